@@ -61,7 +61,6 @@ type Inputs struct {
 	request Request
 	files   files
 	values  []helm.Inline
-	masker  redact.Masker
 }
 
 // Gather reads the values of a request, and finds the version of its source.
@@ -81,11 +80,10 @@ func (r Request) Gather(ctx context.Context, read Reader) (*Inputs, error) {
 	return inputs, err
 }
 
-// Masker hides the values that a request has from Secrets, as far as those can still be read.
-func (r Request) Masker(ctx context.Context, read Reader) redact.Masker {
+// LearnSecrets tells the context's redactor of the values that a request has from Secrets, as Gather does.
+func (r Request) LearnSecrets(ctx context.Context, read Reader) {
 	inputs := &Inputs{request: r}
 	_, _ = inputs.gatherValues(ctx, read)
-	return inputs.masker
 }
 
 func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string, failure error) {
@@ -96,7 +94,7 @@ func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string,
 			continue
 		} else if err != nil {
 			failure = cmp.Or[error](failure, &inputError{manifest.Field("valuesFrom").Index(n).Child("name"), err})
-			continue // the masker needs the rest
+			continue // the redactor needs the rest
 		}
 		inline := helm.InlineAt(holder.Below(file.Field), fmt.Sprintf("the key %s of %s", reference.Key, holder), file.Text)
 		if i.values = append(i.values, inline); holder.GroupKind() != cluster.Secret {
@@ -117,8 +115,9 @@ func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string,
 		i.values, marks = append(i.values, inline), append(marks, inline.Text)
 	}
 	all := &manifest.Object{}
-	all.Object = map[string]any{"stringData": secrets}
-	i.masker = redact.New([]*manifest.Object{all}, []string{r.Release.Name, r.Release.Namespace})
+	all.Object = map[string]any{"apiVersion": "v1", "kind": "Secret", "stringData": secrets}
+	redact.From(ctx).AddObjects(all)
+	redact.From(ctx).AddNames(r.Release.Name, r.Release.Namespace)
 	return marks, failure
 }
 

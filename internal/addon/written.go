@@ -39,12 +39,9 @@ func (i *Inputs) Write(ctx context.Context, folder string) (*Written, error) {
 	return w, nil
 }
 
-// Mask hides the values that have come from Secrets.
-func (i *Inputs) Mask(text string) string { return i.masker.Text(text) }
-
-// Tidy masks a text, and takes the name of the folder out of it.
+// Tidy takes the name of the folder out of a text.
 func (w *Written) Tidy(text string) string {
-	return w.inputs.Mask(strings.NewReplacer(w.folder+string(filepath.Separator), "", w.folder, "the source").Replace(text))
+	return strings.NewReplacer(w.folder+string(filepath.Separator), "", w.folder, "the source").Replace(text)
 }
 
 // Relocate tidies a finding, and points it at what the user can edit.

@@ -8,16 +8,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/release"
 	"github.com/berth-dev/berth/internal/report"
 )
 
 // A narrator tells how a run goes. On a terminal it keeps a live line for each object that is not ready.
 type narrator struct {
-	out io.Writer
+	out      io.Writer
+	redactor *redact.Redactor
 	// width is 0 off a terminal.
 	width int
 
@@ -28,8 +31,9 @@ type narrator struct {
 // mostLiveLines keeps the lines on the screen, from where they can be erased.
 const mostLiveLines = 15
 
-func newNarrator(out io.Writer) *narrator {
-	n := &narrator{out: out}
+func newNarrator(command *cobra.Command) *narrator {
+	out := command.ErrOrStderr()
+	n := &narrator{out: out, redactor: redact.From(command.Context())}
 	if file, isFile := out.(*os.File); isFile && isTerminal(out) {
 		n.width, _, _ = term.GetSize(int(file.Fd())) // without a size, it writes plain lines
 	}
@@ -39,7 +43,7 @@ func newNarrator(out io.Writer) *narrator {
 func (n *narrator) Step(text string) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	n.redraw(report.Printable(text)+"\n", n.shown)
+	n.redraw(report.Printable(n.redactor.Text(text))+"\n", n.shown)
 }
 
 func (n *narrator) Changed(change release.Change) {
@@ -55,7 +59,7 @@ func (n *narrator) Waiting(subjects []finding.Subject) {
 	var lines []string
 	var news strings.Builder
 	for _, subject := range subjects {
-		line := report.Printable("waiting: " + report.Standing(subject))
+		line := report.Printable("waiting: " + n.redactor.Text(report.Standing(subject)))
 		if lines = append(lines, line); n.width == 0 && !slices.Contains(n.shown, line) {
 			news.WriteString(line + "\n")
 		}

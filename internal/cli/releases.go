@@ -43,6 +43,9 @@ func newList() *cobra.Command {
 		var last []*record.Revision
 		for _, history := range histories {
 			last = append(last, history.Last())
+			if history.Last().Status == record.Failed {
+				s.LearnSecrets(command.Context(), history.Last().Release) // its description quotes an error
+			}
 		}
 		return f.output.writeWith(command, finding.Result{}, report.ListOf(last))
 	})
@@ -57,6 +60,7 @@ func newHistory() *cobra.Command {
 		if err != nil || len(history) == 0 {
 			return cmp.Or(err, fmt.Errorf("%w %s", release.ErrNoRelease, s.release))
 		}
+		s.LearnSecrets(command.Context(), s.release)
 		return f.output.writeWith(command, finding.Result{}, report.ListOf(history))
 	})
 }

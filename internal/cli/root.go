@@ -14,6 +14,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/gitops"
 	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
 )
 
@@ -41,13 +42,14 @@ func Main() int {
 	if discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stderr = discard
 	}
-	switch err := root.ExecuteContext(ctx); {
+	redactor := &redact.Redactor{}
+	switch err := root.ExecuteContext(redact.NewContext(ctx, redactor)); {
 	case err == nil:
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		for line := range strings.SplitSeq(strings.TrimSpace(redactor.Text(err.Error())), "\n") {
 			root.PrintErrln("berth:", report.Printable(line))
 		}
 		return exitTrouble

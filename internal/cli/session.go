@@ -61,7 +61,7 @@ func (f *releaseFlags) open(command *cobra.Command, args []string) (*session, er
 	if err != nil {
 		return nil, err
 	}
-	s := &session{release: record.Release{Namespace: cmp.Or(f.namespace, chosen.namespace)}, narrator: newNarrator(command.ErrOrStderr()), context: chosen.name}
+	s := &session{release: record.Release{Namespace: cmp.Or(f.namespace, chosen.namespace)}, narrator: newNarrator(command), context: chosen.name}
 	if len(args) > 0 {
 		s.release.Name = releaseNamed(args[0])
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/berth-dev/berth/api/v1alpha1"
 	"github.com/berth-dev/berth/internal/addon"
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/redact"
 )
 
 // workers is high since a run mostly waits for its pods. The slots bound the real work.
@@ -99,7 +100,7 @@ func (a *addons) Reconcile(ctx context.Context, queued reconcile.Request) (recon
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	err = t.take(ctx)
+	err = t.take(redact.NewContext(ctx, t.redactor))
 	gauge := a.metrics.ready.WithLabelValues(object.GetKind(), queued.Namespace, queued.Name)
 	if gauge.Set(0); readinessOf(t.shown).Status == metav1.ConditionTrue {
 		gauge.Set(1)

@@ -42,7 +42,10 @@ func (t *turn) apply(ctx context.Context, inputs *addon.Inputs) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	findings := t.findingsOf(outcome, err, written.Relocate)
+	findings := t.findingsOf(outcome, err)
+	for i, found := range findings {
+		findings[i] = written.Relocate(found)
+	}
 	if outcome.Revision == nil {
 		return t.refuse(ctx, findings...)
 	}
@@ -90,13 +93,10 @@ func aftermath(outcome release.Outcome) string {
 }
 
 // findingsOf puts the errors first. An error of the run itself is one too, since the status is the only place where users look.
-func (t *turn) findingsOf(outcome release.Outcome, failure error, tidy func(finding.Finding) finding.Finding) []finding.Finding {
+func (t *turn) findingsOf(outcome release.Outcome, failure error) []finding.Finding {
 	findings := slices.Clone(outcome.Findings)
 	if failure != nil {
 		findings = append(findings, toolerror.InstallerFails.New("%s cannot be applied: %s", t.object, finding.Brief(failure.Error())).About(t.object, nil))
-	}
-	for i, found := range findings {
-		findings[i] = tidy(found)
 	}
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
 		return slices.Index(finding.Severities, a.Severity) - slices.Index(finding.Severities, b.Severity)
@@ -105,7 +105,7 @@ func (t *turn) findingsOf(outcome release.Outcome, failure error, tidy func(find
 }
 
 // repair puts drift back. After a rollback, the status goes on saying why the upgrade has failed.
-func (t *turn) repair(ctx context.Context, inputs *addon.Inputs) error {
+func (t *turn) repair(ctx context.Context) error {
 	outcome, err := t.releases.Repair(ctx, t.request.Release, t.options())
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -113,14 +113,14 @@ func (t *turn) repair(ctx context.Context, inputs *addon.Inputs) error {
 	var restored []string
 	for _, change := range outcome.Changes {
 		if change.Action == release.Created || change.Action == release.Configured {
-			restored = append(restored, inputs.Mask(change.Object.String()))
+			restored = append(restored, change.Object.String())
 		}
 	}
 	if len(restored) > 0 {
 		t.metrics.drift.WithLabelValues(t.object.GetKind(), t.object.GetNamespace(), t.object.GetName()).Add(float64(len(restored)))
 		t.announce(corev1.EventTypeNormal, "DriftCorrected", "put back "+finding.List(restored))
 	}
-	findings := t.findingsOf(outcome, err, func(found finding.Finding) finding.Finding { return found.Reworded(inputs.Mask) })
+	findings := t.findingsOf(outcome, err)
 	if t.status.LastAttempt.Failure == nil {
 		return t.conclude(ctx, findings)
 	}

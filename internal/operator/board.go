@@ -13,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/api/v1alpha1"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
 )
 
@@ -20,6 +21,8 @@ import (
 type board struct {
 	*operator
 	object *manifest.Object
+	// redactor hides secrets in the status, the events and the log.
+	redactor *redact.Redactor
 
 	mutex         sync.Mutex
 	status, shown v1alpha1.AddonStatus
@@ -27,7 +30,7 @@ type board struct {
 
 func (o *operator) boardOf(object *manifest.Object) (*board, error) {
 	status, err := statusOf(object)
-	return &board{operator: o, object: object, status: *status.DeepCopy(), shown: status}, err
+	return &board{operator: o, object: object, redactor: &redact.Redactor{}, status: *status.DeepCopy(), shown: status}, err
 }
 
 // longestNote is what the API server takes for an event.
@@ -37,7 +40,7 @@ const longestNote = 1024
 func (b *board) show(ctx context.Context, s standing, reason, message string) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	message = report.Printable(message)
+	message = report.Printable(b.redactor.Text(message))
 	before := readinessOf(b.shown)
 	setStanding(&b.status, b.object.GetGeneration(), s, reason, message)
 	if equality.Semantic.DeepEqual(b.status, b.shown) {
@@ -59,6 +62,7 @@ func (b *board) showAgain(ctx context.Context) error {
 }
 
 func (b *board) announce(sort, reason, message string) {
+	message = b.redactor.Text(message)
 	b.GetLogger().Info(message, "object", b.object.String(), "reason", reason)
 	b.events.Eventf(&b.object.Unstructured, nil, sort, reason, "Reconcile", "%s", strings.ToValidUTF8(message[:min(len(message), longestNote)], ""))
 }
@@ -85,6 +89,7 @@ var inSpec = strings.NewReplacer("with --take-ownership", "with takeOwnership in
 func (b *board) setFindings(findings []finding.Finding) {
 	b.status.Findings = nil
 	for _, found := range findings[:min(len(findings), mostFindings)] {
+		found = found.Reworded(b.redactor.Text)
 		kept := v1alpha1.Finding{
 			Rule: found.Rule, Severity: string(found.Severity), Stage: string(found.Stage),
 			Message: found.Message, Fix: inSpec.Replace(found.Fix), Object: v1alpha1.ObjectReference(found.Object), Field: found.Field,

@@ -25,7 +25,7 @@ func (t *turn) failureOf(ctx context.Context, outcome release.Outcome, isPassing
 	for _, bearing := range outcome.Bearings[:min(len(outcome.Bearings), mostCauses)] {
 		// What was lacked may have come during the rollback, and must count as a change.
 		isLacked := slices.Contains(outcome.Lacked, bearing)
-		if inputs.Mask(bearing.Name) != bearing.Name {
+		if t.redactor.Name(bearing.Name) != bearing.Name {
 			bearing.Name, isLacked = "", false
 		}
 		if failure.Causes = append(failure.Causes, v1alpha1.ObjectReference(bearing)); !isLacked {

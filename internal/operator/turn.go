@@ -95,7 +95,7 @@ func (t *turn) pursue(ctx context.Context) error {
 	case err != nil, seen.Revision != int(t.status.Revision), last.Failure == nil && seen.Status != record.Deployed, t.isWorthRetry(ctx, seen):
 		return t.apply(ctx, inputs)
 	case seen.Status == record.Deployed && seen.Objects != last.Objects:
-		return t.repair(ctx, inputs)
+		return t.repair(ctx)
 	}
 	return t.showAgain(ctx)
 }
@@ -136,12 +136,11 @@ func (t *turn) cleanUp(ctx context.Context) error {
 	if errors.Is(err, release.ErrNoRelease) || err == nil && !hasError(outcome.Findings) || ctx.Err() == nil && t.mayLeave(ctx) {
 		return t.letGo(ctx, t.object)
 	}
-	mask := t.request.Masker(ctx, t.read).Text
+	t.request.LearnSecrets(ctx, t.read)
 	if t.setFindings(nil); err != nil {
-		return t.show(ctx, stalled, "DeletionFailed", "its release cannot be deleted: "+mask(finding.Brief(err.Error())))
+		return t.show(ctx, stalled, "DeletionFailed", "its release cannot be deleted: "+finding.Brief(err.Error()))
 	}
-	findings := t.findingsOf(outcome, nil, func(found finding.Finding) finding.Finding { return found.Reworded(mask) })
-	return t.showCause(ctx, findings, " (its release cannot be deleted)")
+	return t.showCause(ctx, t.findingsOf(outcome, nil), " (its release cannot be deleted)")
 }
 
 // mayLeave is true where an account may not even read records and has never made one, and where it goes with its namespace.

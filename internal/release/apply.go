@@ -13,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/rehearse"
 )
 
@@ -118,7 +119,7 @@ func (r *run) deploy(ctx context.Context, revision *record.Revision, content rec
 		return ctx.Err()
 	}
 	if revision.Status = record.Deployed; err != nil {
-		revision.Status, revision.Description = record.Failed, revision.Description+": "+finding.Brief(err.Error())
+		revision.Status, revision.Description = record.Failed, revision.Description+": "+finding.Brief(redact.From(ctx).Text(err.Error()))
 	}
 	if err = errors.Join(err, r.save(ctx, revision)); err != nil {
 		return err

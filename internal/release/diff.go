@@ -6,17 +6,11 @@ import (
 	"slices"
 
 	"github.com/fluxcd/pkg/ssa"
-	textdiff "github.com/rogpeppe/go-internal/diff"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
-	"github.com/berth-dev/berth/internal/redact"
 )
 
 // Diff returns what Apply would change, from dry runs. The findings are what it would be refused for.
@@ -46,29 +40,26 @@ func (p prospect) diff(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var before record.Content
 	var held []manifest.Ref
 	if last := p.history.Last(); last != nil {
-		if before, held, err = p.inventory(ctx, last); err != nil {
+		if _, held, err = p.inventory(ctx, last); err != nil {
 			return err
 		}
 	}
 	stale, err := p.owned(ctx, notIn(content.All(), held))
-	// The cluster's side has the values of the last revision.
-	masker := maskerFor(slices.Concat(content.All(), before.All(), stale))
-	if err := cmp.Or(p.drift(ctx, revision, content, masker), err); err != nil {
+	if err := cmp.Or(p.drift(ctx, revision, content), err); err != nil {
 		return err
 	}
 	for _, object := range stale {
 		if p.reasonNotToPrune(object) == "" {
-			p.outcome.Changes = append(p.outcome.Changes, Change{Object: object.Ref(), Action: Deleted, Diff: unified(&object.Unstructured, nil, masker)})
+			p.outcome.Changes = append(p.outcome.Changes, Change{Object: object.Ref(), Action: Deleted, Diff: unified(ctx, &object.Unstructured, nil)})
 		}
 	}
 	return nil
 }
 
 // drift adds to the outcome how the cluster differs from some content. The revision is nil if that is new.
-func (r *run) drift(ctx context.Context, revision *record.Revision, content record.Content, masker redact.Masker) error {
+func (r *run) drift(ctx context.Context, revision *record.Revision, content record.Content) error {
 	if revision != nil && revision.Status == record.Deployed {
 		content = r.applicable(ctx, revision, withoutFinishedJobs(content))
 	}
@@ -79,55 +70,15 @@ func (r *run) drift(ctx context.Context, revision *record.Revision, content reco
 			switch entry, before, after, err := r.resources.Diff(ctx, wanted, ssa.DiffOptions{}); {
 			// Its namespace or its CRD is yet to come.
 			case apierrors.IsNotFound(err), meta.IsNoMatchError(err), err == nil && entry.Action == ssa.CreatedAction:
-				changes[i] = Change{Object: object.Ref(), Action: Created, Diff: unified(nil, wanted, masker)}
+				changes[i] = Change{Object: object.Ref(), Action: Created, Diff: unified(ctx, nil, wanted)}
 			case err != nil:
 				return err
 			case entry.Action == ssa.ConfiguredAction:
-				changes[i] = Change{Object: object.Ref(), Action: Configured, Diff: unified(before, after, masker)}
+				changes[i] = Change{Object: object.Ref(), Action: Configured, Diff: unified(ctx, before, after)}
 			}
 			return nil
 		}))
 	})
 	r.outcome.Changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Action == "" })
 	return err
-}
-
-// maskerFor hides the values of the Secrets among some objects, wherever else a template has put them.
-func maskerFor(objects []*manifest.Object) redact.Masker {
-	var secrets []*manifest.Object
-	var names []string
-	for _, object := range objects {
-		if names = append(names, object.GetName(), object.GetNamespace()); object.GroupKind() == cluster.Secret {
-			secrets = append(secrets, object)
-		}
-	}
-	return redact.New(secrets, names)
-}
-
-// upstreamMasks stand for the values of a Secret that is on both sides, and show which of them change.
-var upstreamMasks = []string{"***", "*** (before)", "*** (after)"}
-
-// unified takes nil for an object that is not there.
-func unified(before, after *unstructured.Unstructured, masker redact.Masker) string {
-	name := (&manifest.Object{Unstructured: *cmp.Or(after, before)}).String()
-	text := func(object *unstructured.Unstructured) []byte {
-		if object == nil {
-			return nil
-		}
-		shown := withoutServerFields(&manifest.Object{Unstructured: *object})
-		delete(shown.Object, "status")
-		unstructured.RemoveNestedField(shown.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-		for _, field := range []string{"data", "stringData"} {
-			if values, isMap := shown.Object[field].(map[string]any); isMap && shown.GroupKind() == cluster.Secret {
-				for key, value := range values {
-					if text, _ := value.(string); !slices.Contains(upstreamMasks, text) {
-						values[key] = upstreamMasks[0]
-					}
-				}
-			}
-		}
-		data, _ := yaml.Marshal(shown.Object) // it has come from JSON
-		return data
-	}
-	return masker.Text(string(textdiff.Diff(name+" (cluster)", text(before), name+" (wanted)", text(after))))
 }

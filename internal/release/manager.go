@@ -42,6 +42,7 @@ func NewManager(config *rest.Config, mapper meta.RESTMapper, observer Observer) 
 	if err != nil {
 		return nil, err
 	}
+	generic = learningClient{generic}
 	return &Manager{
 		Store: record.Store{Client: typed}, observer: observer, config: config, client: generic,
 		resources: ssa.NewResourceManager(generic, nil, ssa.Owner{Field: record.FieldManager, Group: "berth.dev"}),

@@ -100,9 +100,6 @@ func refusal(object *manifest.Object, err error) error {
 	if isAnswer {
 		text = status.Error()
 	}
-	if object.GroupKind() == cluster.Secret {
-		text = maskerFor([]*manifest.Object{object}).Text(text)
-	}
 	findings := toolerror.Explain(text)
 	if found, isForbidden := diagnose.MissingRight(text); isForbidden {
 		findings = []finding.Finding{found}

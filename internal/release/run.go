@@ -59,6 +59,7 @@ const nothingChanged = "Nothing was changed."
 
 func (m *Manager) newRun(ctx context.Context, release record.Release, options Options) (*run, error) {
 	r := &run{Manager: m, Options: options, release: release, started: time.Now(), adopted: map[manifest.Key]bool{}, ended: map[manifest.Key]*manifest.Object{}}
+	m.LearnSecrets(ctx, release)
 	return r, r.readHistory(ctx)
 }
 

@@ -38,7 +38,7 @@ func (m *Manager) compare(ctx context.Context, release record.Release) (Outcome,
 		return Outcome{}, record.Content{}, err
 	}
 	if err = r.claim(ctx, content); err == nil {
-		err = r.drift(ctx, last, content, maskerFor(content.All()))
+		err = r.drift(ctx, last, content)
 	}
 	outcome, err := r.end(err)
 	return outcome, content, err

@@ -51,7 +51,7 @@ func (j isolatedJob) run(oracle sandbox.Oracle[helm.Question]) ([]loaded, error)
 	if j.Options.Target != nil {
 		j.Options.Target.Lookup = oracle
 	}
-	read, err := load(context.Background(), []string{j.Path}, j.Options)
+	read, err := loadRedacted(j.Path, j.Options)
 	var all []loaded
 	for _, i := range read.Installs {
 		next := loaded{Kind: i.Kind, Path: i.Path, Release: i.Release, Version: i.Version, Digest: i.Digest, TakesValues: i.TakesValues, Incomplete: i.Incomplete, Findings: i.Findings}

@@ -112,14 +112,17 @@ func (r Result) Only(label string, values helm.Values) (*Install, error) {
 
 // Load reads the installs at some paths. A fault in an install is one of its
 // findings: the error is for what keeps Berth from its job, such as a missing path.
-func Load(ctx context.Context, paths []string, options Options) (Result, error) {
+func Load(ctx context.Context, paths []string, options Options) (result Result, err error) {
 	if len(options.Bounds.Roots) == 0 {
 		options.Bounds = boundsAround(paths)
 	}
 	if options.IsIsolated {
-		return loadIsolated(ctx, paths[0], options)
+		result, err = loadIsolated(ctx, paths[0], options)
+	} else {
+		result, err = load(ctx, paths, options)
 	}
-	return load(ctx, paths, options)
+	learnSecrets(ctx, result.Installs)
+	return result, err
 }
 
 func load(ctx context.Context, paths []string, options Options) (result Result, err error) {

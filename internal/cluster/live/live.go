@@ -180,7 +180,7 @@ func (c *Cluster) fetchAll(kind schema.GroupKind, namespace string) (objects []*
 	}
 	var options metav1.ListOptions
 	if kind == cluster.Secret {
-		options.FieldSelector = "type!=helm.sh/release.v1,type!=berth.dev/release" // those are large, and nothing refers to them
+		options.FieldSelector = cluster.SecretsWithoutRecords.String() // nothing refers to a record
 	}
 	err := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		return c.dynamic.Resource(api.resource()).Namespace(namespace).List(ctx, options)

@@ -60,6 +60,7 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 		}
 	}
 	supplied, broken, err := readValues(options.Values)
+	learnValues(ctx, supplied)
 	if err != nil || len(broken) > 0 {
 		return failed(broken...), err
 	}
@@ -77,6 +78,7 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 	if fault != nil {
 		return failed(*fault), nil
 	}
+	release.learnSecrets(ctx)
 	result := Result{Release: release.name, IsLibrary: release.chart.Metadata.Type == "library", Dependencies: release.localPaths}
 	if result.IsLibrary {
 		result.Findings = []finding.Finding{libraryChart(release)}

@@ -67,7 +67,7 @@ type AddonSpec struct {
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a time of at least 1s, such as 10m"
 	Interval *metav1.Duration `json:"interval,omitempty"`
-	// Timeout bounds a rollout, and a rollback after it once more.
+	// Timeout bounds each hook, the rollout, and a rollback after it.
 	// +kubebuilder:default="5m"
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
@@ -81,6 +81,10 @@ type AddonSpec struct {
 	// TakeOwnership takes over objects that exist and belong to someone else. They survive the Addon.
 	// +kubebuilder:default=false
 	TakeOwnership bool `json:"takeOwnership,omitempty"`
+	// AllowSuspectInput goes on although the files or the values look incomplete, and prunes what they lack.
+	AllowSuspectInput bool `json:"allowSuspectInput,omitempty"`
+	// SkipCRDs leaves out a chart's crds/.
+	SkipCRDs bool `json:"skipCRDs,omitempty"`
 }
 
 // A Source is where the files of an Addon come from.

@@ -57,6 +57,10 @@ spec:
                 description: Addon is what each object stands for. Its account and
                   its values are in the namespace of the object.
                 properties:
+                  allowSuspectInput:
+                    description: AllowSuspectInput goes on although the files or the
+                      values look incomplete, and prunes what they lack.
+                    type: boolean
                   channel:
                     description: Channel is the one to follow, for a source with a
                       package. Without a version, it is "stable".
@@ -123,6 +127,9 @@ spec:
                       read, checked and applied.
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
+                  skipCRDs:
+                    description: SkipCRDs leaves out a chart's crds/.
+                    type: boolean
                   source:
                     description: A Source is where the files of an Addon come from.
                     properties:
@@ -208,8 +215,8 @@ spec:
                     type: boolean
                   timeout:
                     default: 5m
-                    description: Timeout bounds a rollout, and a rollback after it
-                      once more.
+                    description: Timeout bounds each hook, the rollout, and a rollback
+                      after it.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:

@@ -54,6 +54,10 @@ spec:
             description: An AddonSpec says what to install. All that it names is in
               its own namespace.
             properties:
+              allowSuspectInput:
+                description: AllowSuspectInput goes on although the files or the values
+                  look incomplete, and prunes what they lack.
+                type: boolean
               channel:
                 description: Channel is the one to follow, for a source with a package.
                   Without a version, it is "stable".
@@ -120,6 +124,9 @@ spec:
                   checked and applied.
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
+              skipCRDs:
+                description: SkipCRDs leaves out a chart's crds/.
+                type: boolean
               source:
                 description: A Source is where the files of an Addon come from.
                 properties:
@@ -205,8 +212,8 @@ spec:
                 type: boolean
               timeout:
                 default: 5m
-                description: Timeout bounds a rollout, and a rollback after it once
-                  more.
+                description: Timeout bounds each hook, the rollout, and a rollback
+                  after it.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:

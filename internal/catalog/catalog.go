@@ -12,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/gitops"
 	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/release"
 	"github.com/berth-dev/berth/internal/rules"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -23,7 +24,7 @@ import (
 
 // Rules returns every rule, by stage and then by name.
 func Rules() []*finding.Rule {
-	all := slices.Concat([]*finding.Rule{finding.NotChecked, toolerror.InstallerFails, finding.SourceUnavailable, check.PrunesData}, gitops.Rules, plain.Rules, source.Rules, helm.Rules, kustomize.Rules, kubeapi.Rules, rehearse.Rules, rules.All(), diagnose.Rules)
+	all := slices.Concat([]*finding.Rule{finding.NotChecked, toolerror.InstallerFails, finding.SourceUnavailable, check.PrunesData, release.SuspectInput}, gitops.Rules, plain.Rules, source.Rules, helm.Rules, kustomize.Rules, kubeapi.Rules, rehearse.Rules, rules.All(), diagnose.Rules)
 	slices.SortFunc(all, func(a, b *finding.Rule) int {
 		if order := slices.Index(finding.Stages, a.Stage) - slices.Index(finding.Stages, b.Stage); order != 0 {
 			return order

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-dev/berth/internal/check"
+	"github.com/berth-dev/berth/internal/config"
 	"github.com/berth-dev/berth/internal/fetch"
-	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release"
-	"github.com/berth-dev/berth/internal/source"
 )
 
 // inputFlags say what a release is made from.
@@ -27,6 +24,8 @@ type inputFlags struct {
 	config      string
 	apiVersions []string
 	fetches     bool
+	// entryNote says which entry of .berth.yaml is used.
+	entryNote string
 }
 
 func (f *inputFlags) addTo(command *cobra.Command) {
@@ -37,6 +36,8 @@ func (f *inputFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.fetches, "fetch", false, "download remote bases and the dependencies of a chart")
 	flags.StringSliceVarP(&f.apiVersions, "api-versions", "a", nil, "`API` that a chart finds, beside those of the cluster")
 	flags.StringVar(&f.config, "config", "", "`file` to use in place of the nearest .berth.yaml")
+	flags.BoolVar(&f.install.SkipCRDs, "skip-crds", false, "leave out the chart's crds/")
+	flags.BoolVar(&f.options.AllowSuspectInput, "allow-suspect-input", false, "go on although the input looks incomplete, and prune what it lacks")
 	f.addTakeOwnership(command)
 	f.addAlsoDelete(command)
 	f.releaseFlags.addTo(command)
@@ -44,7 +45,7 @@ func (f *inputFlags) addTo(command *cobra.Command) {
 
 // withInput keeps what it has fetched or read from a pipe for as long as a function needs it.
 func (f *inputFlags) withInput(command *cobra.Command, args []string, work func(*session, release.Input) error) error {
-	if err := oneStdin(args[1:], f.install.Values.Files); err != nil {
+	if err := oneStdin(args[1:], f.install.Values.Paths()); err != nil {
 		return err
 	}
 	scratch, err := os.MkdirTemp("", "berth-")
@@ -64,6 +65,9 @@ func (f *inputFlags) withInput(command *cobra.Command, args []string, work func(
 	if err != nil {
 		return err
 	}
+	if f.entryNote != "" {
+		s.narrator.Step(f.entryNote)
+	}
 	return work(s, input)
 }
 
@@ -81,14 +85,16 @@ func (f *inputFlags) input(name, path, scratch string) (input release.Input, err
 	if err = cmp.Or(f.install.validate(), err); err != nil {
 		return input, err
 	}
-	settings := f.install.over(configuration)(input.Path)
-	if len(settings) > 1 {
-		settings = slices.DeleteFunc(settings, func(s source.Settings) bool { return s.Release != name })
+	entries := configuration.InstallsAt(input.Path)
+	entry, err := entryFor(entries, releaseNamed(name), f.namespace)
+	if err != nil {
+		return input, err
 	}
-	if len(settings) != 1 {
-		return input, fmt.Errorf(".berth.yaml has several installs at %s, and not exactly one with the release %s", path, name)
+	input.Settings, input.APIVersions = f.install.Settings, slices.Concat(configuration.APIVersions, f.apiVersions)
+	if entry != nil {
+		input.Settings = f.install.overEntry(*entry)
 	}
-	input.Settings, input.APIVersions = settings[0], slices.Concat(configuration.APIVersions, f.apiVersions)
+	f.entryNote = describeEntry(entries, entry, name)
 	// What the cache has from an earlier day is not to be installed unasked.
 	if f.fetches {
 		input.Cache = fetch.UserCache(true)
@@ -97,28 +103,34 @@ func (f *inputFlags) input(name, path, scratch string) (input release.Input, err
 	return input, nil
 }
 
-// spool reads the pipes of an install, since a check and a render each read all of it.
-func spool(input *release.Input, stdin io.Reader, scratch string) (err error) {
-	keep := func(path *string) error {
-		var data []byte
-		if info, statErr := os.Stat(*path); *path == "-" {
-			data, err = manifest.ReadAll("standard input", stdin)
-		} else if statErr == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 {
-			data, err = manifest.ReadBytes(*path)
-		} else {
-			return nil
-		}
-		if path == &input.Path {
-			*path, input.Stdin = "-", data
-			return err
-		}
-		*path = filepath.Join(scratch, "values-from-"+filepath.Base(*path))
-		return cmp.Or(err, os.WriteFile(*path, data, 0o600))
+// entryFor returns the entry of .berth.yaml that is for a release, among those of its path, or nil. The namespace may be empty.
+// An entry without a release is for any, as long as it is the only one or its namespace was asked for.
+func entryFor(entries []config.Install, name, namespace string) (*config.Install, error) {
+	fitting := slices.DeleteFunc(slices.Clone(entries), func(entry config.Install) bool {
+		isElsewhere := namespace != "" && entry.Namespace != "" && entry.Namespace != namespace
+		return isElsewhere || entry.Release != "" && entry.Release != name
+	})
+	if named := slices.DeleteFunc(slices.Clone(fitting), func(entry config.Install) bool { return entry.Release == "" }); len(named) > 0 {
+		fitting = named
 	}
-	for i := range input.Settings.Values.Files {
-		if err := keep(&input.Settings.Values.Files[i]); err != nil {
-			return err
-		}
+	if len(fitting) == 0 {
+		return nil, nil
 	}
-	return keep(&input.Path)
+	entry := fitting[0]
+	if isMeant := entry.Release == name || len(entries) == 1 || namespace != "" && entry.Namespace == namespace; len(fitting) > 1 || !isMeant {
+		return nil, fmt.Errorf("%s has several installs at %s, and not exactly one for the release %s: give each a release, or choose one with -n",
+			entry.At.File, entry.Path, name)
+	}
+	return &entry, nil
+}
+
+// describeEntry says which entry a run uses. It is empty if the path has none.
+func describeEntry(entries []config.Install, used *config.Install, name string) string {
+	switch {
+	case used != nil:
+		return fmt.Sprintf("Using the entry of %s at line %d", used.At.File, used.At.Line)
+	case len(entries) > 0:
+		return fmt.Sprintf("Using no entry of %s: those for %s are for another release than %s, or another namespace", entries[0].At.File, entries[0].Path, name)
+	}
+	return ""
 }

@@ -102,14 +102,33 @@ func newRollback() *cobra.Command {
 
 func newDelete() *cobra.Command {
 	var f releaseFlags
-	command := &cobra.Command{Use: "delete NAME", Short: "Remove a release, but for its namespaces, CRDs, claims and what it took over", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "delete NAME", Short: "Remove a release, but for what cannot be made again", Args: cobra.ExactArgs(1)}
 	f.addWait(command)
 	f.addAlsoDelete(command)
+	f.addTakeOwnership(command)
 	command.Flags().BoolVar(&f.options.SkipHooks, "no-hooks", false, "do not run the chart's delete hooks")
 	f.output.addTo(command)
 	return newReleaseCommand(&f, command, func(command *cobra.Command, s *session, _ []string) error {
 		s.announce("Deleting")
 		outcome, err := s.Delete(command.Context(), s.release, f.options)
+		return f.conclude(command, outcome, err)
+	})
+}
+
+func newHandBack() *cobra.Command {
+	f := releaseFlags{options: release.Options{Timeout: defaultTimeout}}
+	command := &cobra.Command{
+		Use:   "hand-back NAME",
+		Short: "Give a release to Helm, without touching what runs",
+		Long: `Make the deployed revision the current one of a Helm release, and remove Berth's records.
+Helm 3 and Helm 4 can then upgrade it, roll it back or uninstall it.`,
+		Args: cobra.ExactArgs(1),
+	}
+	f.addTakeOwnership(command)
+	f.output.addPlainTo(command)
+	return newReleaseCommand(&f, command, func(command *cobra.Command, s *session, _ []string) error {
+		s.announce("Handing back")
+		outcome, err := s.HandBack(command.Context(), s.release, f.options)
 		return f.conclude(command, outcome, err)
 	})
 }

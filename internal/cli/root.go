@@ -69,6 +69,6 @@ func newRoot() *cobra.Command {
 	})
 	root.PersistentFlags().Var(limit.Flag{}, "limit", "change a limit on input or on a render")
 	root.AddCommand(newCheck(), newWhy(), newSnapshot(), newApply(), newDiff(), newList(),
-		newStatus(), newHistory(), newRollback(), newDelete(), newOperator(), newExplain(), newRules(), newVersion())
+		newStatus(), newHistory(), newRollback(), newDelete(), newHandBack(), newOperator(), newExplain(), newRules(), newVersion())
 	return root
 }

@@ -31,17 +31,19 @@ func (f *releaseFlags) addTo(command *cobra.Command) {
 	f.cluster.addTo(command)
 }
 
+const defaultTimeout = 5 * time.Minute
+
 func (f *releaseFlags) addWait(command *cobra.Command) {
 	command.Flags().BoolVar(&f.options.Wait, "wait", true, "wait for the objects; hooks are always waited for")
-	command.Flags().DurationVar(&f.options.Timeout, "timeout", 5*time.Minute, "`time` for the run, and for a rollback after it once more")
+	command.Flags().DurationVar(&f.options.Timeout, "timeout", defaultTimeout, "`time` for each hook, for the rollout, and for a rollback after it")
 }
 
 func (f *releaseFlags) addAlsoDelete(command *cobra.Command) {
-	command.Flags().StringSliceVar(&f.alsoDelete, "also-delete", nil, "`sorts` of objects to delete that are otherwise kept: namespaces, crds, claims, adopted")
+	command.Flags().StringSliceVar(&f.alsoDelete, "also-delete", nil, "`sorts` of objects to delete that are otherwise kept: namespaces, crds, claims, adopted, secrets")
 }
 
 func (f *releaseFlags) addTakeOwnership(command *cobra.Command) {
-	command.Flags().BoolVar(&f.options.TakeOwnership, "take-ownership", false, "take over objects that exist and belong to someone else")
+	command.Flags().BoolVar(&f.options.TakeOwnership, "take-ownership", false, "take over a release, or objects, that belong to someone else")
 }
 
 // A session is one command's connection to a cluster, for one release.

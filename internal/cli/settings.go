@@ -65,18 +65,22 @@ func (f *installFlags) over(configuration *config.Config) func(path string) []so
 	return func(path string) []source.Settings {
 		var all []source.Settings
 		for _, configured := range configuration.InstallsAt(path) {
-			settings := f.Settings
-			settings.Namespace, settings.Release = cmp.Or(f.Namespace, configured.Namespace), cmp.Or(f.Release, configured.Release)
-			settings.CreateNamespace = f.CreateNamespace || configured.CreateNamespace
-			settings.Values.Files = slices.Concat(configured.Values, f.Values.Files)
-			settings.Values.Set = slices.Concat(configured.Set, f.Values.Set)
-			all = append(all, settings)
+			all = append(all, f.overEntry(configured))
 		}
 		if all == nil {
 			return []source.Settings{f.Settings}
 		}
 		return all
 	}
+}
+
+func (f *installFlags) overEntry(configured config.Install) source.Settings {
+	settings := f.Settings
+	settings.Namespace, settings.Release = cmp.Or(f.Namespace, configured.Namespace), cmp.Or(f.Release, configured.Release)
+	settings.CreateNamespace = f.CreateNamespace || configured.CreateNamespace
+	settings.Values.Files = slices.Concat(configured.Values, f.Values.Files)
+	settings.Values.Set = slices.Concat(configured.Set, f.Values.Set)
+	return settings
 }
 
 // loadConfig reads the named file, or else the one that the paths lead to, if any.

@@ -14,6 +14,8 @@ import (
 	"github.com/berth-dev/berth/internal/rules"
 )
 
+const networkSigns = `timeout|deadline exceeded|connection re(?:fused|set)|unreachable|no route to host|server misbehaving|EOF`
+
 // pullFaults are the ways in which runtimes and registries word a failed pull, the narrow ones first.
 var pullFaults = []struct {
 	sign        *regexp.Regexp
@@ -25,15 +27,18 @@ var pullFaults = []struct {
 		reason: "it is not built for the architecture of the node", fix: "use a build for that architecture, or keep the pod off such nodes with a nodeSelector on kubernetes.io/arch"},
 	{sign: regexp.MustCompile(`(?i)toomanyrequests|429 Too Many|QPS exceeded`), mayPass: true,
 		reason: "the rate of pulls is over a limit", fix: "pull with an account, through imagePullSecrets, or from a mirror"},
+	{sign: regexp.MustCompile(`x509: `), reason: "the node does not trust the registry's certificate", fix: "give the node's runtime the registry's CA"},
+	{sign: regexp.MustCompile(`HTTP response to HTTPS`), reason: "the registry speaks plain HTTP", fix: "serve it with TLS, or list it as insecure in the node's runtime"},
+	{sign: regexp.MustCompile(`no such host`), reason: "the node cannot resolve the registry's name", fix: "correct the registry's name; a node does not use the cluster's DNS"},
+	// containerd starts with "failed to authorize" whatever has gone wrong on the way to the token server.
+	{sign: regexp.MustCompile(`failed to (?:authorize|fetch \w+ token).*(?:` + networkSigns + `|: 5\d\d [A-Z]|: 408 )`), mayPass: true,
+		reason: "the registry's token server does not answer", fix: "check the node's DNS, proxy and firewall for the address of the token server, or use a mirror"},
 	// Registries give one answer to both, so as not to tell which private repositories there are.
 	{sign: regexp.MustCompile(`(?i)pull access denied|repository does not exist|unauthorized|403 Forbidden|no basic auth|authentication required|failed to authorize|denied: `), needsLogin: true,
 		reason: "the repository does not exist, or it needs other credentials", fix: "correct its name or, if it is private, add imagePullSecrets that are valid for that registry"},
 	{sign: regexp.MustCompile(`(?i): not found|manifest unknown|code = NotFound|manifest for \S+ not found|name unknown|deleted or has expired|not found in repository`),
 		reason: "the registry has no such tag or name", fix: "correct the tag or the name"},
-	{sign: regexp.MustCompile(`x509: `), reason: "the node does not trust the registry's certificate", fix: "give the node's runtime the registry's CA"},
-	{sign: regexp.MustCompile(`HTTP response to HTTPS`), reason: "the registry speaks plain HTTP", fix: "serve it with TLS, or list it as insecure in the node's runtime"},
-	{sign: regexp.MustCompile(`no such host`), reason: "the node cannot resolve the registry's name", fix: "correct the registry's name; a node does not use the cluster's DNS"},
-	{sign: regexp.MustCompile(`timeout|deadline exceeded|connection re(?:fused|set)|unreachable|no route to host|server misbehaving|EOF`), mayPass: true,
+	{sign: regexp.MustCompile(networkSigns), mayPass: true,
 		reason: "the node cannot reach the registry", fix: "check the registry's name, and the node's DNS, proxy and firewall, or use a mirror"},
 	{sign: regexp.MustCompile(`no space left`), reason: "the node's disk is full", fix: "free or enlarge the node's disk"},
 }

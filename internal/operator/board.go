@@ -84,7 +84,8 @@ const (
 )
 
 // inSpec words a fix for someone who has fields in place of flags.
-var inSpec = strings.NewReplacer("with --take-ownership", "with takeOwnership in the spec", "--timeout", "timeout in the spec", ", or add --create-namespace", "")
+var inSpec = strings.NewReplacer("with --take-ownership", "with takeOwnership in the spec", "--timeout", "timeout in the spec",
+	"add --allow-suspect-input", "set allowSuspectInput in the spec", ", or add --create-namespace", "")
 
 func (b *board) setFindings(findings []finding.Finding) {
 	b.status.Findings = nil

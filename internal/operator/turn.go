@@ -52,7 +52,10 @@ func (o *operator) newTurn(object *manifest.Object, kind *addon.Kind, freeSlot f
 
 func (t *turn) options() release.Options {
 	spec := t.request.Spec
-	return release.Options{Gate: finding.Error, Wait: true, Timeout: spec.Timeout.Duration, TakeOwnership: spec.TakeOwnership, Owner: t.request.Owner()}
+	return release.Options{
+		Gate: finding.Error, Wait: true, Timeout: spec.Timeout.Duration, Owner: t.request.Owner(),
+		TakeOwnership: spec.TakeOwnership, AllowSuspectInput: spec.AllowSuspectInput,
+	}
 }
 
 func (t *turn) take(ctx context.Context) error {
@@ -92,7 +95,7 @@ func (t *turn) pursue(ctx context.Context) error {
 	switch {
 	case err != nil && last.Failure != nil:
 		return t.showAgain(ctx)
-	case err != nil, seen.Revision != int(t.status.Revision), last.Failure == nil && seen.Status != record.Deployed, t.isWorthRetry(ctx, seen):
+	case err != nil, seen.Owner != t.request.Owner(), seen.Revision != int(t.status.Revision), last.Failure == nil && seen.Status != record.Deployed, t.isWorthRetry(ctx, seen):
 		return t.apply(ctx, inputs)
 	case seen.Status == record.Deployed && seen.Objects != last.Objects:
 		return t.repair(ctx)

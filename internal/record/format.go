@@ -64,16 +64,44 @@ func pack(revision *Revision, content Content) ([]*corev1.Secret, error) {
 	return secrets, err
 }
 
-func revisionIn(head *corev1.Secret) (*Revision, error) {
-	revision := &Revision{}
+// The reasons for which a record cannot be read.
+var (
+	ErrDamaged     = errors.New("is damaged")
+	ErrLaterFormat = errors.New("was written by a later Berth")
+)
+
+// revisionIn reads the first Secret of a record. If it cannot, the revision is Unreadable.
+func revisionIn(head *corev1.Secret) *Revision {
+	release := Release{Namespace: head.Namespace, Name: head.Labels[releaseLabel]}
+	unreadable := &Revision{Release: release, Number: numberIn(head, revisionLabel), Started: head.CreationTimestamp.UTC()}
+	revision := &Revision{Release: release}
 	switch err := json.Unmarshal(head.Data[revisionKey], revision); {
 	case revision.Format > FormatVersion:
-		return nil, fmt.Errorf("the record %s/%s has the format %d, and this Berth reads up to %d: upgrade it", head.Namespace, head.Name, revision.Format, FormatVersion)
-	case err != nil:
-		return nil, fmt.Errorf("the record %s/%s is damaged: %w", head.Namespace, head.Name, err)
+		unreadable.MarkUnreadable(fmt.Errorf("the record %s/%s %w: it has the format %d, and this one reads up to %d, so upgrade it",
+			head.Namespace, head.Name, ErrLaterFormat, revision.Format, FormatVersion))
+	case err != nil, revision.Number != unreadable.Number, revision.Parts < 1, !slices.Contains([]Status{Pending, Deployed, Failed}, revision.Status):
+		unreadable.MarkUnreadable(damaged(unreadable))
+	default:
+		return revision
 	}
-	revision.Release = Release{Namespace: head.Namespace, Name: head.Labels[releaseLabel]}
-	return revision, nil
+	return unreadable
+}
+
+// MarkUnreadable notes in memory that a revision's record cannot be used.
+func (r *Revision) MarkUnreadable(cause error) {
+	r.Status, r.Description, r.Err = Unreadable, cause.Error(), cause
+}
+
+// damaged quotes nothing of the record, which holds Secrets.
+func damaged(revision *Revision) error {
+	return fmt.Errorf("the record of revision %d %w, and is passed over; to remove it, run: kubectl delete secret -n %s -l %s=%s,%s=%d",
+		revision.Number, ErrDamaged, revision.Namespace, releaseLabel, revision.Name, revisionLabel, revision.Number)
+}
+
+// numberIn returns 0 for a label that is no number.
+func numberIn(secret *corev1.Secret, label string) int {
+	number, _ := strconv.Atoi(secret.Labels[label])
+	return number
 }
 
 func contentIn(secrets []*corev1.Secret) (Content, error) {
@@ -85,6 +113,10 @@ func contentIn(secrets []*corev1.Secret) (Content, error) {
 	inflated, err := gzip.NewReader(&packed)
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(inflated, largestContent)).Decode(&content)
+	}
+	if err == nil {
+		// The checksum follows the JSON.
+		_, err = io.Copy(io.Discard, io.LimitReader(inflated, largestContent))
 	}
 	return content, err
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -26,9 +27,9 @@ func TestReadsFormat1(t *testing.T) {
 	if err := yaml.UnmarshalStrict(data, secret); err != nil {
 		t.Fatal(err)
 	}
-	revision, err := revisionIn(secret)
-	if diff := cmp.Diff(sampleRevision(), revision); err != nil || diff != "" {
-		t.Errorf("%v, -want +got:\n%s", err, diff)
+	revision := revisionIn(secret)
+	if diff := cmp.Diff(sampleRevision(), revision); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
 	}
 	content, err := contentIn([]*corev1.Secret{secret})
 	if diff := cmp.Diff(sampleContent(), content, cmpopts.IgnoreUnexported(manifest.Object{})); err != nil || diff != "" {
@@ -40,9 +41,24 @@ func TestReadsFormat1(t *testing.T) {
 }
 
 func TestRefusesALaterFormat(t *testing.T) {
-	_, err := revisionIn(&corev1.Secret{Data: map[string][]byte{revisionKey: []byte(`{"format": 99, "revision": "a new type"}`)}})
-	if err == nil || !strings.Contains(err.Error(), "upgrade it") {
-		t.Errorf("got %v", err)
+	revision := revisionIn(&corev1.Secret{Data: map[string][]byte{revisionKey: []byte(`{"format": 99, "revision": "a new type"}`)}})
+	if revision.Status != Unreadable || !errors.Is(revision.Err, ErrLaterFormat) || !strings.Contains(revision.Description, "upgrade it") {
+		t.Errorf("got %+v", revision)
+	}
+}
+
+func TestADamagedRevisionKeepsItsNumberAndGivesTheWayOut(t *testing.T) {
+	for _, head := range []string{"", "{oops", "null", "{}", `{"format": 1, "revision": 8, "parts": 1, "status": "failed"}`} {
+		secrets, err := pack(sampleRevision(), sampleContent())
+		if err != nil {
+			t.Fatal(err)
+		}
+		secrets[0].Data[revisionKey] = []byte(head)
+		revision := revisionIn(secrets[0])
+		const wayOut = "kubectl delete secret -n edge -l berth.dev/release=shop,berth.dev/revision=7"
+		if revision.Number != 7 || !errors.Is(revision.Err, ErrDamaged) || !strings.HasSuffix(revision.Description, wayOut) {
+			t.Errorf("%q gives %+v", head, revision)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -16,6 +17,8 @@ const (
 	ReleaseAnnotation = "berth.dev/release"
 	// AdoptedAnnotation marks an object that was there before its release.
 	AdoptedAnnotation = "berth.dev/adopted"
+	// HookRunAnnotation says what a hook was made for, as REVISION/EVENT.
+	HookRunAnnotation = "berth.dev/hook-run"
 )
 
 // The annotations by which Helm knows its own objects.
@@ -27,6 +30,12 @@ const (
 // Owns reports whether an object on the cluster belongs to the release.
 func (r Release) Owns(object *manifest.Object) bool {
 	return object.GetAnnotations()[ReleaseAnnotation] == r.String()
+}
+
+// HelmReleaseOf returns the zero value for an object that belongs to no Helm release.
+func HelmReleaseOf(object *manifest.Object) Release {
+	annotations := object.GetAnnotations()
+	return Release{Namespace: annotations[HelmNamespaceAnnotation], Name: annotations[HelmNameAnnotation]}
 }
 
 // IsAdopted reports whether an object was taken over.
@@ -52,8 +61,8 @@ func Manager(object *manifest.Object) string {
 	if release := annotations[ReleaseAnnotation]; release != "" {
 		return "the Berth release " + release
 	}
-	if release := annotations[HelmNameAnnotation]; release != "" {
-		return "the Helm release " + annotations[HelmNamespaceAnnotation] + "/" + release
+	if release := HelmReleaseOf(object); release.Name != "" {
+		return "the Helm release " + release.String()
 	}
 	var managers []string
 	for _, entry := range object.GetManagedFields() {
@@ -73,12 +82,14 @@ const (
 	CRDs       Precious = "crds"
 	Claims     Precious = "claims"
 	Adopted    Precious = "adopted"
+	// Secrets are those with generated values, for as long as a claim may need them.
+	Secrets Precious = "secrets"
 )
 
 // AllPrecious lists the sorts.
-var AllPrecious = []Precious{Namespaces, CRDs, Claims, Adopted}
+var AllPrecious = []Precious{Namespaces, CRDs, Claims, Adopted, Secrets}
 
-// PreciousAs returns the sorts that an object is of.
+// PreciousAs returns the sorts that an object is of, as far as the object itself tells.
 func PreciousAs(object *manifest.Object) []Precious {
 	var sorts []Precious
 	switch object.GroupKind() {
@@ -95,7 +106,16 @@ func PreciousAs(object *manifest.Object) []Precious {
 	return sorts
 }
 
-// IsKeptByPolicy reports whether an object asks never to be deleted.
+// PolicyAnnotation is Helm's mark for an object that is to outlast its release.
+const PolicyAnnotation = "helm.sh/resource-policy"
+
+// IsKeptByPolicy reports whether an object asks not to be pruned. Like Helm, it takes "keep" in any letter case.
 func IsKeptByPolicy(object *manifest.Object) bool {
-	return object.GetAnnotations()["helm.sh/resource-policy"] == "keep"
+	return strings.EqualFold(strings.TrimSpace(object.GetAnnotations()[PolicyAnnotation]), "keep")
+}
+
+// HasPolicy reports whether "helm uninstall" would leave an object, which it does whatever the policy says.
+func HasPolicy(object *manifest.Object) bool {
+	_, hasPolicy := object.GetAnnotations()[PolicyAnnotation]
+	return hasPolicy
 }

@@ -2,11 +2,15 @@
 package record
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/berth-dev/berth/internal/generated"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -23,7 +27,8 @@ func IsName(text string) bool {
 
 // A Release is an install under a name.
 type Release struct {
-	Namespace, Name string
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
 }
 
 func (r Release) String() string { return r.Namespace + "/" + r.Name }
@@ -37,6 +42,8 @@ const (
 	Pending  Status = "pending"
 	Deployed Status = "deployed"
 	Failed   Status = "failed"
+	// Unreadable is never stored. It is that of a revision whose record is damaged, or has a later format.
+	Unreadable Status = "unreadable"
 )
 
 // A Revision is one attempt to bring a release to some objects. Its JSON form is what is stored.
@@ -58,8 +65,19 @@ type Revision struct {
 	HookHasRun bool `json:"hookHasRun,omitempty"`
 	// Stale are the objects of earlier revisions that it does not hold, and that are kept or have yet to be pruned.
 	Stale []manifest.Ref `json:"stale,omitempty"`
+	// StaleSecrets are those of them that hold generated values.
+	StaleSecrets []manifest.Ref `json:"staleSecrets,omitempty"`
+	// FinishedHooks are those that have succeeded for it, each as "EVENT OBJECT". A resumed run does not start them again.
+	FinishedHooks []string `json:"finishedHooks,omitempty"`
+	// SkippedFiles names the files of its input that gave it nothing.
+	SkippedFiles []string `json:"skippedFiles,omitempty"`
+	// HelmRelease is the one that the release has taken over, if any.
+	HelmRelease Release `json:"helmRelease,omitzero"`
 	// Parts is the number of Secrets that its content takes.
 	Parts int `json:"parts"`
+
+	// Err says why an Unreadable revision is so, and how to go on.
+	Err error `json:"-"`
 }
 
 // Content is what a revision applies.
@@ -67,6 +85,22 @@ type Content struct {
 	Objects []*manifest.Object `json:"objects"`
 	// Hooks are in the order in which they run.
 	Hooks []*manifest.Object `json:"hooks,omitempty"`
+	// CRDs names the objects that come from a chart's crds/, which releases share.
+	CRDs []manifest.Ref `json:"crds,omitempty"`
+	// Generated are the values that no input holds. It is nil, and not empty, where they are not known:
+	// in what Helm has rendered, and in a record without this field.
+	Generated generated.Values `json:"generated,omitzero"`
+	// Replaced are the keys whose generated values the revision overwrites, as they were on the cluster before it.
+	Replaced generated.Values `json:"replaced,omitempty"`
+	// Chart is the JSON of a Helm release with only the chart's metadata, its defaults and the user's values.
+	Chart json.RawMessage `json:"chart,omitempty"`
+}
+
+// Digest is that of a revision whose objects follow from its files alone.
+func (c Content) Digest() (string, error) {
+	hash := sha256.New()
+	err := json.NewEncoder(hash).Encode(Content{Objects: c.Objects, Hooks: c.Hooks})
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), err
 }
 
 // All returns the objects and the hooks that have a name.
@@ -93,6 +127,11 @@ func (h History) LastGood() *Revision {
 		}
 	}
 	return nil
+}
+
+// Readable returns the revisions whose records can be used.
+func (h History) Readable() History {
+	return slices.DeleteFunc(slices.Clone(h), func(revision *Revision) bool { return revision.Status == Unreadable })
 }
 
 // NextNumber returns that of the revision to come.

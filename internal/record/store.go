@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/client-go/kubernetes"
+
+	"github.com/berth-dev/berth/internal/generated"
 )
 
 // LongestHistory is how many revisions are kept, beside the last good one.
@@ -42,9 +43,7 @@ func (s Store) Histories(ctx context.Context, of Release) ([]History, error) {
 	}
 	revisions := make([]*Revision, len(heads))
 	for i := range heads {
-		if revisions[i], err = revisionIn(&heads[i]); err != nil {
-			return nil, err
-		}
+		revisions[i] = revisionIn(&heads[i])
 	}
 	slices.SortFunc(revisions, func(a, b *Revision) int { return cmp.Or(cmp.Compare(a.String(), b.String()), a.Number-b.Number) })
 	var histories []History
@@ -91,19 +90,27 @@ func (s Store) Update(ctx context.Context, revision *Revision) error {
 	return err
 }
 
-// Content reads what a revision applies.
+// Content reads what a revision applies. The error wraps ErrDamaged if a part is missing or broken.
 func (s Store) Content(ctx context.Context, revision *Revision) (Content, error) {
 	var secrets []*corev1.Secret
 	for part := range revision.Parts {
 		secret, err := s.Client.CoreV1().Secrets(revision.Namespace).Get(ctx, secretName(revision, part), metav1.GetOptions{})
-		if err != nil {
+		if apierrors.IsNotFound(err) {
+			return Content{}, damaged(revision)
+		} else if err != nil {
 			return Content{}, fmt.Errorf("read revision %d: %w", revision.Number, err)
 		}
 		secrets = append(secrets, secret)
 	}
 	content, err := contentIn(secrets)
 	if err != nil {
-		return Content{}, fmt.Errorf("the record of revision %d is damaged: %w", revision.Number, err)
+		return Content{}, damaged(revision)
+	}
+	// Only a chart has a digest other than that of its content, and only a chart generates values.
+	if content.Generated == nil {
+		if digest, err := content.Digest(); err == nil && digest == revision.Digest {
+			content.Generated = generated.Values{}
+		}
 	}
 	return content, nil
 }
@@ -122,16 +129,12 @@ func (s Store) Remove(ctx context.Context, of Release, except History) error {
 	if err != nil {
 		return err
 	}
-	number := func(secret corev1.Secret, label string) int {
-		n, _ := strconv.Atoi(secret.Labels[label]) // 0 is as good for one that is damaged
-		return n
-	}
 	// The last revision knows all objects, so it goes last. Each loses its first Secret first.
 	slices.SortFunc(secrets, func(a, b corev1.Secret) int {
-		return cmp.Or(number(a, revisionLabel)-number(b, revisionLabel), number(a, partLabel)-number(b, partLabel))
+		return cmp.Or(numberIn(&a, revisionLabel)-numberIn(&b, revisionLabel), numberIn(&a, partLabel)-numberIn(&b, partLabel))
 	})
 	for _, secret := range secrets {
-		if slices.ContainsFunc(except, func(kept *Revision) bool { return kept.Number == number(secret, revisionLabel) }) {
+		if slices.ContainsFunc(except, func(kept *Revision) bool { return kept.Number == numberIn(&secret, revisionLabel) }) {
 			continue
 		}
 		if err := s.Client.CoreV1().Secrets(of.Namespace).Delete(ctx, secret.Name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {

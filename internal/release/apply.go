@@ -15,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/source"
 )
 
 // Apply brings a release to an install. A fault of the install is a finding of the outcome, and no error.
@@ -30,7 +31,7 @@ func (m *Manager) Apply(ctx context.Context, release record.Release, input Input
 	r.summarize(nothingChanged)
 	if r.Gate != "" {
 		if err := p.check(ctx); err != nil {
-			return r.end(err)
+			return r.end(p.suspectedCause(ctx, err))
 		}
 	}
 	if err = p.ensureNamespace(ctx); err == nil {
@@ -41,31 +42,48 @@ func (m *Manager) Apply(ctx context.Context, release record.Release, input Input
 	return outcome, err
 }
 
+// suspectedCause returns what is suspect about the input in place of a failed check, which as a rule only shows what follows from that.
+func (p prospect) suspectedCause(ctx context.Context, failed error) error {
+	_, _, err := p.prepare(ctx)
+	findings, _ := findingsIn(err)
+	if errors.Is(err, source.ErrNoObject) || len(findings) > 0 && findings[0].Rule == SuspectInput.Name {
+		return err
+	}
+	return failed
+}
+
 func (p prospect) apply(ctx context.Context) error {
-	next, err := p.plan(ctx)
+	next, revision, err := p.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	revision, content, err := p.revisionFor(ctx, next)
-	if err == nil {
-		err = p.claim(ctx, content)
+	if err := p.awaitEarlierHooks(ctx, next.digest); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := p.takeOver(ctx); err != nil {
 		return err
 	}
 	o := p.nextOccasion()
-	switch {
-	case revision == nil:
-		if revision, err = p.record(ctx, content, record.Revision{Digest: next.digest, Source: next.label, Description: o.name}); err != nil {
-			return err
-		}
-	case revision.Status == record.Deployed:
-		return p.confirm(ctx, revision, content)
-	default:
+	if revision != nil && revision.Status == record.Pending {
 		p.observer.Step(fmt.Sprintf("Carrying on with revision %d, which was interrupted", revision.Number))
 	}
+	if skipped := next.skippedFiles(); revision == nil {
+		revision, err = p.record(ctx, p.target.Content, record.Revision{Digest: next.digest, Source: next.label, Description: o.name, SkippedFiles: skipped})
+	} else if !slices.Equal(revision.SkippedFiles, skipped) {
+		revision.SkippedFiles = skipped
+		err = p.save(ctx, revision)
+	}
+	if err != nil {
+		return err
+	}
+	if revision.Status == record.Deployed {
+		return p.confirm(ctx, revision)
+	}
 	p.outcome.Revision = revision
-	return p.settle(ctx, revision, p.deploy(ctx, revision, content, o))
+	if err = p.deploy(ctx, revision, o); err == nil {
+		p.outcome.Notes = next.install.Notes
+	}
+	return p.settle(ctx, revision, err)
 }
 
 // ensureNamespace makes the release's namespace ahead of all else, since its record and its lease are in there.
@@ -74,10 +92,7 @@ func (p prospect) ensureNamespace(ctx context.Context) error {
 	if _, presence := p.view.Get(key); presence != cluster.Absent {
 		return nil
 	}
-	next, err := p.plan(ctx)
-	if err == nil {
-		err = p.claim(ctx, next.Content)
-	}
+	next, _, err := p.prepare(ctx)
 	if err != nil {
 		return err
 	}
@@ -105,16 +120,16 @@ var (
 )
 
 func (r *run) nextOccasion() occasion {
-	if r.history.LastGood() == nil {
-		return install
+	if r.isUpgrade() {
+		return upgrade
 	}
-	return upgrade
+	return install
 }
 
-// deploy applies a revision, and records how that has ended. After an interrupt it stays pending.
-func (r *run) deploy(ctx context.Context, revision *record.Revision, content record.Content, o occasion) error {
+// deploy applies the target as a revision, and records how that has ended. After an interrupt it stays pending.
+func (r *run) deploy(ctx context.Context, revision *record.Revision, o occasion) error {
 	r.summarize("Stopped in revision %d of %s, which may be applied in part. Run the same command to carry on, or `berth rollback` to go back.", revision.Number, r.release)
-	err := r.rollOut(ctx, revision, content, o)
+	err := r.rollOut(ctx, revision, o)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -133,23 +148,32 @@ func (r *run) deploy(ctx context.Context, revision *record.Revision, content rec
 }
 
 // confirm applies a deployed revision again, which corrects drift. It runs no hooks.
-func (r *run) confirm(ctx context.Context, revision *record.Revision, content record.Content) error {
+func (r *run) confirm(ctx context.Context, revision *record.Revision) error {
 	r.outcome.Revision = revision
 	r.summarize("Revision %d of %s has these inputs already, and is not ready.", revision.Number, r.release)
-	err := r.rollOut(ctx, revision, r.applicable(ctx, revision, withoutFinishedJobs(content)), occasion{})
-	if err == nil {
-		err = r.prune(ctx, revision)
+	if err := r.rollOut(ctx, revision, occasion{}); err != nil {
+		return err
 	}
-	if err == nil {
+	if err := r.prune(ctx, revision); err != nil {
+		return err
+	}
+	var restored, pruned []string
+	for _, change := range r.outcome.Changes {
+		switch change.Action {
+		case Created, Configured:
+			restored = append(restored, change.Object.String())
+		case Deleted:
+			pruned = append(pruned, change.Object.String())
+		case Unchanged, Kept:
+		}
+	}
+	switch {
+	case len(restored) > 0:
+		r.summarize("Revision %d of %s had drifted. Put back %s.", revision.Number, r.release, finding.List(restored))
+	case len(pruned) > 0:
+		r.summarize("Revision %d of %s had leftovers. Deleted %s.", revision.Number, r.release, finding.List(pruned))
+	default:
 		r.summarize("Revision %d of %s is up to date.", revision.Number, r.release)
 	}
-	return err
-}
-
-// withoutFinishedJobs returns what a deployed revision leaves on the cluster. A Job that deletes itself is not to run again.
-func withoutFinishedJobs(content record.Content) record.Content {
-	return record.Content{Objects: slices.DeleteFunc(slices.Clone(content.Objects), func(object *manifest.Object) bool {
-		ttl, _ := manifest.Field("spec", "ttlSecondsAfterFinished").In(object.Object)
-		return object.GroupKind() == cluster.Job && ttl != nil
-	})}
+	return nil
 }

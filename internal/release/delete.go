@@ -14,8 +14,8 @@ import (
 // Delete removes a release. Its records go last, so that a run that is killed can be repeated.
 // An owner that has taken the release over only gives it up.
 func (m *Manager) Delete(ctx context.Context, release record.Release, options Options) (Outcome, error) {
-	r, err := m.runOn(ctx, release, options)
-	if err != nil {
+	r, err := m.newRun(ctx, release, options)
+	if err = cmp.Or(err, r.requireRelease()); err != nil {
 		return r.end(err)
 	}
 	err = r.locked(ctx, func(ctx context.Context) error {
@@ -23,8 +23,11 @@ func (m *Manager) Delete(ctx context.Context, release record.Release, options Op
 			last.Owner, last.IsAdopted = "", false
 			return r.save(ctx, last)
 		}
+		if err := r.requireRelease(); err != nil {
+			return err
+		}
 		r.summarize("%s is deleted in part. Run the same command to carry on.", release)
-		return cmp.Or(r.requireHistory(), r.uninstall(ctx))
+		return r.uninstall(ctx)
 	})
 	if err == nil {
 		m.RemoveLock(ctx, release)
@@ -34,36 +37,37 @@ func (m *Manager) Delete(ctx context.Context, release record.Release, options Op
 }
 
 func (r *run) uninstall(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
-	defer cancel()
-	last := r.history.Last()
-	if last == nil {
-		return nil
-	}
-	content, names, err := r.inventory(ctx, last)
-	if err != nil {
-		return err
-	}
+	last, all := r.history.Last(), r.leftBy(record.Content{})
+	hooks := r.lastContent().Hooks
 	if r.SkipHooks {
-		content.Hooks = nil
+		hooks = nil
+	}
+	if err := r.inspect(ctx, record.Content{Hooks: hooks, Generated: r.lastContent().Generated}); err != nil {
+		return err
 	}
 	// The release's namespace holds the records, and the hooks that run last.
 	home := stub(cluster.Key(cluster.Namespace, "", r.release.Namespace).Ref())
-	late := append(hooksOf(content.Hooks, helmrelease.HookPostDelete), home)
+	late := record.Content{Hooks: hooksOf(hooks, helmrelease.HookPostDelete)}.All()
 	removing := func(names []manifest.Ref) func() error {
-		return func() error { _, err := r.remove(ctx, names, r.reasonToKeep); return err }
+		return func() error {
+			ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+			defer cancel()
+			_, err := r.remove(ctx, inventory{names: names, secrets: all.secrets}, deleting)
+			return err
+		}
 	}
 	for _, step := range []func() error{
-		func() error { return r.runHooks(ctx, last, content.Hooks, helmrelease.HookPreDelete) },
-		removing(notIn(late, names)),
-		func() error { return r.runHooks(ctx, last, content.Hooks, helmrelease.HookPostDelete) },
-		removing(namesOf(record.Content{Hooks: late[:len(late)-1]}.All())),
+		func() error { return r.runHooks(ctx, last, hooks, helmrelease.HookPreDelete) },
+		removing(notIn(append(late, home), all.names)),
+		func() error { return r.runHooks(ctx, last, hooks, helmrelease.HookPostDelete) },
+		removing(namesOf(late)),
 		func() error { return retry(ctx, func() error { return r.Remove(ctx, r.release, nil) }) },
 	} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	r.Wait = false // the lease goes with the namespace
+	r.recorded = nil // there is no damaged record left to speak of
+	r.Wait = false   // the lease goes with the namespace
 	return removing([]manifest.Ref{home.Ref()})()
 }

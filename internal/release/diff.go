@@ -8,7 +8,9 @@ import (
 	"github.com/fluxcd/pkg/ssa"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
 )
@@ -20,7 +22,7 @@ func (m *Manager) Diff(ctx context.Context, release record.Release, input Input,
 		return r.end(err)
 	}
 	p, err := r.consider(ctx, input)
-	if err != nil {
+	if err = cmp.Or(err, r.claimRelease()); err != nil {
 		return r.end(err)
 	}
 	outcome, err := r.end(p.diff(ctx))
@@ -29,56 +31,54 @@ func (m *Manager) Diff(ctx context.Context, release record.Release, input Input,
 }
 
 func (p prospect) diff(ctx context.Context) error {
-	next, err := p.plan(ctx)
+	_, revision, err := p.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	revision, content, err := p.revisionFor(ctx, next)
-	if err == nil {
-		err = p.claim(ctx, content)
-	}
-	if err != nil {
+	disposals, err := p.disposals(ctx, p.leftBy(p.target.Content), removalAfter(revision))
+	if err := cmp.Or(p.drift(ctx, revision), err); err != nil {
 		return err
 	}
-	var held []manifest.Ref
-	if last := p.history.Last(); last != nil {
-		if _, held, err = p.inventory(ctx, last); err != nil {
-			return err
-		}
-	}
-	stale, err := p.owned(ctx, notIn(content.All(), held))
-	if err := cmp.Or(p.drift(ctx, revision, content), err); err != nil {
-		return err
-	}
-	for _, object := range stale {
-		if p.reasonNotToPrune(object) == "" {
-			p.outcome.Changes = append(p.outcome.Changes, Change{Object: object.Ref(), Action: Deleted, Diff: unified(ctx, &object.Unstructured, nil)})
+	for _, d := range disposals {
+		if d.keptFor == "" {
+			p.outcome.Changes = append(p.outcome.Changes, Change{Object: d.object.Ref(), Action: Deleted, Diff: unified(ctx, &d.object.Unstructured, nil)})
 		}
 	}
 	return nil
 }
 
-// drift adds to the outcome how the cluster differs from some content. The revision is nil if that is new.
-func (r *run) drift(ctx context.Context, revision *record.Revision, content record.Content) error {
-	if revision != nil && revision.Status == record.Deployed {
-		content = r.applicable(ctx, revision, withoutFinishedJobs(content))
-	}
+// drift adds to the outcome how the cluster differs from the target. The revision is nil if that is new.
+func (r *run) drift(ctx context.Context, revision *record.Revision) error {
+	content, _ := r.applicable(revision)
 	changes := make([]Change, len(content.Objects))
 	err := inParallel(content.Objects, func(i int, object *manifest.Object) error {
-		wanted := prepared(r.marked(object))
-		return refusal(object, retry(ctx, func() error {
-			switch entry, before, after, err := r.resources.Diff(ctx, wanted, ssa.DiffOptions{}); {
-			// Its namespace or its CRD is yet to come.
-			case apierrors.IsNotFound(err), meta.IsNoMatchError(err), err == nil && entry.Action == ssa.CreatedAction:
-				changes[i] = Change{Object: object.Ref(), Action: Created, Diff: unified(ctx, nil, wanted)}
-			case err != nil:
-				return err
-			case entry.Action == ssa.ConfiguredAction:
-				changes[i] = Change{Object: object.Ref(), Action: Configured, Diff: unified(ctx, before, after)}
-			}
-			return nil
+		return refusal(object, retry(ctx, func() (err error) {
+			changes[i], err = r.changeOf(ctx, object)
+			return err
 		}))
 	})
 	r.outcome.Changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Action == "" })
 	return err
+}
+
+// changeOf returns the zero value for an object that would stay as it is.
+func (r *run) changeOf(ctx context.Context, object *manifest.Object) (Change, error) {
+	p, err := r.project(ctx, object)
+	switch {
+	case err != nil:
+		return Change{}, err
+	case p.live == nil:
+		err = r.send(ctx, copyOf(p.wanted), client.DryRunAll)
+		if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+			err = nil // its namespace or its CRD is yet to come
+		}
+		return Change{Object: object.Ref(), Action: Created, Diff: unified(ctx, nil, &p.wanted.Unstructured)}, err
+	case len(p.changedFields()) == 0:
+		return Change{}, nil
+	}
+	before, after := p.live.DeepCopy(), p.merged.DeepCopy()
+	if object.GroupKind() == cluster.Secret {
+		err = ssa.SanitizeUnstructuredData(before, after)
+	}
+	return Change{Object: object.Ref(), Action: Configured, Diff: unified(ctx, before, after)}, err
 }

@@ -23,6 +23,10 @@ func faultOf(findings ...finding.Finding) error {
 	return &fault{findings}
 }
 
+func hasError(findings []finding.Finding) bool {
+	return finding.Result{Findings: findings}.Reaches(finding.Error)
+}
+
 // findingsIn separates the faults in an error, which may join several, from the rest.
 func findingsIn(err error) (findings []finding.Finding, rest error) {
 	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {

@@ -2,12 +2,17 @@ package release
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apiserver/pkg/storage/names"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -15,66 +20,142 @@ import (
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
-// runHooks runs those of one event, one after the other, as Helm does.
+// A hookRun is the hooks of one event, for one revision.
+type hookRun struct {
+	*run
+	revision *record.Revision
+	event    helmrelease.HookEvent
+}
+
+// runHooks runs those of one event, one after the other, as Helm does. Each has the whole time-out.
 func (r *run) runHooks(ctx context.Context, revision *record.Revision, hooks []*manifest.Object, event helmrelease.HookEvent) error {
+	h := hookRun{r, revision, event}
 	var done []*manifest.Object
-	for _, hook := range hooksOf(hooks, event) {
-		if runsCode(hook) && !revision.HookHasRun && (event == upgrade.before || event == upgrade.after) {
-			revision.HookHasRun = true
-			if err := r.save(ctx, revision); err != nil {
-				return err
-			}
-		}
-		made, err := r.runHook(ctx, hook, event)
-		if err != nil {
+	for _, hook := range hooksOf(namedFor(revision, hooks), event) {
+		if err := h.runOnce(ctx, hook); err != nil {
 			// Its cause has been read from its pods by now.
-			return errors.Join(err, r.removeHooks(ctx, helmrelease.HookFailed, made), r.removeHooks(ctx, helmrelease.HookSucceeded, done...))
+			return errors.Join(err, h.cleanUp(ctx, helmrelease.HookFailed, hook), h.cleanUp(ctx, helmrelease.HookSucceeded, done...))
 		}
-		done = append(done, made)
+		done = append(done, hook)
 	}
 	slices.Reverse(done)
-	return r.removeHooks(ctx, helmrelease.HookSucceeded, done...)
+	return h.cleanUp(ctx, helmrelease.HookSucceeded, done...)
 }
 
 func hooksOf(hooks []*manifest.Object, event helmrelease.HookEvent) []*manifest.Object {
 	return slices.DeleteFunc(slices.Clone(hooks), func(hook *manifest.Object) bool { return !helm.RunsAt(hook, event) })
 }
 
+// namedFor gives each hook that has only a generateName a name that follows from the revision, so that a later run finds it.
+func namedFor(revision *record.Revision, hooks []*manifest.Object) []*manifest.Object {
+	hooks = slices.Clone(hooks)
+	for i, hook := range hooks {
+		if prefix := hook.GetGenerateName(); hook.GetName() == "" && prefix != "" {
+			suffix := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, revision.Release, revision.Number, revision.Started.Unix(), i)))
+			hooks[i] = copyOf(hook)
+			hooks[i].SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + suffix[:5])
+		}
+	}
+	return hooks
+}
+
 func runsCode(hook *manifest.Object) bool {
 	return hook.GroupKind() == cluster.Job || hook.GroupKind() == cluster.Pod
 }
 
-// runHook returns the hook with the name that it has got.
-func (r *run) runHook(ctx context.Context, hook *manifest.Object, event helmrelease.HookEvent) (*manifest.Object, error) {
-	r.observer.Step(fmt.Sprintf("Running the %s hook %s", event, hook.Ref()))
-	if hook.GetName() == "" {
-		hook = r.release.Mark(hook, false)
-		if err := r.client.Create(ctx, &hook.Unstructured, client.FieldOwner(record.FieldManager)); err != nil {
-			return hook, refusal(hook, err)
-		}
-	} else {
-		// A Job that a killed run has left would pass for this one, whatever its policy.
-		if runsCode(hook) || helm.IsDeletedAt(hook, helmrelease.HookBeforeHookCreation) {
-			if err := r.removeHook(ctx, hook); err != nil {
-				return hook, err
-			}
-		}
-		if err := r.applyAll(ctx, []*manifest.Object{hook}, persistence); err != nil {
-			return hook, err
-		}
-	}
-	if runsCode(hook) || hook.GroupKind() == cluster.CRD {
-		return hook, r.await(ctx, []*manifest.Object{hook})
-	}
-	return hook, nil
+// isDelete is true of the events that may come any number of times for one revision.
+func (h hookRun) isDelete() bool {
+	return h.event == helmrelease.HookPreDelete || h.event == helmrelease.HookPostDelete
 }
 
-func (r *run) removeHooks(ctx context.Context, policy helmrelease.HookDeletePolicy, hooks ...*manifest.Object) error {
+// runOnce keeps track in the revision of the hooks that run code, since those may be deleted as soon as they have finished.
+func (h hookRun) runOnce(ctx context.Context, hook *manifest.Object) error {
+	if !runsCode(hook) || h.isDelete() {
+		return h.runHook(ctx, hook)
+	}
+	name := fmt.Sprint(h.event, " ", hook.Ref())
+	if slices.Contains(h.revision.FinishedHooks, name) {
+		return nil
+	}
+	if !h.revision.HookHasRun && (h.event == upgrade.before || h.event == upgrade.after) {
+		h.revision.HookHasRun = true
+		if err := h.save(ctx, h.revision); err != nil {
+			return err
+		}
+	}
+	if err := h.runHook(ctx, hook); err != nil {
+		return err
+	}
+	h.revision.FinishedHooks = append(h.revision.FinishedHooks, name)
+	return h.save(ctx, h.revision)
+}
+
+func (h hookRun) runHook(ctx context.Context, hook *manifest.Object) error {
+	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
+	defer cancel()
+	existing, err := h.existing(ctx, hook.Ref())
+	if err != nil {
+		return err
+	}
+	isStarted := existing != nil && h.hasStarted(ctx, existing)
+	if isStarted && runsCode(hook) {
+		h.observer.Step(fmt.Sprintf("Waiting for the %s hook %s, which an earlier run has started", h.event, hook.Ref()))
+		return h.await(ctx, []*manifest.Object{hook})
+	}
+	h.observer.Step(fmt.Sprintf("Running the %s hook %s", h.event, hook.Ref()))
+	// A Job that has run for something else would pass for this one, whatever its policy.
+	// An object with generated values is updated in place, so that there is no moment without them.
+	isReplaced := helm.IsDeletedAt(hook, helmrelease.HookBeforeHookCreation) && !generatedIn(h.target.Content).AreIn(hook.Key())
+	if existing != nil && !isStarted && (runsCode(hook) || isReplaced) {
+		if err := h.awaitIdle(ctx, existing); err != nil {
+			return err
+		}
+		if err := h.removeHook(ctx, hook); err != nil {
+			return err
+		}
+	}
+	marked := copyOf(hook)
+	mark := fmt.Sprintf("%d/%s", h.revision.Number, h.event)
+	_ = unstructured.SetNestedField(marked.Object, mark, "metadata", "annotations", record.HookRunAnnotation) // a hook has annotations
+	if err := h.applyAll(ctx, []*manifest.Object{marked}, persistence); err != nil {
+		return err
+	}
+	if runsCode(hook) || hook.GroupKind() == cluster.CRD {
+		return h.await(ctx, []*manifest.Object{hook})
+	}
+	return nil
+}
+
+// hasStarted reports whether a live hook is this very run of it: that of a run that was interrupted, or one
+// that is still at work for an earlier try with the same inputs.
+func (h hookRun) hasStarted(ctx context.Context, live *manifest.Object) bool {
+	text, event, _ := strings.Cut(live.GetAnnotations()[record.HookRunAnnotation], "/")
+	number, err := strconv.Atoi(text)
+	switch {
+	case err != nil, event != h.event.String(), !h.release.Owns(live), live.GetDeletionTimestamp() != nil:
+		return false
+	case number == h.revision.Number && !h.isDelete():
+		return true
+	}
+	for _, revision := range h.history {
+		isSameTry := revision == h.revision || revision.Digest == h.revision.Digest && revision.Status != record.Deployed
+		if revision.Number >= number && !isSameTry {
+			return false
+		}
+	}
+	return !runsCode(live) || h.isRunning(ctx, live)
+}
+
+// cleanUp deletes the hooks that have a policy. One that has run out of time and is still at work stays.
+func (h hookRun) cleanUp(ctx context.Context, policy helmrelease.HookDeletePolicy, hooks ...*manifest.Object) error {
+	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
+	defer cancel()
 	for _, hook := range hooks {
-		if ctx.Err() == nil && hook.GetName() != "" && helm.IsDeletedAt(hook, policy) {
-			if err := r.removeHook(ctx, hook); err != nil {
-				return err
-			}
+		if ctx.Err() != nil || !helm.IsDeletedAt(hook, policy) {
+			continue
+		}
+		if err := h.removeHook(ctx, hook); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -83,14 +164,18 @@ func (r *run) removeHooks(ctx context.Context, policy helmrelease.HookDeletePoli
 // removeHook waits until the hook is gone. Like Helm it never deletes a CRD, and it keeps all else that holds data too.
 func (r *run) removeHook(ctx context.Context, hook *manifest.Object) error {
 	existing, err := r.existing(ctx, hook.Ref())
-	if existing == nil {
+	if existing == nil || !r.release.Owns(existing) || len(record.PreciousAs(existing)) > 0 || r.isRunning(ctx, existing) {
 		return err
 	}
-	// The Job of a release that is taken over would pass for this one.
-	if isTaken := r.TakeOwnership && runsCode(hook); !isTaken && (!r.release.Owns(existing) || len(record.PreciousAs(existing)) > 0) {
+	if claims, _ := (&claimFinder{Manager: r.Manager}).goingWith(ctx, existing); len(claims) > 0 {
 		return nil
 	}
-	if err := r.erase(ctx, existing); err != nil {
+	// A pod that is about to start must be gone before the next one is made.
+	propagation := metav1.DeletePropagationBackground
+	if runsCode(existing) && !hasFinished(existing) {
+		propagation = metav1.DeletePropagationForeground
+	}
+	if err := r.erase(ctx, existing, propagation); err != nil {
 		return err
 	}
 	return r.awaitGone(ctx, []*manifest.Object{existing})

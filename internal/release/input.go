@@ -26,6 +26,8 @@ type Input struct {
 	Label string
 	// Stdin is what the path "-" stands for. It is read more than once.
 	Stdin []byte
+	// EmptyPipes names the pipes that were to give values, and have given nothing.
+	EmptyPipes []string
 	// Settings need no release and no namespace.
 	Settings    source.Settings
 	APIVersions []string
@@ -48,15 +50,18 @@ type prospect struct {
 func (r *run) consider(ctx context.Context, input Input) (prospect, error) {
 	input.Settings.Release, input.Settings.Namespace = r.release.Name, r.release.Namespace
 	v, err := r.look(ctx)
-	return prospect{r, input, v}, err
+	p := prospect{r, input, v}
+	if err != nil {
+		return p, err
+	}
+	return p, p.findHelmRelease(ctx)
 }
 
 func (p prospect) sourceOptions() source.Options {
-	definitions, _ := p.view.List(cluster.CRD, "")
 	return source.Options{
 		Stdin:       bytes.NewReader(p.Stdin),
 		Settings:    func(string) []source.Settings { return []source.Settings{p.Settings} },
-		APIVersions: slices.Concat(p.APIVersions, manifest.DefinedAPIs(definitions)),
+		APIVersions: slices.Concat(p.APIVersions, p.view.APIVersions()),
 		KubeMinor:   p.view.server.Version().Minor(),
 		Cache:       p.Cache,
 		Bounds:      bounds.Source(p.Root),
@@ -67,7 +72,8 @@ func (p prospect) sourceOptions() source.Options {
 			}
 			return channel.FactsOf(p.view)
 		},
-		IsUpgrade: p.history.LastGood() != nil,
+		IsUpgrade: p.isUpgrade(),
+		IsRelease: true,
 	}
 }
 

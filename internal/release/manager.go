@@ -4,10 +4,12 @@ package release
 import (
 	"context"
 	"fmt"
+	"slices"
 
-	"github.com/fluxcd/pkg/ssa"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,10 +26,9 @@ type Manager struct {
 	// Replay allows calls to webhooks, to learn which one changes a pod.
 	Replay bool
 
-	observer  Observer
-	config    *rest.Config
-	client    client.WithWatch
-	resources *ssa.ResourceManager
+	observer Observer
+	config   *rest.Config
+	client   client.WithWatch
 }
 
 // NewManager does not yet talk to the cluster. The mapper may be nil, or shared between managers.
@@ -43,10 +44,7 @@ func NewManager(config *rest.Config, mapper meta.RESTMapper, observer Observer) 
 		return nil, err
 	}
 	generic = learningClient{generic}
-	return &Manager{
-		Store: record.Store{Client: typed}, observer: observer, config: config, client: generic,
-		resources: ssa.NewResourceManager(generic, nil, ssa.Owner{Field: record.FieldManager, Group: "berth.dev"}),
-	}, nil
+	return &Manager{Store: record.Store{Client: typed}, observer: observer, config: config, client: generic}, nil
 }
 
 // A view is the cluster at one moment, and the server that judges as it does.
@@ -75,6 +73,14 @@ func stub(name manifest.Ref) *manifest.Object {
 	return object
 }
 
+func stubs(names []manifest.Ref) []*manifest.Object {
+	objects := make([]*manifest.Object, len(names))
+	for i, name := range names {
+		objects[i] = stub(name)
+	}
+	return objects
+}
+
 func namesOf(objects []*manifest.Object) []manifest.Ref {
 	names := make([]manifest.Ref, len(objects))
 	for i, object := range objects {
@@ -87,16 +93,20 @@ func namesOf(objects []*manifest.Object) []manifest.Ref {
 func (m *Manager) existing(ctx context.Context, name manifest.Ref) (*manifest.Object, error) {
 	object := stub(name)
 	err := retry(ctx, func() error {
-		mapper, gvk := m.client.RESTMapper(), object.GroupVersionKind()
-		mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
-		if meta.IsNoMatchError(err) {
-			mapping, err = mapper.RESTMapping(gvk.GroupKind())
-		}
-		if err != nil {
+		object.SetAPIVersion(name.APIVersion)
+		err := m.client.Get(ctx, client.ObjectKeyFromObject(object), &object.Unstructured)
+		if !meta.IsNoMatchError(err) && !isUnserved(err) {
 			return err
 		}
-		object.SetGroupVersionKind(mapping.GroupVersionKind)
-		return m.client.Get(ctx, client.ObjectKeyFromObject(object), &object.Unstructured)
+		// The mapper may still list a version that a CRD has dropped since.
+		mappings, err := m.client.RESTMapper().RESTMappings(object.GroupKind())
+		for _, mapping := range mappings {
+			object.SetGroupVersionKind(mapping.GroupVersionKind)
+			if err = m.client.Get(ctx, client.ObjectKeyFromObject(object), &object.Unstructured); !isUnserved(err) {
+				break
+			}
+		}
+		return err
 	})
 	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
 		return nil, nil
@@ -104,4 +114,47 @@ func (m *Manager) existing(ctx context.Context, name manifest.Ref) (*manifest.Ob
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	}
 	return object, nil
+}
+
+// isUnserved tells a path that the API server does not know from an object that does not exist.
+func isUnserved(err error) bool {
+	return apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err)
+}
+
+// allExisting returns those of some objects that are on the cluster, each once.
+func (m *Manager) allExisting(ctx context.Context, names []manifest.Ref) ([]*manifest.Object, error) {
+	names = notIn(nil, names)
+	objects := make([]*manifest.Object, len(names))
+	err := inParallel(names, func(i int, name manifest.Ref) (err error) {
+		objects[i], err = m.existing(ctx, name)
+		return refusal(stub(name), err)
+	})
+	return slices.DeleteFunc(objects, func(object *manifest.Object) bool { return object == nil }), err
+}
+
+// A listing is the objects of one kind, or why they cannot be had.
+type listing struct {
+	objects []*manifest.Object
+	err     error
+}
+
+// list is empty for a kind that is not served. The empty namespace stands for all.
+func (m *Manager) list(ctx context.Context, kind schema.GroupKind, namespace string) listing {
+	list := &unstructured.UnstructuredList{}
+	err := retry(ctx, func() error {
+		mapping, err := m.client.RESTMapper().RESTMapping(kind)
+		if err != nil {
+			return err
+		}
+		list.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(kind.Kind + "List"))
+		return m.client.List(ctx, list, client.InNamespace(namespace))
+	})
+	if meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
+		return listing{}
+	}
+	found := listing{err: err}
+	for _, item := range list.Items {
+		found.objects = append(found.objects, &manifest.Object{Unstructured: item})
+	}
+	return found
 }

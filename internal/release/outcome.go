@@ -24,6 +24,8 @@ type Outcome struct {
 	Changes  []Change
 	// Summary says in a sentence or two where things stand.
 	Summary string
+	// Notes are the chart's NOTES.txt, for a revision that the run has deployed.
+	Notes string
 	// Findings have an error if the run has failed. Then come the warnings of its check.
 	Findings []finding.Finding
 	// Bearings are the objects whose change may remove the cause of a failure. One without a name stands for all of its kind.
@@ -38,7 +40,7 @@ type Outcome struct {
 type Change struct {
 	Object manifest.Ref `json:"object"`
 	Action Action       `json:"action"`
-	// Reason says why an object is kept.
+	// Reason says why an object is kept, what was put back in it, or what became of its claims.
 	Reason string `json:"reason,omitempty"`
 	// Diff is set for a change that has not been made. It is in the unified format, without the values of Secrets.
 	Diff string `json:"diff,omitempty"`

@@ -2,19 +2,16 @@ package release
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/generated"
 	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
@@ -26,33 +23,74 @@ import (
 // A plan is the content of a revision to be.
 type plan struct {
 	record.Content
+	install       *rehearse.Install
 	digest, label string
 	// lookedUp are the objects of the release that its templates have read.
 	lookedUp map[manifest.Key]bool
 }
 
+// mostSkippedFiles keeps the list small beside the content in a record's first Secret.
+const mostSkippedFiles = 500
+
+func (next plan) skippedFiles() []string {
+	var names []string
+	for _, file := range next.install.Skipped[:min(len(next.install.Skipped), mostSkippedFiles)] {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
+// prepare decides what the run applies, makes that its target, and refuses what must not be applied. It only reads.
+// The revision is the last one if the run carries on with that, and otherwise nil.
+func (p prospect) prepare(ctx context.Context) (next plan, revision *record.Revision, err error) {
+	if next, err = p.plan(ctx); err != nil {
+		return next, nil, err
+	}
+	last, isNew := p.history.Last(), !p.repeatsLast(next)
+	content := next.Content
+	if !isNew {
+		content = p.lastContent()
+	}
+	if err := p.claim(ctx, content); err != nil {
+		return next, nil, err
+	}
+	if isNew {
+		err = p.carryIntoRender(ctx)
+		p.target.Replaced = p.replacedValues()
+	} else {
+		p.carryIntoRevision(last)
+	}
+	if !isNew && last.Status != record.Failed {
+		revision = last
+	}
+	if err != nil {
+		return next, nil, err
+	}
+	return next, revision, p.refuseSuspect(ctx, next, isNew)
+}
+
 // plan renders the next revision.
-func (p prospect) plan(ctx context.Context) (plan, error) {
-	next := plan{lookedUp: map[manifest.Key]bool{}}
-	install, err := p.load(ctx, &helm.Target{Revision: p.history.NextNumber(), KubeVersion: p.view.Version, Lookup: func(question helm.Question) ([]byte, error) {
-		return p.lookup(ctx, question, next.lookedUp)
-	}})
+func (p prospect) plan(ctx context.Context) (next plan, err error) {
+	next.lookedUp = map[manifest.Key]bool{}
+	next.install, err = p.load(ctx, &helm.Target{
+		Revision: p.recorded.NextNumber(), KubeVersion: p.view.Version,
+		Lookup: func(question helm.Question) ([]byte, error) { return p.lookup(ctx, question, next.lookedUp) },
+	})
 	if err != nil {
 		return next, err
 	}
-	if err := incompleteness(install); err != nil {
+	if err := incompleteness(next.install); err != nil {
 		return next, err
 	}
-	if next.Content, err = contentOf(install); err != nil {
+	if next.Content, err = contentOf(next.install); err != nil {
 		return next, err
 	}
-	if next.label = p.Label; install.Version != "" {
-		next.label = p.Settings.Choice.Package + " " + install.Version
+	next.label, next.digest = p.Label, next.install.Digest
+	if next.install.Version != "" {
+		next.label = p.Settings.Choice.Package + " " + next.install.Version
 	}
-	if next.digest = install.Digest; next.digest == "" {
-		hash := sha256.New()
-		err = json.NewEncoder(hash).Encode(next.Content)
-		next.digest = fmt.Sprintf("sha256:%x", hash.Sum(nil))
+	if next.digest == "" {
+		next.digest, err = next.Digest()
 	}
 	return next, err
 }
@@ -76,14 +114,14 @@ func incompleteness(install *rehearse.Install) error {
 }
 
 func contentOf(install *rehearse.Install) (record.Content, error) {
-	var content record.Content
+	content := record.Content{Generated: append(generated.Values{}, install.Generated...), Chart: install.Chart, CRDs: install.CRDs}
 	last := cluster.NewSet(slices.DeleteFunc(slices.Clone(install.Objects), func(object *manifest.Object) bool {
 		return object.Phase != manifest.PhaseMain && object.Phase != manifest.PhaseCRDs
 	}))
 	for _, object := range install.Objects {
 		switch {
 		case object.Object["sops"] != nil:
-			return content, fmt.Errorf("%s is encrypted with sops; decrypt it first", object)
+			return content, fmt.Errorf("%s%s is encrypted with sops; decrypt it first", object, filesOf(object))
 		case object.Phase != manifest.PhaseMain && object.Phase != manifest.PhaseCRDs:
 			content.Hooks = append(content.Hooks, withoutServerFields(object))
 		case object.GetName() == "":
@@ -94,7 +132,7 @@ func contentOf(install *rehearse.Install) (record.Content, error) {
 	}
 	slices.SortStableFunc(content.Hooks, helm.HookOrder)
 	if len(content.Objects)+len(content.Hooks) == 0 {
-		return content, errors.New("the install holds no object; to remove a release, use berth delete")
+		return content, source.NoObject(install.Path, install.Skipped)
 	}
 	return content, nil
 }
@@ -108,54 +146,27 @@ func withoutServerFields(object *manifest.Object) *manifest.Object {
 	return clean
 }
 
-// revisionFor returns the content of the last revision if that has the same inputs as a plan, so that what it has made at random stays.
-// It returns the revision too, unless that has failed.
-func (r *run) revisionFor(ctx context.Context, next plan) (*record.Revision, record.Content, error) {
+// repeatsLast reports whether a plan has the inputs of the last revision. The run then applies what is recorded,
+// so that all stays that the chart has made at random.
+func (r *run) repeatsLast(next plan) bool {
 	last := r.history.Last()
-	if last == nil || last.Digest != next.digest {
-		return nil, next.Content, nil
+	if last == nil || last.Digest != next.digest || r.isDamagedAfter(last) {
+		return false
 	}
-	content, err := r.Content(ctx, last)
-	recorded, hasFailed := cluster.NewSet(content.Objects), last.Status == record.Failed
-	for _, object := range next.Objects {
+	recorded := cluster.NewSet(r.lastContent().Objects)
+	return !slices.ContainsFunc(next.Objects, func(object *manifest.Object) bool {
 		before := recorded.Get(object.Key())
 		// The digest does not see the release's own objects, such as a password that someone has since changed.
-		isEdited := next.lookedUp[object.Key()] && before != nil && !reflect.DeepEqual(before.Object, object.Object)
+		isEdited := next.lookedUp[object.Key()] && before != nil && !isSameInput(before, object)
 		// A Job that is named anew for each revision is meant to run again.
-		if isEdited || hasFailed && before == nil && runsCode(object) {
-			return nil, next.Content, err
-		}
-	}
-	if hasFailed {
-		return nil, content, err
-	}
-	return last, content, err
+		return isEdited || last.Status == record.Failed && before == nil && runsCode(object)
+	})
 }
 
-// lookup answers the template function of that name.
-func (r *run) lookup(ctx context.Context, question helm.Question, lookedUp map[manifest.Key]bool) ([]byte, error) {
-	isHidden := func(object *manifest.Object) bool {
-		isOwn := r.release.Owns(object)
-		if isOwn {
-			lookedUp[object.Key()] = true
-		}
-		return question.AsIfNew && (isOwn || object.Text(manifest.Field("type")) == record.SecretType)
+// isSameInput compares a Secret by what it holds, since a value that was carried over moves from stringData to data.
+func isSameInput(a, b *manifest.Object) bool {
+	if a.GroupKind() != cluster.Secret {
+		return reflect.DeepEqual(a.Object, b.Object)
 	}
-	if question.Object.Name != "" {
-		object, err := r.existing(ctx, question.Object)
-		if object == nil || isHidden(object) {
-			return nil, err
-		}
-		return object.MarshalJSON()
-	}
-	list := &unstructured.UnstructuredList{}
-	list.SetAPIVersion(question.Object.APIVersion)
-	list.SetKind(question.Object.Kind + "List")
-	if err := r.client.List(ctx, list, client.InNamespace(question.Object.Namespace)); meta.IsNoMatchError(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	list.Items = slices.DeleteFunc(list.Items, func(item unstructured.Unstructured) bool { return isHidden(&manifest.Object{Unstructured: item}) })
-	return list.MarshalJSON()
+	return maps.EqualFunc(a.Entries(), b.Entries(), func(a, b manifest.Entry) bool { return a.Text == b.Text })
 }

@@ -1,90 +1,69 @@
 package release
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
-	"github.com/berth-dev/berth/internal/source/helm"
 )
 
 // prune removes what a deployed revision no longer holds. What is kept stays on record, for a later --also-delete.
 func (r *run) prune(ctx context.Context, revision *record.Revision) error {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	kept, err := r.remove(ctx, revision.Stale, r.reasonNotToPrune)
+	kept, err := r.remove(ctx, inventory{names: revision.Stale, secrets: revision.StaleSecrets}, removalAfter(revision))
 	if err != nil || len(kept) == len(revision.Stale) {
 		return err
 	}
 	revision.Stale = kept
+	revision.StaleSecrets = slices.DeleteFunc(revision.StaleSecrets, func(name manifest.Ref) bool { return !isAmong(kept, stub(name)) })
 	return r.save(ctx, revision)
 }
 
-// reasonToKeep is empty for an object that may be deleted.
-func (o Options) reasonToKeep(object *manifest.Object) string {
-	if record.IsKeptByPolicy(object) {
-		return "it has helm.sh/resource-policy: keep"
+// removalAfter takes nil for a revision that is yet to be recorded.
+func removalAfter(revision *record.Revision) removal {
+	if isRollback(revision) {
+		return rollingBack
 	}
-	var sorts []string
-	for _, sort := range record.PreciousAs(object) {
-		if !slices.Contains(o.AlsoDelete, sort) {
-			sorts = append(sorts, string(sort))
-		}
-	}
-	if len(sorts) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("--also-delete %s would delete it", strings.Join(sorts, ","))
-}
-
-// reasonNotToPrune also keeps what a hook has made. Charts render a hook only once, to make a password that lasts.
-func (o Options) reasonNotToPrune(object *manifest.Object) string {
-	if helm.IsHook(object) && !runsCode(object) {
-		return cmp.Or(o.reasonToKeep(object), "it is a hook, which goes only with the release")
-	}
-	return o.reasonToKeep(object)
+	return pruning
 }
 
 // owned returns those of some objects that exist and still belong to the release.
 func (r *run) owned(ctx context.Context, names []manifest.Ref) ([]*manifest.Object, error) {
-	names = notIn(nil, names)
-	objects := make([]*manifest.Object, len(names))
-	err := inParallel(names, func(i int, name manifest.Ref) (err error) {
-		objects[i], err = r.existing(ctx, name)
-		return refusal(stub(name), err)
-	})
-	return slices.DeleteFunc(objects, func(object *manifest.Object) bool { return object == nil || !r.release.Owns(object) }), err
+	objects, err := r.allExisting(ctx, names)
+	return slices.DeleteFunc(objects, func(object *manifest.Object) bool { return !r.release.Owns(object) }), err
 }
 
 // remove deletes objects of the release, against the order in which they are applied.
-func (r *run) remove(ctx context.Context, names []manifest.Ref, reasonToKeep func(*manifest.Object) string) (kept []manifest.Ref, err error) {
-	objects, err := r.owned(ctx, names)
+func (r *run) remove(ctx context.Context, leaving inventory, why removal) (kept []manifest.Ref, err error) {
+	disposals, err := r.disposals(ctx, leaving, why)
 	if err != nil {
 		return nil, err
 	}
 	var finalized, others []*manifest.Object
-	for _, object := range objects {
-		switch reason := reasonToKeep(object); {
-		case reason != "":
-			kept = append(kept, object.Ref())
-			r.note(Change{Object: object.Ref(), Action: Kept, Reason: reason})
-		case len(object.GetFinalizers()) > 0 && strings.Contains(object.GroupKind().Group, ".") && object.GroupKind() != cluster.CRD:
-			finalized = append(finalized, object)
-		default:
-			others = append(others, object)
+	remarks := map[*manifest.Object]string{}
+	for _, d := range disposals {
+		if d.keptFor != "" {
+			kept = append(kept, d.object.Ref())
+			r.note(Change{Object: d.object.Ref(), Action: Kept, Reason: d.keptFor})
+			continue
+		}
+		if remarks[d.object], err = r.settleClaims(ctx, d); err != nil {
+			return nil, err
+		}
+		if len(d.object.GetFinalizers()) > 0 && isCustom(d.object) {
+			finalized = append(finalized, d.object)
+		} else {
+			others = append(others, d.object)
 		}
 	}
 	// One of the workloads may be what removes a custom resource's finalizer.
-	if err := r.eraseAll(ctx, finalized); err != nil {
+	if err := r.eraseAll(ctx, finalized, remarks); err != nil {
 		return nil, err
 	}
 	if err := r.awaitGone(ctx, finalized); err != nil {
@@ -92,7 +71,7 @@ func (r *run) remove(ctx context.Context, names []manifest.Ref, reasonToKeep fun
 	}
 	stages := stagesOf(others)
 	for _, members := range slices.Backward(stages[:]) {
-		if err := r.eraseAll(ctx, members); err != nil {
+		if err := r.eraseAll(ctx, members, remarks); err != nil {
 			return nil, err
 		}
 	}
@@ -102,20 +81,35 @@ func (r *run) remove(ctx context.Context, names []manifest.Ref, reasonToKeep fun
 	return kept, r.awaitGone(ctx, others)
 }
 
-func (r *run) eraseAll(ctx context.Context, objects []*manifest.Object) error {
+// settleClaims detaches the claims of an object that is about to be deleted, unless they are to go too. It returns a remark on which.
+func (r *run) settleClaims(ctx context.Context, d disposal) (remark string, err error) {
+	switch {
+	case len(d.claims) == 0 && !deletesClaims(d.object):
+		return "", nil
+	case len(d.claims) == 0 && r.mayDelete(record.Claims):
+		return "", nil
+	case r.mayDelete(record.Claims):
+		return "it takes " + listOfClaims(d.claims) + " along", nil
+	case len(d.claims) > 0:
+		remark = "detached and kept " + listOfClaims(d.claims)
+	}
+	return remark, r.detachClaims(ctx, d.object)
+}
+
+func (r *run) eraseAll(ctx context.Context, objects []*manifest.Object, remarks map[*manifest.Object]string) error {
 	return inParallel(objects, func(_ int, object *manifest.Object) error {
-		err := r.erase(ctx, object)
+		err := r.erase(ctx, object, metav1.DeletePropagationBackground)
 		if err == nil {
-			r.note(Change{Object: object.Ref(), Action: Deleted})
+			r.note(Change{Object: object.Ref(), Action: Deleted, Reason: remarks[object]})
 		}
 		return err
 	})
 }
 
 // erase deletes the very object that was read, and not one that has taken its name since.
-func (m *Manager) erase(ctx context.Context, object *manifest.Object) error {
+func (m *Manager) erase(ctx context.Context, object *manifest.Object, propagation metav1.DeletionPropagation) error {
 	return refusal(object, retry(ctx, func() error {
-		err := m.client.Delete(ctx, &object.Unstructured, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: new(object.GetUID())})
+		err := m.client.Delete(ctx, &object.Unstructured, client.PropagationPolicy(propagation), client.Preconditions{UID: new(object.GetUID())})
 		if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 			return nil
 		}

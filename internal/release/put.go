@@ -4,21 +4,17 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/fluxcd/pkg/ssa"
-	"github.com/fluxcd/pkg/ssa/normalize"
-	ssautils "github.com/fluxcd/pkg/ssa/utils"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/rehearse"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
@@ -29,10 +25,10 @@ const settling = 5 * time.Second
 var saysUnsettled = regexp.MustCompile(`status unknown for quota|error looking up service account`)
 
 func (r *run) applyAll(ctx context.Context, objects []*manifest.Object, patience time.Duration) error {
-	return inParallel(objects, func(_ int, object *manifest.Object) error { return r.put(ctx, r.marked(object), patience) })
+	return inParallel(objects, func(_ int, object *manifest.Object) error { return r.put(ctx, object, patience) })
 }
 
-// put applies one object. It never forces: to upstream, any invalid object has an immutable field, and is deleted.
+// put applies one object. It never deletes one in order to change an immutable field.
 func (r *run) put(ctx context.Context, object *manifest.Object, patience time.Duration) error {
 	started := time.Now()
 	mayPass := func(err error) bool {
@@ -41,9 +37,16 @@ func (r *run) put(ctx context.Context, object *manifest.Object, patience time.Du
 		return isTransient(err) || isUnsettled && time.Since(started) < settling
 	}
 	err := retryFor(ctx, patience, mayPass, func() error {
-		entry, err := r.resources.Apply(ctx, prepared(object), ssa.ApplyOptions{})
+		p, err := r.project(ctx, object)
+		if err != nil {
+			return err
+		}
+		change := r.describe(p)
+		if change.Action != Unchanged {
+			err = r.carryOut(ctx, p)
+		}
 		if err == nil {
-			r.note(Change{Object: object.Ref(), Action: Action(entry.Action)})
+			r.note(change)
 		}
 		return err
 	})
@@ -53,42 +56,51 @@ func (r *run) put(ctx context.Context, object *manifest.Object, patience time.Du
 	return refusal(object, err)
 }
 
-// prepared returns a copy that the API server takes and that can be compared with what it stores.
-func prepared(object *manifest.Object) *unstructured.Unstructured {
-	copied := object.DeepCopy()
-	dropPlaceholders(copied)
-	// Upstream normalizes through Go types, which would drop an unknown field in silence. Only a Secret needs it.
-	if object.GroupKind() == cluster.Secret && copied.Object["stringData"] != nil {
-		_ = normalize.Unstructured(copied) // the server words the fault better
+func (r *run) carryOut(ctx context.Context, p projection) error {
+	if p.live == nil {
+		return r.send(ctx, p.wanted)
 	}
-	return copied
-}
-
-// dropPlaceholders leaves out the empty fields that a controller is to fill in, since applying them again would undo its work.
-func dropPlaceholders(object *unstructured.Unstructured) {
-	ssautils.RemoveCABundleFromCRD(object)
-	wrapped := &manifest.Object{Unstructured: *object}
-	var clientConfigs []manifest.Path
-	switch wrapped.GroupKind() {
-	case cluster.ClusterRole:
-		if object.Object["aggregationRule"] != nil && len(wrapped.Expand("rules.*")) == 0 {
-			delete(object.Object, "rules")
-		}
-	case cluster.MutatingWebhooks, cluster.ValidatingWebhooks:
-		clientConfigs = wrapped.Expand("webhooks.*.clientConfig")
-	case cluster.APIService:
-		clientConfigs = wrapped.Expand("spec")
-	}
-	for _, field := range clientConfigs {
-		value, _ := field.In(object.Object)
-		if config, isMap := value.(map[string]any); isMap && slices.Contains(emptyBundles, wrapped.Text(field.Child("caBundle"))) {
-			delete(config, "caBundle")
+	if strategy, dropsRollingUpdate := p.changedStrategy(); dropsRollingUpdate {
+		if err := r.ownRollingUpdate(ctx, p.live.Ref(), strategy); err != nil {
+			return err
 		}
 	}
+	// A value that is rotated at this very moment makes a conflict, and the next try keeps it.
+	if p.live.GroupKind() == cluster.Secret {
+		p.wanted.SetResourceVersion(p.live.GetResourceVersion())
+	}
+	return r.send(ctx, p.wanted)
 }
 
-// emptyBundles are nothing and a line break, in base64.
-var emptyBundles = []string{"", "Cg=="}
+// describe says what a projection changes, and which of that undoes someone else's change.
+func (r *run) describe(p projection) Change {
+	change := Change{Object: p.wanted.Ref(), Action: Configured}
+	// Of a revision that is deployed already, all that changes is put back.
+	isRepeat := r.outcome.Revision != nil && r.outcome.Revision.Status == record.Deployed
+	if p.live == nil {
+		change.Action = Created
+		if isRepeat {
+			change.Reason = "put back, since it was missing"
+		}
+		return change
+	}
+	fields := p.changedFields()
+	if len(fields) == 0 {
+		change.Action = Unchanged
+		return change
+	}
+	if !isRepeat {
+		fields = p.takenFields()
+	}
+	var names []string
+	for _, field := range fields {
+		names = append(names, field.String())
+	}
+	if len(names) > 0 {
+		change.Reason = "put back " + finding.List(names)
+	}
+	return change
+}
 
 // refusal words what the API server says of an object. Any other error stays one.
 func refusal(object *manifest.Object, err error) error {

@@ -18,6 +18,8 @@ type Fingerprint struct {
 	Objects string
 	// IsReady leaves out the claims, which may be bound only once a pod uses them.
 	IsReady bool
+	// Owner is the custom resource that keeps the release, if there is one.
+	Owner string
 	// WasDeployed is true if any revision was.
 	WasDeployed bool
 }
@@ -29,7 +31,10 @@ func (m *Manager) Fingerprint(ctx context.Context, release record.Release) (Fing
 	if err != nil || last == nil {
 		return Fingerprint{}, err
 	}
-	content, _, err := m.inventory(ctx, last)
+	if last.Err != nil {
+		return Fingerprint{}, last.Err
+	}
+	content, err := m.Content(ctx, last)
 	if err != nil {
 		return Fingerprint{}, err
 	}
@@ -43,7 +48,10 @@ func (m *Manager) Fingerprint(ctx context.Context, release record.Release) (Fing
 		}
 		return err
 	})
-	return Fingerprint{last.Number, last.Status, digestOf(marks), !slices.Contains(areReady, false), history.LastGood() != nil}, err
+	return Fingerprint{
+		Revision: last.Number, Status: last.Status, Owner: last.Owner, WasDeployed: history.LastGood() != nil,
+		Objects: digestOf(marks), IsReady: !slices.Contains(areReady, false),
+	}, err
 }
 
 // Baseline is the fingerprint to compare later ones with. That of a deployed revision has no Objects unless they are as wanted,
@@ -54,7 +62,7 @@ func (m *Manager) Baseline(ctx context.Context, release record.Release) (Fingerp
 		return seen, err
 	}
 	// The dry runs come second: a change that they miss is one that the fingerprint has missed too.
-	if outcome, _, err := m.compare(ctx, release); err != nil || !seen.IsReady || len(outcome.Changes)+len(outcome.Findings) > 0 {
+	if outcome, _, err := m.compare(ctx, release); err != nil || !seen.IsReady || len(outcome.Changes) > 0 || hasError(outcome.Findings) {
 		seen.Objects = ""
 	}
 	return seen, nil
@@ -66,19 +74,16 @@ func (m *Manager) Repair(ctx context.Context, release record.Release, options Op
 	if err != nil {
 		return r.end(err)
 	}
+	r.isRepair = true
 	return r.end(r.locked(ctx, func(ctx context.Context) error {
 		last := r.history.Last()
-		if last == nil || last.Status != record.Deployed {
+		if last == nil || last.Status != record.Deployed || r.isDamagedAfter(last) {
 			return fmt.Errorf("the last revision of %s is not deployed", release)
 		}
-		content, _, err := m.inventory(ctx, last)
-		if err == nil {
-			err = r.claim(ctx, content)
-		}
-		if err != nil {
+		if err := r.repeat(ctx, last); err != nil {
 			return err
 		}
-		return r.confirm(ctx, last, content)
+		return r.confirm(ctx, last)
 	}))
 }
 
@@ -90,19 +95,25 @@ func (m *Manager) Resume(ctx context.Context, release record.Release, options Op
 	}
 	return r.end(r.locked(ctx, func(ctx context.Context) error {
 		last := r.history.Last()
-		if last == nil || last.Status != record.Pending {
+		if last == nil || last.Status != record.Pending || r.isDamagedAfter(last) {
 			return nil
 		}
-		content, _, err := m.inventory(ctx, last)
-		if err == nil {
-			err = r.claim(ctx, content)
-		}
-		if err != nil {
+		if err := r.repeat(ctx, last); err != nil {
 			return err
 		}
-		if r.outcome.Revision = last; isRollback(last) {
-			return r.deploy(ctx, last, r.applicable(ctx, last, content), rollback)
+		r.outcome.Revision = last
+		if isRollback(last) {
+			return r.deploy(ctx, last, rollback)
 		}
-		return r.settle(ctx, last, r.deploy(ctx, last, content, r.nextOccasion()))
+		return r.settle(ctx, last, r.deploy(ctx, last, r.nextOccasion()))
 	}))
+}
+
+// repeat makes the last revision the run's target.
+func (r *run) repeat(ctx context.Context, last *record.Revision) error {
+	if err := r.claim(ctx, r.lastContent()); err != nil {
+		return err
+	}
+	r.carryIntoRevision(last)
+	return r.takeOver(ctx)
 }

@@ -9,9 +9,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
 )
 
@@ -22,6 +20,9 @@ func (m *Manager) Rollback(ctx context.Context, release record.Release, number i
 		return r.end(err)
 	}
 	return r.end(r.locked(ctx, func(ctx context.Context) error {
+		if err := r.requireHistory(); err != nil {
+			return err
+		}
 		target, err := r.targetOf(number)
 		if err != nil {
 			return err
@@ -39,6 +40,8 @@ func (r *run) targetOf(number int) (*record.Revision, error) {
 	last := r.history.Last()
 	isMeant := func(good *record.Revision) bool {
 		switch {
+		case r.isDamagedAfter(last):
+			return true
 		case last.Status == record.Deployed:
 			return good.Digest != last.Digest // after a rollback, an earlier revision has the very objects that are deployed
 		case isRollback(last):
@@ -46,7 +49,7 @@ func (r *run) targetOf(number int) (*record.Revision, error) {
 		}
 		return true
 	}
-	for _, revision := range slices.Backward(r.history) {
+	for _, revision := range slices.Backward(r.recorded) {
 		if revision.Number == number || number == 0 && revision.Status == record.Deployed && isMeant(revision) {
 			return revision, nil
 		}
@@ -65,6 +68,9 @@ func (r *run) settle(ctx context.Context, failed *record.Revision, failure error
 	good := r.history.LastGood()
 	summary, arguments := fmt.Sprintf("Revision %d of %s has failed", failed.Number, r.release), fmt.Sprintf("%s -n %s", r.release.Name, r.release.Namespace)
 	switch {
+	case len(r.recorded) > len(r.history) && (good == nil || r.isDamagedAfter(good)):
+		r.summarize("%s, and it is not rolled back, since the record of what was deployed is damaged.", summary)
+		return failure
 	case good == nil && ptr.Deref(r.RollsBack, false):
 		r.SkipHooks = true // they would need what has never worked
 		err := r.uninstall(ctx)
@@ -96,35 +102,29 @@ func (r *run) settle(ctx context.Context, failed *record.Revision, failure error
 
 func (r *run) restore(ctx context.Context, target *record.Revision) (*record.Revision, error) {
 	r.observer.Step(fmt.Sprintf("Rolling back to revision %d", target.Number))
-	content, _, err := r.inventory(ctx, target)
-	if err == nil {
-		err = r.claim(ctx, content)
-	}
+	content, err := r.contentOf(ctx, target)
 	if err != nil {
 		return nil, err
 	}
-	revision, err := r.record(ctx, content, record.Revision{Digest: target.Digest, Source: target.Source, Description: fmt.Sprint(rollback.name, " to ", target.Number)})
+	if err := r.claim(ctx, content); err != nil {
+		return nil, err
+	}
+	if err := r.carryIntoRollback(ctx, target); err != nil {
+		return nil, err
+	}
+	r.target.Replaced = r.replacedValues()
+	if err := r.takeOver(ctx); err != nil {
+		return nil, err
+	}
+	revision, err := r.record(ctx, r.target.Content, record.Revision{
+		Digest: target.Digest, Source: target.Source, SkippedFiles: target.SkippedFiles, Description: fmt.Sprint(rollback.name, " to ", target.Number),
+	})
 	if err != nil {
 		return nil, err
 	}
-	return revision, r.deploy(ctx, revision, r.applicable(ctx, revision, content), rollback)
+	return revision, r.deploy(ctx, revision, rollback)
 }
 
 func isRollback(revision *record.Revision) bool {
 	return revision != nil && strings.HasPrefix(revision.Description, rollback.name)
-}
-
-// applicable leaves the CRDs and claims that exist out of a rollback. An old CRD may lack a
-// version or a field that objects are stored with by now, and a claim cannot shrink.
-func (r *run) applicable(ctx context.Context, revision *record.Revision, content record.Content) record.Content {
-	if isRollback(revision) {
-		content.Objects = slices.DeleteFunc(slices.Clone(content.Objects), func(object *manifest.Object) bool {
-			if kind := object.GroupKind(); kind != cluster.CRD && kind != cluster.Claim {
-				return false
-			}
-			existing, _ := r.existing(ctx, object.Ref()) // without it, the apply reports the error
-			return existing != nil
-		})
-	}
-	return content
 }

@@ -64,36 +64,52 @@ func stagesOf(objects []*manifest.Object) (stages [stageCount][]*manifest.Object
 // headStart is how long the pods of a webhook get before it is registered. Many are ready only once it is.
 const headStart = 5 * time.Second
 
-// rollOut applies content in stages, with the hooks of an occasion, and waits for it.
-func (r *run) rollOut(ctx context.Context, revision *record.Revision, content record.Content, o occasion) error {
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
-	defer cancel()
+// rollOut applies the target in stages, with the hooks of an occasion, and waits for it.
+// As with Helm, the time that the hooks take does not count against the rest.
+func (r *run) rollOut(ctx context.Context, revision *record.Revision, o occasion) error {
 	clear(r.ended) // a rollback has the same Jobs
-	stages := stagesOf(content.Objects)
-	if err := r.applyAll(ctx, stages[definitions], persistence); err != nil {
-		return err
+	content, kept := r.applicable(revision)
+	for _, change := range kept {
+		r.note(change)
 	}
-	if err := r.await(ctx, stages[definitions]); err != nil {
+	stages := stagesOf(content.Objects)
+	if err := r.define(ctx, stages[definitions]); err != nil {
 		return err
 	}
 	if err := r.runHooks(ctx, revision, content.Hooks, o.before); err != nil {
 		return err
 	}
+	if err := r.applyStages(ctx, content.Objects, stages); err != nil {
+		return err
+	}
+	return r.runHooks(ctx, revision, content.Hooks, o.after)
+}
+
+// define applies CRDs and namespaces, and waits until they can be used.
+func (r *run) define(ctx context.Context, objects []*manifest.Object) error {
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	if err := r.applyAll(ctx, objects, persistence); err != nil {
+		return err
+	}
+	return r.await(ctx, objects)
+}
+
+func (r *run) applyStages(ctx context.Context, all []*manifest.Object, stages [stageCount][]*manifest.Object) error {
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
 	for _, s := range []stage{prerequisites, attachments, workloads} {
 		if err := r.applyAll(ctx, stages[s], persistence); err != nil {
 			return err
 		}
 	}
-	var err error
 	if r.Wait {
-		err = r.finish(ctx, content.Objects, stages)
-	} else if err = r.applyAll(ctx, stages[registrations], persistence); err == nil {
-		err = r.applyAll(ctx, stages[operands], persistence)
+		return r.finish(ctx, all, stages)
 	}
-	if err != nil {
+	if err := r.applyAll(ctx, stages[registrations], persistence); err != nil {
 		return err
 	}
-	return r.runHooks(ctx, revision, content.Hooks, o.after)
+	return r.applyAll(ctx, stages[operands], persistence)
 }
 
 // finish applies what depends on the workloads, and watches all along for a cause that keeps those from ever answering.

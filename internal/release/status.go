@@ -19,26 +19,27 @@ func (m *Manager) Status(ctx context.Context, release record.Release) (Outcome, 
 	}
 	seen, err := m.diagnose(ctx, namesOf(examined), nil, false)
 	for _, found := range outcome.Findings {
-		seen.Findings = append(seen.Findings, finding.NotChecked.New("drift cannot be told: %s", found.Message))
+		if found.Rule != finding.NotChecked.Name {
+			found = finding.NotChecked.New("drift cannot be told: %s", found.Message)
+		}
+		seen.Findings = append(seen.Findings, found)
 	}
 	return outcome, seen.Result, err
 }
 
 // compare returns the drift from the last revision, and the content of that.
 func (m *Manager) compare(ctx context.Context, release record.Release) (Outcome, record.Content, error) {
-	r, err := m.runOn(ctx, release, Options{TakeOwnership: true})
+	r, err := m.runOn(ctx, release, Options{})
 	if err != nil {
 		return Outcome{}, record.Content{}, err
 	}
 	last := r.history.Last()
 	r.outcome.Revision = last
 	r.summarize("Revision %d of %s is %s (%s).", last.Number, release, last.Status, last.Description)
-	content, _, err := m.inventory(ctx, last)
-	if err != nil {
-		return Outcome{}, record.Content{}, err
-	}
-	if err = r.claim(ctx, content); err == nil {
-		err = r.drift(ctx, last, content)
+	content := r.lastContent()
+	if err = r.inspect(ctx, content); err == nil {
+		r.carryIntoRevision(last)
+		err = r.drift(ctx, last)
 	}
 	outcome, err := r.end(err)
 	return outcome, content, err

@@ -36,8 +36,10 @@ type wait struct {
 }
 
 func (r *run) await(ctx context.Context, objects []*manifest.Object) error {
-	workloads := slices.DeleteFunc(namesOf(objects), func(name manifest.Ref) bool { return !slices.Contains(lastingKinds, name.Key().GroupKind) })
-	return r.waitFor(ctx, objects, r.toBeReady, workloads)
+	workloads := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool {
+		return !slices.Contains(lastingKinds, object.GroupKind()) || isPaused(object)
+	})
+	return r.waitFor(ctx, objects, r.toBeReady, namesOf(workloads))
 }
 
 func (r *run) toBeReady(object *manifest.Object) string {

@@ -14,6 +14,8 @@ import (
 type Ledger struct {
 	// Message says where things stand.
 	Message string `json:"message,omitempty"`
+	// Notes are the NOTES.txt of a chart that was deployed.
+	Notes string `json:"notes,omitempty"`
 	// Revision is the one that the command is about, and Restored the one that was to put things back after it has failed.
 	Revision *Revision `json:"revision,omitempty"`
 	Restored *Revision `json:"restored,omitempty"`
@@ -43,7 +45,10 @@ func revisionOf(r *record.Revision) *Revision {
 
 // LedgerOf reports a run.
 func LedgerOf(outcome release.Outcome) *Ledger {
-	return &Ledger{Message: outcome.Summary, Revision: revisionOf(outcome.Revision), Restored: revisionOf(outcome.Restored), Changes: append([]release.Change{}, outcome.Changes...)}
+	return &Ledger{
+		Message: outcome.Summary, Notes: strings.Trim(outcome.Notes, "\r\n"), Changes: append([]release.Change{}, outcome.Changes...),
+		Revision: revisionOf(outcome.Revision), Restored: revisionOf(outcome.Restored),
+	}
 }
 
 // ListOf reports some revisions.
@@ -59,8 +64,8 @@ var diffStyles = map[byte]Style{'+': Green, '-': Red, '@': Blue}
 
 func (l *Ledger) write(b *strings.Builder, palette Palette) {
 	for _, change := range l.Changes {
-		if change.Action == release.Kept {
-			fmt.Fprintf(b, "kept: %s\n", Printable(change.Object.String()+": "+change.Reason))
+		if change.Reason != "" {
+			fmt.Fprintf(b, "%s: %s\n", change.Action, Printable(change.Object.String()+": "+change.Reason))
 		}
 		for line := range strings.Lines(change.Diff) {
 			text := Printable(strings.TrimSuffix(line, "\n"))
@@ -81,6 +86,13 @@ func (l *Ledger) write(b *strings.Builder, palette Palette) {
 			fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t%s\n", r.Namespace, r.Name, r.Number, Printable(string(r.Status)), r.Started.Format(time.RFC3339), Printable(r.Source), Printable(r.Description))
 		}
 		_ = table.Flush() // a builder takes all
+	}
+	if strings.TrimSpace(l.Notes) != "" {
+		// Indented, so that a CI system takes no line of a chart's for a command.
+		b.WriteString("notes:\n")
+		for line := range strings.Lines(l.Notes) {
+			b.WriteString(strings.TrimRight("  | "+Printable(strings.TrimRight(line, "\r\n")), " ") + "\n")
+		}
 	}
 	if l.Message != "" {
 		fmt.Fprintln(b, palette.Paint(Bold, Printable(l.Message)))

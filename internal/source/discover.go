@@ -15,16 +15,19 @@ type discovery struct {
 	rendered []entry
 	// files are those that no chart or kustomization uses.
 	files []entry
+	// skipped is what the walk has left out of a release.
+	skipped []Skipped
 }
 
-func discover(ctx context.Context, paths []string) (discovery, error) {
-	entries, err := walk(ctx, paths)
+func discover(ctx context.Context, paths []string, isRelease bool) (discovery, error) {
+	walked, err := walk(ctx, paths, isRelease)
 	if err != nil {
 		return discovery{}, err
 	}
+	entries := walked.entries
 	uses := usageOf(entries)
 	roots := uses.roots(entries)
-	var found discovery
+	found := discovery{skipped: walked.skipped}
 	for _, e := range entries {
 		switch {
 		case e.kind == Kustomization:

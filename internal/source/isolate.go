@@ -32,9 +32,17 @@ type loaded struct {
 	Objects                        [][]byte
 	Phases                         []manifest.Phase
 	Findings                       []finding.Finding
+	Rendering                      helm.Rendering
+	CRDs                           []manifest.Ref
 }
 
-var loadTask = sandbox.Task[isolatedJob, helm.Question, []loaded]{Name: "install"}
+// An isolatedResult is the Result of a child.
+type isolatedResult struct {
+	Installs []loaded
+	Skipped  []Skipped
+}
+
+var loadTask = sandbox.Task[isolatedJob, helm.Question, isolatedResult]{Name: "install"}
 
 // ServeIfChild does a part of a Load and exits, if this process was started to do so.
 // A program that calls Load must call it first, and so must its tests.
@@ -46,23 +54,24 @@ func ServeIfChild() {
 	task.Serve()
 }
 
-func (j isolatedJob) run(oracle sandbox.Oracle[helm.Question]) ([]loaded, error) {
+func (j isolatedJob) run(oracle sandbox.Oracle[helm.Question]) (isolatedResult, error) {
 	j.Options.Settings, j.Options.Facts = func(string) []Settings { return []Settings{j.Settings} }, func() channel.Facts { return j.Facts }
 	if j.Options.Target != nil {
 		j.Options.Target.Lookup = oracle
 	}
 	read, err := loadRedacted(j.Path, j.Options)
-	var all []loaded
+	all := isolatedResult{Skipped: read.Skipped}
 	for _, i := range read.Installs {
 		next := loaded{Kind: i.Kind, Path: i.Path, Release: i.Release, Version: i.Version, Digest: i.Digest, TakesValues: i.TakesValues, Incomplete: i.Incomplete, Findings: i.Findings}
+		next.Rendering, next.CRDs = i.Rendering, i.CRDs
 		for _, object := range i.Objects {
 			data, err := object.MarshalJSON()
 			if err != nil {
-				return nil, err
+				return isolatedResult{}, err
 			}
 			next.Objects, next.Phases = append(next.Objects, data), append(next.Phases, object.Phase)
 		}
-		all = append(all, next)
+		all.Installs = append(all.Installs, next)
 	}
 	return all, err
 }
@@ -79,12 +88,13 @@ func loadIsolated(ctx context.Context, path string, options Options) (Result, er
 	all, err := loadTask.Run(ctx, job, oracle)
 	if overrun, isOverrun := errors.AsType[*sandbox.OverrunError](err); isOverrun {
 		found := helm.TemplateFails.New("the install does not finish rendering: %s", overrun).WithFix("look for a template that calls itself, and for a loop over a very large number")
-		all, err = []loaded{{Kind: Manifests, Path: path, TakesValues: true, Incomplete: true, Findings: []finding.Finding{found}}}, nil
+		all.Installs, err = []loaded{{Kind: Manifests, Path: path, TakesValues: true, Incomplete: true, Findings: []finding.Finding{found}}}, nil
 	}
-	var result Result
-	for _, l := range all {
+	result := Result{Skipped: all.Skipped}
+	for _, l := range all.Installs {
 		install := &Install{Kind: l.Kind, Path: l.Path, Settings: job.Settings, Version: l.Version, Digest: l.Digest, TakesValues: l.TakesValues}
 		install.Release, install.Incomplete, install.Findings = cmp.Or(l.Release, install.Release), l.Incomplete, l.Findings
+		install.Rendering, install.CRDs = l.Rendering, l.CRDs
 		for i, data := range l.Objects {
 			object := &manifest.Object{Phase: l.Phases[i]}
 			if err := utiljson.Unmarshal(data, &object.Object); err != nil {

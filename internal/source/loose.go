@@ -21,44 +21,60 @@ import (
 type looseFile struct {
 	plain.Result
 	isSkipped bool
+	// why is set for a skipped file that a release may miss.
+	why []Skipped
 	// isUnlisted marks a manifest that lies beside a kustomization which does not use it.
 	isUnlisted bool
 }
 
-// readLoose reads the files that no chart or kustomization uses, and counts those that it passes over.
-func readLoose(ctx context.Context, files []entry, stdin io.Reader, within bounds.Bounds) (result plain.Result, skipped int, err error) {
+// looseFiles are the files that no chart or kustomization uses.
+type looseFiles struct {
+	plain.Result
+	// skippedCount counts all that give no object, and skipped lists those that a release may miss.
+	skippedCount int
+	skipped      []Skipped
+}
+
+// readLoose reads the files that were found at or below a root.
+func readLoose(ctx context.Context, root string, files []entry, options Options) (looseFiles, error) {
 	if sizeOf(files) > limit.Input.Max() {
-		return result, 0, limit.Input.Exceeded()
+		return looseFiles{}, limit.Input.Exceeded()
 	}
 	read := make([]looseFile, len(files))
-	err = parallel.UntilError(ctx, files, func(i int, file entry) (err error) {
+	err := parallel.UntilError(ctx, files, func(i int, file entry) (err error) {
 		switch {
 		case file.isNamed:
-			read[i].Result, err = readNamed(file.path, stdin)
+			read[i].Result, err = readNamed(file.path, options.Stdin)
 		case !plain.HasExtension(file.path):
-			read[i].isSkipped = true
-		case file.isLink && !within.Holds(file.id):
+			read[i] = looseFile{isSkipped: true, why: skippedByName(file.path)}
+		case file.isLink && !options.Bounds.Holds(file.id):
 			read[i] = passOver(file.path, bounds.ErrOutside.Error(), "if you trust the link, name it on the command line")
 		default:
-			read[i], err = readFound(file)
+			read[i], err = readFound(file, root)
 		}
 		for _, object := range read[i].Objects {
 			object.Freeze()
 		}
 		return err
 	})
+	var all looseFiles
 	var unlisted []entry
 	for i, file := range read {
-		result.Add(file.Result)
 		if file.isSkipped {
-			skipped++
+			all.skippedCount++
 		}
+		// What is a note in a check stops a release, which reports it in its own words.
+		if file.isSkipped && options.IsRelease {
+			all.skipped = append(all.skipped, file.why...)
+			continue
+		}
+		all.Add(file.Result)
 		if file.isUnlisted {
 			unlisted = append(unlisted, files[i])
 		}
 	}
-	result.Findings = append(result.Findings, unlistedNotes(unlisted)...)
-	return result, skipped, err
+	all.Findings = append(all.Findings, unlistedNotes(unlisted)...)
+	return all, err
 }
 
 // sizeOf counts the files that would be read.
@@ -94,7 +110,7 @@ func readNamed(path string, stdin io.Reader) (plain.Result, error) {
 }
 
 // readFound reads a file that lies in a folder, and so may be anything.
-func readFound(found entry) (looseFile, error) {
+func readFound(found entry, root string) (looseFile, error) {
 	data, err := manifest.ReadBytes(found.path)
 	if past, isPast := errors.AsType[*limit.ExceededError](err); isPast {
 		return passOver(found.path, past.Error(), "if it holds no manifests, list it in .gitignore or silence this note"), nil
@@ -102,14 +118,14 @@ func readFound(found entry) (looseFile, error) {
 		return looseFile{}, err
 	}
 	file := manifest.NewFile(found.path, data)
-	if _, isOther := plain.Describe(file); isOther {
-		return looseFile{isSkipped: true}, nil
+	if what, isOther := plain.Describe(file); isOther {
+		return looseFile{isSkipped: true, why: []Skipped{skippedOther(file, what, root)}}, nil
 	}
 	result := readUnlessTemplate(file)
 	result.Objects = slices.DeleteFunc(result.Objects, isLocalConfig)
 	switch {
 	case isToolSettings(found.path, result.Objects), len(result.Objects) == 0 && len(result.Findings) == 0:
-		return looseFile{isSkipped: true}, nil
+		return looseFile{isSkipped: true, why: []Skipped{{Path: found.path, Reason: "holds no object", Risk: MayLoseObjects}}}, nil
 	case found.beside != "":
 		return looseFile{isSkipped: true, isUnlisted: true}, nil
 	case isPatch(file, result.Objects):
@@ -130,7 +146,8 @@ func isToolSettings(path string, objects []*manifest.Object) bool {
 
 func passOver(path, reason, fix string) looseFile {
 	note := finding.NotChecked.New("%s was not checked: %s", path, reason).InFile(manifest.Location{File: path}).WithFix("%s", fix)
-	return looseFile{Result: plain.Result{Findings: []finding.Finding{note}}, isSkipped: true}
+	why := Skipped{Path: path, Reason: "was not read: " + reason, Risk: Unread}
+	return looseFile{Result: plain.Result{Findings: []finding.Finding{note}}, isSkipped: true, why: []Skipped{why}}
 }
 
 // unlistedNotes returns one note for each kustomization.

@@ -4,14 +4,18 @@ package source
 
 import (
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/berth-dev/berth/internal/bounds"
 	"github.com/berth-dev/berth/internal/fetch"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/parallel"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -41,6 +45,11 @@ type Install struct {
 	plain.Result
 	// Digest is that of a chart's inputs, if it was rendered for a target.
 	Digest string
+	helm.Rendering
+	// CRDs names the objects of a chart's crds/, also if they are skipped.
+	CRDs []manifest.Ref
+	// Skipped is set by Result.Only.
+	Skipped []Skipped
 	// Version is that of a package of a channel.
 	Version string
 	// TakesValues is true of a chart and of a package.
@@ -57,6 +66,8 @@ type Settings struct {
 	Release         string
 	CreateNamespace bool
 	Values          helm.Values
+	// SkipCRDs leaves a chart's crds/ out.
+	SkipCRDs bool
 	// Choice, if it has a package, means that the path is a folder of channels. IsPackage means that it is one package.
 	Choice    channel.Choice
 	IsPackage bool
@@ -84,6 +95,8 @@ type Options struct {
 	Cache *fetch.Cache
 	// Bounds are what an install may read. By default those are around the paths.
 	Bounds bounds.Bounds
+	// IsRelease means that the one path is the input of a release, which must account for each file that it skips.
+	IsRelease bool
 	// IsIsolated has the one path read by a child process. Its objects then lead back to no line.
 	IsIsolated bool
 
@@ -97,16 +110,41 @@ type Result struct {
 	Installs []*Install
 	// SkippedFiles counts the files that belong to no install.
 	SkippedFiles int
+	// Skipped lists, for a release, the files that it may miss.
+	Skipped []Skipped
+}
+
+// ErrNoObject is the error for an input that gives nothing to apply.
+var ErrNoObject = errors.New("holds no object")
+
+// NoObject returns an ErrNoObject that names the skipped files, which are the likely cause.
+func NoObject(label string, skipped []Skipped) error {
+	var reasons []string
+	for _, file := range skipped {
+		reasons = append(reasons, file.Path+" "+file.Reason)
+	}
+	if len(reasons) > 0 {
+		return fmt.Errorf("%s %w: %s", label, ErrNoObject, finding.List(reasons))
+	}
+	return fmt.Errorf("%s %w; to remove a release, use berth delete", label, ErrNoObject)
 }
 
 // Only returns the one install that a release is made from. The label names the source in an error.
 func (r Result) Only(label string, values helm.Values) (*Install, error) {
-	if len(r.Installs) != 1 {
-		return nil, fmt.Errorf("a release is one chart, one kustomization or one set of manifests, and %s holds %d", label, len(r.Installs))
+	if len(r.Installs) == 0 {
+		return nil, NoObject(label, r.Skipped)
+	}
+	if len(r.Installs) > 1 {
+		var parts []string
+		for _, install := range r.Installs {
+			parts = append(parts, fmt.Sprintf("the %s in %s", install.Kind, install.Path))
+		}
+		return nil, fmt.Errorf("a release is one chart, one kustomization or one set of manifests, and %s holds %s", label, finding.List(parts))
 	}
 	if !r.Installs[0].TakesValues && !values.IsZero() {
 		return nil, fmt.Errorf("values are for a chart or a package, and %s is neither", label)
 	}
+	r.Installs[0].Skipped = r.Skipped
 	return r.Installs[0], nil
 }
 
@@ -138,15 +176,38 @@ func load(ctx context.Context, paths []string, options Options) (result Result, 
 	if err != nil {
 		return Result{}, err
 	}
-	return result, parallel.UntilError(ctx, result.Installs, func(_ int, install *Install) error { return install.patch() })
+	if options.IsRelease {
+		result.accountForFiles(paths[0])
+	}
+	return result, parallel.UntilError(ctx, result.Installs, func(_ int, install *Install) error {
+		install.separateCRDs()
+		return install.patch()
+	})
+}
+
+// separateCRDs names the objects of a chart's crds/, and takes them out if they are to be skipped.
+func (i *Install) separateCRDs() {
+	isCRD := func(object *manifest.Object) bool { return object.Phase == manifest.PhaseCRDs }
+	for _, object := range i.Objects {
+		if isCRD(object) {
+			i.CRDs = append(i.CRDs, object.Ref())
+		}
+	}
+	if !i.SkipCRDs || len(i.CRDs) == 0 {
+		return
+	}
+	i.Objects = slices.DeleteFunc(i.Objects, isCRD)
+	if i.Digest != "" {
+		i.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(i.Digest+" without crds/")))
+	}
 }
 
 func loadFound(ctx context.Context, paths []string, options Options) (Result, error) {
-	found, err := discover(ctx, paths)
+	found, err := discover(ctx, paths, options.IsRelease)
 	if err != nil {
 		return Result{}, err
 	}
-	loose, skipped, err := readLoose(ctx, found.files, options.Stdin, options.Bounds)
+	loose, err := readLoose(ctx, paths[0], found.files, options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -154,9 +215,9 @@ func loadFound(ctx context.Context, paths []string, options Options) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{SkippedFiles: skipped}
+	result := Result{SkippedFiles: loose.skippedCount, Skipped: slices.Concat(found.skipped, loose.skipped)}
 	if len(loose.Objects) > 0 || len(loose.Findings) > 0 {
-		result.Installs = []*Install{{Kind: Manifests, Path: paths[0], Settings: options.settingsAt(paths[0])[0], Result: loose}}
+		result.Installs = []*Install{{Kind: Manifests, Path: paths[0], Settings: options.settingsAt(paths[0])[0], Result: loose.Result}}
 	}
 	result.Installs = append(result.Installs, rendered...)
 	return result, nil

@@ -40,16 +40,30 @@ type walker struct {
 	entries []*entry
 	byID    map[string]*entry
 	visited map[string]bool
+
+	// release is the path of a release's input. It is empty in a check, which does not account for skipped files.
+	release string
+	skipped []Skipped
 }
 
-func walk(ctx context.Context, paths []string) ([]*entry, error) {
-	w := walker{byID: map[string]*entry{}, visited: map[string]bool{}}
+func walk(ctx context.Context, paths []string, isRelease bool) (*walker, error) {
+	w := &walker{byID: map[string]*entry{}, visited: map[string]bool{}}
+	if isRelease {
+		w.release = paths[0]
+	}
 	for _, path := range paths {
 		if err := w.named(ctx, path); err != nil {
 			return nil, err
 		}
 	}
-	return w.entries, nil
+	return w, nil
+}
+
+// skip notes why something is left out of a release.
+func (w *walker) skip(explain func() []Skipped) {
+	if w.release != "" {
+		w.skipped = append(w.skipped, explain()...)
+	}
 }
 
 func (w *walker) named(ctx context.Context, path string) error {
@@ -96,7 +110,8 @@ func (w *walker) folder(ctx context.Context, folder entry, ignore ignoreRules) e
 	if folder.kind == Kustomization {
 		w.add(folder)
 	}
-	if w.visited[folder.id] {
+	// Like "kubectl apply -k", a release takes what its kustomization lists, whatever else lies there.
+	if w.visited[folder.id] || folder.kind == Kustomization && folder.isNamed && w.release != "" {
 		return nil
 	}
 	w.visited[folder.id] = true
@@ -104,9 +119,19 @@ func (w *walker) folder(ctx context.Context, folder entry, ignore ignoreRules) e
 	if err != nil {
 		return err
 	}
+	if len(children) == 0 {
+		// So is a submodule that was not checked out.
+		w.skip(func() []Skipped {
+			return []Skipped{{Path: folder.path, Reason: "is an empty folder", Risk: MayLoseObjects}}
+		})
+	}
 	ignore = ignore.with(folder.id)
 	for _, child := range children {
-		if child.Name() == ".git" || ignore.match(filepath.Join(folder.id, child.Name()), child.IsDir()) {
+		if child.Name() == ".git" {
+			continue
+		}
+		if ignore.match(filepath.Join(folder.id, child.Name()), child.IsDir()) {
+			w.skip(func() []Skipped { return skippedIgnored(filepath.Join(folder.path, child.Name())) })
 			continue
 		}
 		if err := w.child(ctx, folder, child, ignore); err != nil {
@@ -128,7 +153,11 @@ func (w *walker) child(ctx context.Context, parent entry, child fs.DirEntry, ign
 	switch {
 	case mode.IsDir():
 		return w.folder(ctx, found, ignore)
-	case mode.IsRegular() && !kustomize.IsFile(found.path):
+	case mode&fs.ModeSymlink != 0:
+		w.skip(func() []Skipped { return skippedLink(found.path, w.release) })
+	case !mode.IsRegular():
+		w.skip(func() []Skipped { return skippedSpecial(found.path) })
+	case !kustomize.IsFile(found.path):
 		w.file(found)
 	}
 	return nil

@@ -33,6 +33,8 @@ type apis struct {
 	outlines cluster.Set
 	// failed are the groups whose server did not answer.
 	failed map[string]bool
+	// names has each group/version and group/version/Kind, also those of subresources.
+	names []string
 }
 
 func discover(client discovery.DiscoveryInterface) (apis, error) {
@@ -45,8 +47,14 @@ func discover(client discovery.DiscoveryInterface) (apis, error) {
 	for groupVersion := range failed {
 		found.failed[groupVersion.Group] = true
 	}
+	for _, list := range lists {
+		for _, resource := range list.APIResources {
+			found.names = append(found.names, list.GroupVersion+"/"+resource.Kind)
+		}
+	}
 	for _, group := range groups {
 		for _, version := range group.Versions { // the preferred one comes first
+			found.names = append(found.names, version.GroupVersion)
 			i := slices.IndexFunc(lists, func(list *metav1.APIResourceList) bool { return list.GroupVersion == version.GroupVersion })
 			if i >= 0 {
 				found.kinds = append(found.kinds, found.add(group.Name, version.Version, lists[i].APIResources)...)
@@ -98,6 +106,9 @@ func (a api) outline() *manifest.Object {
 	}
 	return cluster.NewObject(cluster.CRD, crd)
 }
+
+// APIVersions returns what a chart finds in .Capabilities.APIVersions.
+func (c *Cluster) APIVersions() []string { return slices.Clone(c.apis.names) }
 
 // Serves reports whether the cluster serves an API.
 func (c *Cluster) Serves(gvk schema.GroupVersionKind) bool {

@@ -43,6 +43,7 @@ type Result struct {
 	Dependencies []string
 	// Digest, with a Target, is equal for two renders from the same inputs, whatever they make at random.
 	Digest string
+	Rendering
 }
 
 // IsChart reports whether a folder holds a chart.
@@ -90,7 +91,7 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 		return Result{}, err
 	}
 	result.Add(release.read(output))
-	result.Digest = output.Digest
+	result.Digest, result.Rendering = output.Digest, output.Rendering
 	return result, nil
 }
 

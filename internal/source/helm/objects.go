@@ -32,7 +32,7 @@ func (r *release) read(rendered output) plain.Result {
 	var manifests []string
 	templates := r.templates()
 	for _, name := range slices.Sorted(maps.Keys(rendered.Files)) {
-		if !strings.HasSuffix(name, "NOTES.txt") {
+		if !isNotes(name) {
 			file := r.tracedFile(name, r.files[templates[name]](), rendered.Files[name], rendered.CustomAPIs)
 			manifests = append(manifests, file.Text)
 			result.Add(plain.Read(splitAsHelm(file)))
@@ -46,6 +46,10 @@ func (r *release) read(rendered output) plain.Result {
 	result.Findings = append(result.Findings, r.sizeFindings(manifests)...)
 	return result
 }
+
+const notesFile = "NOTES.txt"
+
+func isNotes(template string) bool { return strings.HasSuffix(template, notesFile) }
 
 var separator = regexp.MustCompile(`(?m)^---`)
 

@@ -113,42 +113,60 @@ func (r *release) contextAt(capabilities *common.Capabilities, revision int, isU
 // Those of "helm template" list every API that ever was, and no kinds.
 func (r *release) capabilities(customAPIs []string) *common.Capabilities {
 	minor := r.kubeMinor()
+	version := common.KubeVersion{Version: fmt.Sprintf("v1.%d.0", minor), Major: "1", Minor: strconv.Itoa(minor)}
 	apis := slices.Concat(r.options.APIVersions, customAPIs)
+	if target := r.options.Target; target != nil {
+		version = target.kubeVersion()
+	} else {
+		apis = append(apis, builtInAPIs(minor)...)
+	}
+	slices.Sort(apis)
+	return &common.Capabilities{KubeVersion: version, APIVersions: slices.Compact(apis), HelmVersion: common.DefaultCapabilities.HelmVersion}
+}
+
+func builtInAPIs(minor int) []string {
+	var apis []string
 	for _, api := range lifetime.All() {
 		if api.Has(minor) && !api.OffByDefault {
 			apis = append(apis, api.GroupVersion().String(), api.GroupVersion().String()+"/"+api.Kind)
 		}
 	}
-	slices.Sort(apis)
-	return &common.Capabilities{
-		KubeVersion: common.KubeVersion{Version: fmt.Sprintf("v1.%d.0", minor), Major: "1", Minor: strconv.Itoa(minor)},
-		APIVersions: slices.Compact(apis),
-		HelmVersion: common.DefaultCapabilities.HelmVersion,
-	}
+	return apis
 }
 
 func (r *release) kubeMinor() int { return cmp.Or(r.options.KubeMinor, lifetime.Newest) }
 
 // judgeInputs finds what is wrong before anything is rendered.
 func (r *release) judgeInputs() []finding.Finding {
-	findings := r.missingDependencies()
-	// The patch release is not known, so any may be the one.
-	allows := func(patch int) bool {
-		return chartutil.IsCompatibleRange(r.chart.Metadata.KubeVersion, fmt.Sprintf("1.%d.%d", r.kubeMinor(), patch))
-	}
-	if constraint := r.chart.Metadata.KubeVersion; constraint != "" && !allows(0) && !allows(99) {
-		found := InvalidChart.New("the chart needs Kubernetes %s, and is checked against 1.%d", constraint, r.kubeMinor()).
-			In(r.inChartfile(r.chart, manifest.Field("kubeVersion"))).
-			WithFix("use a version of the chart that supports the cluster, or name the cluster's release with --kubernetes-version")
-		if r.options.KubeMinor == 0 {
-			found = found.As(finding.Warning)
-		}
-		findings = append(findings, found)
-	}
+	findings := append(r.missingDependencies(), r.kubeVersionFindings()...)
 	if values, err := r.values(); err == nil { // or else the render reports it
 		findings = append(findings, r.schemaFindings(r.chart, values, nil)...)
 	}
 	return append(findings, r.unusedValues()...)
+}
+
+func (r *release) kubeVersionFindings() []finding.Finding {
+	// Without a cluster the patch release is not known, so any may be the one.
+	named := fmt.Sprintf("1.%d", r.kubeMinor())
+	candidates := []string{named + ".0", named + ".99"}
+	if target := r.options.Target; target != nil {
+		named = new(target.kubeVersion()).String()
+		candidates = []string{named}
+	}
+	constraint := r.chart.Metadata.KubeVersion
+	if constraint == "" || slices.ContainsFunc(candidates, func(version string) bool { return chartutil.IsCompatibleRange(constraint, version) }) {
+		return nil
+	}
+	found := InvalidChart.New("the chart needs Kubernetes %s, and is checked against %s", constraint, named).
+		In(r.inChartfile(r.chart, manifest.Field("kubeVersion"))).
+		WithFix("use a version of the chart that supports the cluster, or name the cluster's release with --kubernetes-version")
+	switch {
+	case r.options.Target != nil:
+		found = found.WithFix("use a version of the chart that supports the cluster")
+	case r.options.KubeMinor == 0:
+		found = found.As(finding.Warning)
+	}
+	return []finding.Finding{found}
 }
 
 func allCharts(top *chart.Chart) iter.Seq[*chart.Chart] {

@@ -24,6 +24,7 @@ type output struct {
 	// Overrun says which limit the render went past.
 	Overrun string
 	Digest  string
+	Rendering
 }
 
 // A failure is an error of Helm's engine.

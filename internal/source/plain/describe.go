@@ -43,13 +43,19 @@ type otherFile struct {
 	typed bool
 }
 
+// What Describe says of a file whose kind it cannot tell.
+const (
+	Binary  = "a binary file"
+	Untyped = "a file with no apiVersion and no kind"
+)
+
 var otherFiles = []otherFile{
 	{what: "the metadata of a Helm chart", name: regexp.MustCompile(`^Chart\.(yaml|lock)$`), typed: true},
 	{what: "a kustomization", hints: []string{"kustomize.config"}, text: regexp.MustCompile(`(?m)^apiVersion:\s*["']?kustomize\.config\.k8s\.io/`), typed: true},
 	{what: "a kubeconfig", hints: []string{"clusters:", "contexts:", "users:"}, text: regexp.MustCompile(`(?m)^kind:\s*Config\s*$[\s\S]*^(users|clusters|contexts):|^(clusters|contexts):[\s\S]*^kind:\s*Config\s*$`), typed: true},
 	{what: "the configuration of a tool", typed: true, hints: []string{"skaffold", "k8s.io/", "k3d.io"}, text: regexp.MustCompile(
 		`(?m)\A(?:.*\n){0,30}apiVersion:\s*["']?(skaffold|kind\.x-k8s\.io|kubeadm\.k8s\.io|k3d\.io|audit\.k8s\.io|apiserver\.k8s\.io|(\w+\.)?config\.k8s\.io)/`)},
-	{what: "a binary file", hints: []string{"\x00"}, text: regexp.MustCompile(`\x00`), typed: true},
+	{what: Binary, hints: []string{"\x00"}, text: regexp.MustCompile(`\x00`), typed: true},
 	{what: "a CoreDNS Corefile", name: regexp.MustCompile(`(?i)corefile`), text: regexp.MustCompile(`(?m)^\S*\.?:\d+\s*\{\s*$`)},
 	{what: "a Helm values file", name: regexp.MustCompile(`(?i)values.*\.(ya?ml|json)$`)},
 	{what: "a Compose file", name: regexp.MustCompile(`compose.*\.ya?ml$`)},
@@ -71,7 +77,7 @@ func HasExtension(path string) bool {
 func Describe(file *manifest.File) (what string, isOther bool) {
 	// Past its head, a manifest has shown what it is.
 	head := file.Text[:min(len(file.Text), 16<<10)]
-	typed := looksTyped(head) || looksTyped(file.Text)
+	typed := looksTyped(head) || looksTyped(file.Text) || looksTyped(dedented(head))
 	for _, other := range otherFiles {
 		if (other.typed || !typed) && other.matches(filepath.Base(file.Name), head) {
 			return other.what, true
@@ -80,7 +86,19 @@ func Describe(file *manifest.File) (what string, isOther bool) {
 	if typed || !hasContent.MatchString(file.Text) {
 		return "", false
 	}
-	return "a file with no apiVersion and no kind", true
+	return Untyped, true
+}
+
+// firstIndent finds the indentation of the first line with content.
+var firstIndent = regexp.MustCompile(`(?m)^( *)[^\s#-]`)
+
+// dedented moves a text left by the indentation of its first key. YAML lets a whole document be indented.
+func dedented(text string) string {
+	match := firstIndent.FindStringSubmatch(text)
+	if match == nil {
+		return text
+	}
+	return strings.ReplaceAll("\n"+text, "\n"+match[1], "\n")
 }
 
 func looksTyped(text string) bool {

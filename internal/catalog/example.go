@@ -41,7 +41,10 @@ const Report = "report.txt"
 
 // Command returns the arguments with which Berth finds the fault.
 func (e Example) Command() []string {
-	command := []string{"check"}
+	command := e.Settings("command")
+	if len(command) == 0 {
+		command = []string{"check"}
+	}
 	if len(e.Files) > 0 && e.Files[0].Name == Report {
 		command = []string{"why", "--from", Report}
 	}

@@ -23,6 +23,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/berth-dev/berth/internal/catalog"
+	"github.com/berth-dev/berth/internal/release"
 )
 
 func TestApply(t *testing.T) { runScripts(t, "apply") }
@@ -81,6 +84,24 @@ func (s shop) wantExactly(t *testing.T, edition string) {
 // isChange leaves out the lease, whose renewals come at no fixed place among the requests.
 func isChange(r *http.Request) bool {
 	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.Contains(r.URL.Path, "/leases")
+}
+
+func TestTheExampleOfSuspectInput(t *testing.T) {
+	t.Parallel()
+	c := connect(t)
+	example, _ := catalog.ExampleOf(release.SuspectInput)
+	for _, isBroken := range []bool{true, false} {
+		folder := t.TempDir()
+		for _, file := range example.Twin(isBroken) {
+			write(t, filepath.Join(folder, file.Name), file.Data)
+		}
+		r := run(t, "apply", "shop", filepath.Join(folder, "deploy"), "-n", c.newNamespace(t), "--kubeconfig", c.kubeconfig)
+		if isBroken {
+			only(t, r.Findings, release.SuspectInput.Name)
+		} else if r.Revision.Status != "deployed" {
+			t.Error(r.text)
+		}
+	}
 }
 
 func TestTheNextApplyCarriesOnAfterAKill(t *testing.T) {
@@ -211,7 +232,7 @@ func TestALargeRecordIsSplitAndComesBackWhole(t *testing.T) {
 			fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: noise-%d}, binaryData: {noise: %s}}", i, base64.StdEncoding.EncodeToString(noise)))
 	}
 	small := write(t, filepath.Join(folder, "small.yaml"), []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: small}}"))
-	for _, args := range [][]string{{"apply", "noise", filepath.Join(folder, "large")}, {"apply", "noise", small}, {"rollback", "noise"}} {
+	for _, args := range [][]string{{"apply", "noise", filepath.Join(folder, "large")}, {"apply", "noise", small, "--allow-suspect-input"}, {"rollback", "noise"}} {
 		if r := run(t, append(args, "-n", namespace, "--kubeconfig", c.kubeconfig)...); r.Revision.Status != "deployed" {
 			t.Fatal(r.text)
 		}

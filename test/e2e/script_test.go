@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,7 +21,8 @@ import (
 )
 
 // runScripts runs each file of a folder in testdata, with $NS as the namespace of its kubeconfig.
-func runScripts(t *testing.T, folder string) {
+// Programs are looked for in the given folders first.
+func runScripts(t *testing.T, folder string, programs ...string) {
 	t.Helper()
 	c := connect(t)
 	root, err := filepath.Abs("../..")
@@ -38,7 +40,7 @@ func runScripts(t *testing.T, folder string) {
 			env.Setenv("NS", namespace)
 			env.Setenv("ROOT", root)
 			env.Setenv("HOME", env.WorkDir)
-			env.Setenv("PATH", pathWithBerth())
+			env.Setenv("PATH", strings.Join(append(slices.Clip(programs), pathWithBerth()), string(filepath.ListSeparator)))
 			return errors.Join(clientcmd.ResolveLocalPaths(config), fillIn(t, env.WorkDir, namespace), clientcmd.WriteToFile(*config, env.Getenv("KUBECONFIG")))
 		},
 		Condition: func(name string) (bool, error) { return name == "lab" && os.Getenv("LAB_NAME") != "", nil },

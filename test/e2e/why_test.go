@@ -199,11 +199,14 @@ spec:
 type report struct {
 	Findings           []finding.Finding
 	Subjects           []finding.Subject
-	Revision, Restored struct {
-		Number int
-		Status string
-	}
-	text string
+	Revision, Restored revision
+	Revisions          []revision
+	text               string
+}
+
+type revision struct {
+	Number int
+	Status string
 }
 
 func run(t testing.TB, args ...string) report {

@@ -1,0 +1,6 @@
+image: ""
+edition: 0
+migrates: false
+extra: false
+# The part that fails: object, pod or hook.
+fault: ""

@@ -18,6 +18,7 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/fetch"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/redact"
 )
 
 // slashInKey stands for "/", which the key of a ConfigMap cannot have.
@@ -76,6 +77,7 @@ func (r Request) download(ctx context.Context, read Reader, secret *v1alpha1.Ref
 		if err != nil {
 			return files{}, err
 		}
+		redact.From(ctx).AddObjects(holder)
 		entries := holder.Entries()
 		// A value that comes from a file or from echo ends in a line break.
 		login.Username, login.Password = strings.TrimSpace(entries[corev1.BasicAuthUsernameKey].Text), strings.TrimRight(entries[corev1.BasicAuthPasswordKey].Text, "\r\n")

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
@@ -87,7 +86,10 @@ func (r Request) LearnSecrets(ctx context.Context, read Reader) {
 }
 
 func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string, failure error) {
-	r, secrets := i.request, map[string]any{}
+	r := i.request
+	redactor := redact.From(ctx)
+	redactor.AddObjects(&manifest.Object{Unstructured: *r.holder.DeepCopy()}, &manifest.Object{Unstructured: *r.DeepCopy()})
+	redactor.AddNames(r.Release.Name, r.Release.Namespace)
 	for n, reference := range r.Spec.ValuesFrom {
 		holder, file, err := r.readValues(ctx, read, reference)
 		if reference.Optional && errors.Is(err, ErrAbsent) {
@@ -102,11 +104,11 @@ func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string,
 			continue
 		}
 		marks = append(marks, string(holder.GetUID())+holder.GetResourceVersion())
-		parsed := &manifest.Object{}
-		parsed.Object, _, _ = helm.Values{Inline: []helm.Inline{inline}}.Merge() // the render reports what is broken
-		for _, value := range parsed.Leaves(nil) {
-			secrets[strconv.Itoa(len(secrets))] = fmt.Sprint(value)
-		}
+		redactor.Add(func(secrets *redact.Secrets) {
+			values, _, _ := helm.Values{Inline: []helm.Inline{inline}}.Merge() // the render reports what is broken
+			secrets.AddValues(values)
+			secrets.AddValue(reference.Key, file.Text)
+		})
 	}
 	if r.Spec.Values != nil {
 		i.values = append(i.values, helm.InlineAt(r.holder.Below(r.specField.Child("values")), "values", string(r.Spec.Values.Raw)))
@@ -114,10 +116,6 @@ func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string,
 	for _, inline := range r.ownValues {
 		i.values, marks = append(i.values, inline), append(marks, inline.Text)
 	}
-	all := &manifest.Object{}
-	all.Object = map[string]any{"apiVersion": "v1", "kind": "Secret", "stringData": secrets}
-	redact.From(ctx).AddObjects(all)
-	redact.From(ctx).AddNames(r.Release.Name, r.Release.Namespace)
 	return marks, failure
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/rehearse"
 	"github.com/berth-dev/berth/internal/source"
 )
@@ -31,6 +32,7 @@ func readAgainst(ctx context.Context, options Options, server *kubeapi.Server) (
 		case snapshot == nil:
 			paths = append(paths, path)
 		default:
+			redact.From(ctx).AddObjects(snapshot.Existing()...)
 			result.objects = append(result.objects, snapshot.Existing()...)
 		}
 	}

@@ -97,6 +97,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	learnSecrets(command.Context(), options.Cluster, result)
 	return f.output.write(command, result)
 }
 

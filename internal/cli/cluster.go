@@ -14,7 +14,11 @@ import (
 	// Kubeconfigs of OIDC users name this provider.
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/cluster/live"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/redact"
 )
 
 // clusterFlags choose a cluster and a user. They have the names that kubectl gives them.
@@ -72,4 +76,27 @@ func (f *clusterFlags) connect(ctx context.Context) (*live.Cluster, string, erro
 	}
 	connected, err := live.Connect(ctx, chosen.Config)
 	return connected, chosen.namespace, err
+}
+
+// learnSecrets tells the context's redactor of the Secrets that a result may quote: those in the namespaces of its objects.
+func learnSecrets(ctx context.Context, view cluster.View, result finding.Result) {
+	var objects []manifest.Ref
+	for _, found := range result.Findings {
+		objects = append(objects, found.Object)
+		for _, link := range found.Chain {
+			objects = append(objects, link.Object)
+		}
+	}
+	for _, subject := range result.Subjects {
+		if subject.State != finding.Healthy {
+			objects = append(objects, subject.Object)
+		}
+	}
+	isRead := map[string]bool{"": true}
+	for _, object := range objects {
+		if !isRead[object.Namespace] {
+			isRead[object.Namespace] = true
+			redact.From(ctx).AddNamespace(view, object.Namespace)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -132,16 +133,24 @@ func fill(request string) string {
 	return string(text)
 }
 
+// runBerth runs a command in this process, and returns its exit status.
+func runBerth(t *testing.T, stdout, stderr io.Writer, arguments []string) int {
+	t.Helper()
+	root := newRoot()
+	root.SetArgs(arguments)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return execute(t.Context(), root, arguments)
+}
+
 // checkExample returns the findings, and the report both as text and as JSON.
 func checkExample(t *testing.T, example catalog.Example) ([]finding.Finding, string) {
 	t.Helper()
 	run := func(format string) []byte {
 		var out bytes.Buffer
-		root := newRoot()
-		root.SetArgs(append(example.Command(), "-o", format))
-		root.SetOut(&out)
-		if err := root.ExecuteContext(t.Context()); err != nil && !errors.Is(err, errFindings) {
-			t.Fatal(err)
+		var errs bytes.Buffer
+		if runBerth(t, &out, &errs, append(example.Command(), "-o", format)) == exitTrouble {
+			t.Fatal(errs.String())
 		}
 		return out.Bytes()
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
 )
 
@@ -36,14 +37,21 @@ func (o *outputFlags) write(command *cobra.Command, result finding.Result) error
 	return o.writeWith(command, result, nil)
 }
 
+// writeWith is the one way out for a report, so it is where secrets are hidden.
 func (o *outputFlags) writeWith(command *cobra.Command, result finding.Result, ledger *report.Ledger) error {
 	out := command.OutOrStdout()
-	err := report.Write(out, result, report.Options{
+	redactor := redact.From(command.Context())
+	if ledger != nil {
+		for _, revision := range ledger.Revisions {
+			redactor.AddNames(revision.Namespace, revision.Name)
+		}
+	}
+	err := report.Write(out, redact.Value(redactor, result), report.Options{
 		Format:  o.format,
 		Palette: report.Palette{Enabled: isTerminal(out) && os.Getenv("NO_COLOR") == ""},
 		Version: version(),
 		Rules:   catalog.Rules(),
-		Ledger:  ledger,
+		Ledger:  redact.Value(redactor, ledger),
 	})
 	if err == nil && result.Reaches(o.failOn) {
 		return errFindings

@@ -42,7 +42,13 @@ func Main() int {
 	if discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stderr = discard
 	}
+	return execute(ctx, root, os.Args[1:])
+}
+
+// execute runs a command with a redactor of its own, prints any error, and returns the exit status.
+func execute(ctx context.Context, root *cobra.Command, arguments []string) int {
 	redactor := &redact.Redactor{}
+	redactor.AddArguments(arguments)
 	switch err := root.ExecuteContext(redact.NewContext(ctx, redactor)); {
 	case err == nil:
 		return exitClean

@@ -47,7 +47,7 @@ func (f *snapshotFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	recorder := snapshot.NewRecorder(visit.Cluster, visit.Namespace)
+	recorder := snapshot.NewRecorder(ctx, visit.Cluster, visit.Namespace)
 	if _, err := visit.diagnose(ctx, recorder); err != nil {
 		return err
 	}

@@ -60,6 +60,7 @@ func (f *whyFlags) run(command *cobra.Command, args []string) error {
 	}
 	gaps := visit.Gaps()
 	result.Findings = append(result.Findings, gaps.Notes()...)
+	learnSecrets(ctx, visit.Cluster, result)
 	// A run that was cut short must not pass for a clean one.
 	return cmp.Or(f.output.write(command, result), command.Context().Err(), gaps.Err)
 }

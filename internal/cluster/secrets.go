@@ -1,6 +1,13 @@
 package cluster
 
-import "k8s.io/apimachinery/pkg/fields"
+import (
+	"strings"
 
-// SecretsWithoutRecords selects all Secrets but the release records of Helm and Berth, which are large.
-var SecretsWithoutRecords = fields.ParseSelectorOrDie("type!=helm.sh/release.v1,type!=berth.dev/release")
+	"k8s.io/apimachinery/pkg/fields"
+)
+
+// RecordTypes are the types of the Secrets in which Helm and Berth record releases.
+var RecordTypes = []string{"helm.sh/release.v1", "berth.dev/release"}
+
+// SecretsWithoutRecords selects all Secrets but those records, which are large.
+var SecretsWithoutRecords = fields.ParseSelectorOrDie("type!=" + strings.Join(RecordTypes, ",type!="))

@@ -35,14 +35,14 @@ type Options struct {
 type Doctor struct {
 	Options
 	memos
-	masks *redact.Masks
+	secrets *redact.Cluster
 }
 
 // New returns a doctor for objects of one namespace, or of all if that is empty.
 func New(options Options, namespace string) *Doctor {
 	definitions, _ := options.Witness.List(cluster.CRD, "")
 	options.Server = options.Server.With(definitions)
-	return &Doctor{Options: options, masks: redact.NewMasks(options.Witness, namespace)}
+	return &Doctor{Options: options, secrets: redact.NewCluster(options.Witness, namespace)}
 }
 
 // Diagnose examines some objects. Its findings have one cause each, the deepest and surest first.

@@ -28,11 +28,11 @@ type event struct {
 type events []event
 
 // events returns those of an object, and not those of an earlier one of its name.
-func (d *Doctor) events(object *manifest.Object) events {
+func (q inquiry) events(object *manifest.Object) events {
 	namespace := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
-	index := d.happenings.Get(namespace, func() map[ownerName][]*manifest.Object {
+	index := q.happenings.Get(namespace, func() map[ownerName][]*manifest.Object {
 		index := map[ownerName][]*manifest.Object{}
-		for _, e := range d.list(cluster.Event, namespace) {
+		for _, e := range q.list(cluster.Event, namespace) {
 			name := ownerName{e.Text(manifest.Field("involvedObject", "kind")), e.Text(manifest.Field("involvedObject", "name"))}
 			index[name] = append(index[name], e)
 		}
@@ -40,7 +40,7 @@ func (d *Doctor) events(object *manifest.Object) events {
 	})
 	var found events
 	for _, source := range index[ownerName{object.GetKind(), object.GetName()}] {
-		e := typed[corev1.Event](d, source)
+		e := typed[corev1.Event](q.Doctor, source)
 		if !isSame(string(e.InvolvedObject.UID), object) && object.GroupKind() != cluster.Node { // the kubelet gives a node's name for its UID
 			continue
 		}
@@ -51,7 +51,7 @@ func (d *Doctor) events(object *manifest.Object) events {
 		_, next.container, _ = strings.Cut(strings.TrimSuffix(e.InvolvedObject.FieldPath, "}"), "{")
 		next.Source, next.Text = finding.FromEvent, strings.TrimPrefix(e.Message, "(combined from similar events): ")
 		if !slices.Contains(ownWords, e.Reason) {
-			next.Text = d.mask(namespace, next.Text)
+			next.Text = q.mask(namespace, next.Text)
 		}
 		next.at = source.Locate(manifest.Field("message"), manifest.AtValue).Location
 		found = append(found, next)

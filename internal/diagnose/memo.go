@@ -45,5 +45,10 @@ func (d *Doctor) get(kind schema.GroupKind, namespace, name string) *manifest.Ob
 	return object
 }
 
-// mask hides secrets in a text that a program has written.
-func (d *Doctor) mask(namespace, text string) string { return d.masks.Text(namespace, text) }
+// mask hides secrets in a text that a program has written, before that is taken apart: a piece of a secret could no longer be told.
+func (q inquiry) mask(namespace, text string) string {
+	if text == "" {
+		return ""
+	}
+	return q.secrets.In(q.ctx, namespace).Text(text)
+}

@@ -168,7 +168,6 @@ func (q inquiry) admit(workload *manifest.Object, seen sighting) admission {
 			runner.findings = scene.Admit(q.ctx, w)
 		}
 		for i, found := range runner.findings {
-			runner.findings[i].Message = q.mask(workload.GetNamespace(), found.Message)
 			runner.findings[i].Related = slices.DeleteFunc(slices.Clone(found.Related), func(r manifest.Related) bool { return r.Message == rehearse.MayChange })
 		}
 		return runner.admission

@@ -40,11 +40,11 @@ func Review(ctx context.Context, exhibits Exhibits, options Options) finding.Res
 	})
 	q := inquiry{Doctor: d, ctx: ctx, isAsked: !exhibits.AreAll}
 	subjects := slices.DeleteFunc(slices.Clone(exhibits.Objects), func(object *manifest.Object) bool {
-		return !d.showsState(object) || len(exhibits.Objects) > 1 && d.isSpokenFor(object)
+		return !q.showsState(object) || len(exhibits.Objects) > 1 && q.isSpokenFor(object)
 	})
 	verdicts := each(subjects, q.examine)
 	nobody := container{pod: d.podOf(manifest.Sketch(cluster.Key(cluster.Pod, "", "")))}
-	lone := each(exhibits.Logs, func(text cluster.Log) verdict { return q.loneLog(nobody, d.readLog("", text, true)) })
+	lone := each(exhibits.Logs, func(text cluster.Log) verdict { return q.loneLog(nobody, q.readLog("", text, true)) })
 	complaints := each(exhibits.Complaints, func(text cluster.Log) verdict { return q.complaint(nobody, text) })
 	result := d.conclude(subjects, slices.Concat(verdicts, lone, complaints))
 	for i, found := range result.Findings {
@@ -57,21 +57,21 @@ func Review(ctx context.Context, exhibits Exhibits, options Options) finding.Res
 }
 
 // showsState tells an object that was seen on a cluster from one that was only written, or named.
-func (d *Doctor) showsState(object *manifest.Object) bool {
+func (q inquiry) showsState(object *manifest.Object) bool {
 	status := object.Block(manifest.Field("status"))
 	if len(status) > 0 || object.GetUID() != "" || object.GetDeletionTimestamp() != nil {
 		return true
 	}
-	return object.GroupKind() == cluster.Pod && slices.ContainsFunc(d.podOf(object).containers(), func(c container) bool { return d.log(c, false).isKnown || d.log(c, true).isKnown })
+	return object.GroupKind() == cluster.Pod && slices.ContainsFunc(q.podOf(object).containers(), func(c container) bool { return q.log(c, false).isKnown || q.log(c, true).isKnown })
 }
 
-func (d *Doctor) isSpokenFor(object *manifest.Object) bool {
+func (q inquiry) isSpokenFor(object *manifest.Object) bool {
 	for range 2 {
-		key, isOwned := d.ownerOf(object)
-		if object = d.get(key.GroupKind, key.Namespace, key.Name); !isOwned || object == nil || !slices.Contains(podOwnerKinds, key.GroupKind) {
+		key, isOwned := q.ownerOf(object)
+		if object = q.get(key.GroupKind, key.Namespace, key.Name); !isOwned || object == nil || !slices.Contains(podOwnerKinds, key.GroupKind) {
 			return false
 		}
-		if d.showsState(object) {
+		if q.showsState(object) {
 			return true
 		}
 	}

@@ -22,16 +22,16 @@ type runLog struct {
 	at      manifest.Location
 }
 
-func (d *Doctor) log(c container, isPrevious bool) runLog {
+func (q inquiry) log(c container, isPrevious bool) runLog {
 	run := cluster.Run{Pod: c.object.Key(), Container: c.spec.Name, IsPrevious: isPrevious}
-	return d.logs.Get(run, func() runLog {
-		text, isKnown := d.Witness.Log(run)
-		return d.readLog(c.Namespace, text, isKnown)
+	return q.logs.Get(run, func() runLog {
+		text, isKnown := q.Witness.Log(run)
+		return q.readLog(c.Namespace, text, isKnown)
 	})
 }
 
-func (d *Doctor) readLog(namespace string, text cluster.Log, isKnown bool) runLog {
-	parsed := logs.Parse(d.mask(namespace, text.Text))
+func (q inquiry) readLog(namespace string, text cluster.Log, isKnown bool) runLog {
+	parsed := logs.Parse(q.mask(namespace, text.Text))
 	return runLog{Log: parsed, clues: parsed.Clues(), isKnown: isKnown, at: text.At}
 }
 

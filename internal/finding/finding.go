@@ -13,7 +13,7 @@ import (
 //
 // The methods return a changed copy, so that they chain.
 type Finding struct {
-	Rule     string             `json:"rule"`
+	Rule     string             `json:"rule" redact:"name"`
 	Severity Severity           `json:"severity"`
 	Stage    Stage              `json:"stage,omitempty"`
 	Message  string             `json:"message"`
@@ -27,7 +27,7 @@ type Finding struct {
 	Chain   []Link         `json:"chain,omitempty"`
 	Affects []manifest.Ref `json:"affects,omitempty"`
 	// Clusters are those of a repository that have the fault, if it has several.
-	Clusters []string `json:"clusters,omitempty"`
+	Clusters []string `json:"clusters,omitempty" redact:"name"`
 	// MayHeal marks a cause that time alone may remove, where others of its rule need an edit.
 	MayHeal bool `json:"-"`
 }

@@ -44,11 +44,20 @@ func Plural(n int, noun string) string {
 // longestQuote keeps a message readable. The evidence has the whole text.
 const longestQuote = 300
 
-// Brief makes a text from elsewhere fit into a sentence.
+// Brief makes a text from elsewhere fit into a sentence. It cuts between words, so a URL with a password can still be told for one.
 func Brief(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
-	if characters := []rune(text); len(characters) > longestQuote {
-		return string(characters[:longestQuote/3]) + " … " + string(characters[len(characters)-2*longestQuote/3:])
+	characters := []rune(text)
+	if len(characters) <= longestQuote {
+		return text
 	}
-	return text
+	head := string(characters[:longestQuote/3])
+	tail := string(characters[len(characters)-2*longestQuote/3:])
+	if i := strings.LastIndexByte(head, ' '); i > 0 {
+		head = head[:i]
+	}
+	if _, words, hasSpace := strings.Cut(tail, " "); hasSpace {
+		tail = words
+	}
+	return head + " … " + tail
 }

@@ -86,9 +86,6 @@ func (r *render) download(ctx context.Context, remote fetch.Remote, holder *mani
 		return "", r.stop(finding.NotChecked.AtKey(r.Definer, r.subject, "what %s installs is not checked: %s is not in the cache", r.Definer, remote).WithFix("add --fetch"))
 	case err != nil:
 		place := holder.Locate(field, manifest.AtValue)
-		if fetch.WithoutLogin(place.Location.Text) != place.Location.Text {
-			place = place.Concealed()
-		}
 		return "", r.stop(finding.DownloadFails(remote, err).About(r.Definer, nil).In(place))
 	}
 	return path, nil

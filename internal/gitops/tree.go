@@ -152,6 +152,7 @@ func nearPath(file string) (string, bool) {
 func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnrestricted bool) error {
 	options := kustomize.Options{Bounds: bounds.Source(t.root), Cache: r.options.Source.Cache, Edit: e.Object, IsExcluded: t.isExcluded, IsUnrestricted: isUnrestricted}
 	built, err := kustomize.Build(ctx, folder, options)
+	built.LearnSecrets(ctx)
 	r.Add(built)
 	isSeen := map[string]bool{}
 	for _, name := range slices.Concat([]string{"."}, e.Texts("resources.*"), e.Texts("components.*")) {

@@ -1,6 +1,9 @@
 package manifest
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // A Location is a position in a file. Line and Column count from 1, columns in
 // characters; each is 0 where it is not known.
@@ -14,7 +17,15 @@ type Location struct {
 	Width int    `json:"-"`
 	// Sensitive means that Text may hold a secret, so no report shows it.
 	Sensitive bool `json:"-"`
+	// MovedCarets is set once a secret is masked in Text. Column and Width still hold for the file.
+	MovedCarets Carets `json:"-"`
 }
+
+// Carets are the characters to underline in the text of a location. Column counts from 1.
+type Carets struct{ Column, Width int }
+
+// Carets returns what to underline in Text.
+func (l Location) Carets() Carets { return cmp.Or(l.MovedCarets, Carets{l.Column, l.Width}) }
 
 // String returns "file:line:column", as far as it is known.
 func (l Location) String() string {

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 
@@ -109,7 +110,7 @@ func (a *addons) Reconcile(ctx context.Context, queued reconcile.Request) (recon
 	case ctx.Err() != nil:
 		return reconcile.Result{}, nil // what has interrupted it has queued it again
 	case err != nil:
-		return reconcile.Result{}, err
+		return reconcile.Result{}, errors.New(t.redactor.Text(err.Error())) // the controller logs it
 	}
 	return reconcile.Result{RequeueAfter: t.pause()}, nil
 }

@@ -88,8 +88,7 @@ var inSpec = strings.NewReplacer("with --take-ownership", "with takeOwnership in
 
 func (b *board) setFindings(findings []finding.Finding) {
 	b.status.Findings = nil
-	for _, found := range findings[:min(len(findings), mostFindings)] {
-		found = found.Reworded(b.redactor.Text)
+	for _, found := range redact.Value(b.redactor, findings[:min(len(findings), mostFindings)]) {
 		kept := v1alpha1.Finding{
 			Rule: found.Rule, Severity: string(found.Severity), Stage: string(found.Stage),
 			Message: found.Message, Fix: inSpec.Replace(found.Fix), Object: v1alpha1.ObjectReference(found.Object), Field: found.Field,

@@ -17,7 +17,6 @@ import (
 	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/logs"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/rehearse"
 )
 
@@ -75,6 +74,7 @@ func Run(ctx context.Context, read *dump.Collection, focus Focus) (finding.Resul
 	if len(sittings) > mostSittings {
 		return finding.Result{}, fmt.Errorf("it shows the same objects in more than the %d versions that Berth tells apart; give it a part", mostSittings)
 	}
+	learnSecrets(ctx, read.Files, sittings)
 	hasContent := false
 	var shown []manifest.Key
 	for _, sitting := range sittings {
@@ -84,7 +84,7 @@ func Run(ctx context.Context, read *dump.Collection, focus Focus) (finding.Resul
 				result.Findings[i].Location = rehearse.Where(object)
 			}
 		}
-		showLines(result.Findings, read.Files, redact.NewMasks(sitting, ""))
+		showLines(result.Findings, read.Files)
 		for _, found := range result.Findings {
 			if !slices.ContainsFunc(sum.Findings, func(earlier finding.Finding) bool { return isRepeat(earlier, found) }) {
 				sum.Findings = append(sum.Findings, found)
@@ -148,8 +148,8 @@ func conclude(findings []finding.Finding, isDump bool) []finding.Finding {
 	return findings
 }
 
-// showLines gives each finding the text of its line, without secrets.
-func showLines(findings []finding.Finding, files []*manifest.File, masks *redact.Masks) {
+// showLines gives each finding the text of its line.
+func showLines(findings []finding.Finding, files []*manifest.File) {
 	for i := range findings {
 		at := &findings[i].Location
 		file := slices.IndexFunc(files, func(file *manifest.File) bool { return file.Name == at.File })
@@ -157,7 +157,8 @@ func showLines(findings []finding.Finding, files []*manifest.File, masks *redact
 			continue
 		}
 		written := files[file].At(at.Line, 0, 0).Text
-		if at.Text = masks.Text("", logs.Uncoloured(written)); at.Text != written {
+		at.Text = logs.Uncoloured(written)
+		if at.Text != written {
 			at.Column = 0
 		}
 	}

@@ -25,7 +25,10 @@ func (m *Manager) LearnSecrets(ctx context.Context, release record.Release) {
 // Content reads what a revision applies, and tells the context's redactor of its secrets.
 func (m *Manager) Content(ctx context.Context, revision *record.Revision) (record.Content, error) {
 	content, err := m.Store.Content(ctx, revision)
-	redact.From(ctx).AddObjects(content.All()...)
+	for _, object := range content.All() {
+		// The caller may change what it gets.
+		redact.From(ctx).AddObjects(&manifest.Object{Unstructured: *object.DeepCopy()})
+	}
 	return content, err
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	textdiff "github.com/rogpeppe/go-internal/diff"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -27,7 +26,6 @@ func unified(ctx context.Context, before, after *unstructured.Unstructured) stri
 		}
 		shown := withoutServerFields(&manifest.Object{Unstructured: *object})
 		delete(shown.Object, "status")
-		unstructured.RemoveNestedField(shown.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 		for _, field := range []string{"data", "stringData"} {
 			if values, isMap := shown.Object[field].(map[string]any); isMap && shown.GroupKind() == cluster.Secret {
 				for key, value := range values {
@@ -37,8 +35,8 @@ func unified(ctx context.Context, before, after *unstructured.Unstructured) stri
 				}
 			}
 		}
-		data, _ := yaml.Marshal(shown.Object) // it has come from JSON
+		data, _ := yaml.Marshal(redact.From(ctx).Comparable(shown.Object)) // it has come from JSON
 		return data
 	}
-	return redact.From(ctx).Text(string(textdiff.Diff(name+" (cluster)", text(before), name+" (wanted)", text(after))))
+	return redact.WithoutTags(string(textdiff.Diff(name+" (cluster)", text(before), name+" (wanted)", text(after))))
 }

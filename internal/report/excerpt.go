@@ -27,13 +27,14 @@ func excerptAt(at manifest.Location) (excerpt, bool) {
 		return excerpt{}, false
 	}
 	text := []rune(at.Text)
-	start := min(max(at.Column-1, 0), len(text))
+	carets := at.Carets()
+	start := min(max(carets.Column-1, 0), len(text))
 	from, to := 0, len(text)
 	if len(text) > longestLine {
 		from = min(max(start-lead, 0), len(text)-longestLine)
 		to = from + longestLine
 	}
-	end := min(start+max(at.Width, 1), to)
+	end := min(start+max(carets.Width, 1), to)
 
 	before := Printable(string(text[from:start]))
 	marked := Printable(string(text[start:end]))

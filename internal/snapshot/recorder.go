@@ -24,8 +24,9 @@ import (
 // so the diagnosis goes the way that it will go on the snapshot.
 type Recorder struct {
 	source *live.Cluster
-	masks  *redact.Masks
-	taken  time.Time
+	// redactorIn returns the redactor, once it knows the Secrets of a namespace.
+	redactorIn func(namespace string) *redact.Redactor
+	taken      time.Time
 
 	cleaned memo.Map[*manifest.Object, *manifest.Object]
 
@@ -38,10 +39,12 @@ type Recorder struct {
 }
 
 // NewRecorder hides the Secrets of one namespace, or of all, everywhere, beside those of the namespace that each thing is in.
-func NewRecorder(source *live.Cluster, home string) *Recorder {
+func NewRecorder(ctx context.Context, source *live.Cluster, home string) *Recorder {
+	secrets := redact.NewCluster(source, home)
 	return &Recorder{
-		source: source, masks: redact.NewMasks(source, home), taken: source.Now().UTC().Truncate(time.Second),
-		objects: map[manifest.Key]*manifest.Object{}, complete: map[manifest.Key]bool{}, absent: map[manifest.Key]bool{},
+		source: source, taken: source.Now().UTC().Truncate(time.Second),
+		redactorIn: func(namespace string) *redact.Redactor { return secrets.In(ctx, namespace) },
+		objects:    map[manifest.Key]*manifest.Object{}, complete: map[manifest.Key]bool{}, absent: map[manifest.Key]bool{},
 		logs: map[cluster.Run]string{}, dryRuns: map[manifest.Ref]dump.DryRun{}, replays: map[dump.Call]dump.Replay{},
 	}
 }
@@ -53,7 +56,11 @@ func (r *Recorder) note(change func()) {
 }
 
 func (r *Recorder) keep(object *manifest.Object) *manifest.Object {
-	clean := r.cleaned.Get(object, func() *manifest.Object { return r.masks.Object(object) })
+	clean := r.cleaned.Get(object, func() *manifest.Object {
+		redactor := r.redactorIn(object.GetNamespace())
+		redactor.AddObjects(object)
+		return redactor.Object(object)
+	})
 	r.note(func() { r.objects[object.Key()] = clean })
 	return clean
 }
@@ -88,7 +95,7 @@ func (r *Recorder) List(kind schema.GroupKind, namespace string) ([]*manifest.Ob
 func (r *Recorder) Log(run cluster.Run) (cluster.Log, bool) {
 	log, isKnown := r.source.Log(run)
 	if isKnown {
-		log.Text = strings.ToValidUTF8(r.masks.Text(run.Pod.Namespace, log.Text), "\uFFFD")
+		log.Text = strings.ToValidUTF8(r.redactorIn(run.Pod.Namespace).Text(log.Text), "\uFFFD")
 		r.note(func() { r.logs[run] = log.Text })
 	}
 	return log, isKnown
@@ -102,14 +109,9 @@ func (r *Recorder) DryRun(ctx context.Context, object *manifest.Object, isUpdate
 	returned, refusal := r.source.DryRun(ctx, object, isUpdate)
 	run := dump.DryRun{Sent: object.Ref(), Refusal: refusal}
 	if returned != nil {
-		run.Returned = &r.masks.Object(returned).Unstructured
+		run.Returned = &r.redactorIn(object.GetNamespace()).Object(returned).Unstructured
 	} else if refusal != nil {
-		refusal.Message = r.masks.Text(object.GetNamespace(), refusal.Message)
-		if details := refusal.Details; details != nil {
-			for i := range details.Causes {
-				details.Causes[i].Message = ""
-			}
-		}
+		run.Refusal = redact.Value(r.redactorIn(object.GetNamespace()), refusal)
 	}
 	r.note(func() { r.dryRuns[run.Sent] = run })
 	return run.Answer()
@@ -123,12 +125,13 @@ func (r *Recorder) Call(ctx context.Context, namespace, service string, port int
 	var patch []any
 	switch {
 	case err != nil:
-		replay.Error = r.masks.Text(namespace, err.Error())
+		replay.Error = r.redactorIn(namespace).Text(err.Error())
 	case json.Unmarshal(answer, &review) != nil, review.Response == nil:
 		replay.Error = "its answer is no AdmissionReview"
 	case json.Unmarshal(review.Response.Patch, &patch) == nil:
 		// A webhook may inject what it has from a Secret of its own.
-		replay.Patch, _ = json.Marshal(r.masks.Content(replay.Call.Sent.Namespace, r.masks.Content(namespace, patch))) // it was JSON
+		r.redactorIn(namespace)
+		replay.Patch, _ = json.Marshal(r.redactorIn(replay.Call.Sent.Namespace).Content(patch)) // it was JSON
 	}
 	r.note(func() { r.replays[replay.Call] = replay })
 	return replay.Answer()

@@ -40,14 +40,16 @@ func (r *Recorder) AddSurroundings(namespace string) {
 
 // Snapshot returns all that was recorded, in a fixed order.
 func (r *Recorder) Snapshot(question dump.Question, gaps cluster.Gaps) *dump.Snapshot {
+	// What was recorded early passes the redactor again, which may since have met a secret that it holds.
+	redactor := r.redactorIn(question.Namespace)
 	if question.Record != nil {
-		question.Record.Description = r.masks.Text(question.Namespace, question.Record.Description)
+		question.Record.Description = redactor.Text(question.Record.Description)
 	}
 	s := &dump.Snapshot{Format: dump.FormatVersion, Taken: r.taken, Kubernetes: r.source.Version, Question: question, Gaps: gaps}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, key := range sortedKeys(r.objects) {
-		s.Objects = append(s.Objects, r.objects[key].ToCluster())
+		s.Objects = append(s.Objects, redactor.Object(r.objects[key]).ToCluster())
 	}
 	kinds, _ := r.source.List(cluster.CRD, "")
 	for _, kind := range kinds {
@@ -60,7 +62,8 @@ func (r *Recorder) Snapshot(question dump.Question, gaps cluster.Gaps) *dump.Sna
 		s.Absent = append(s.Absent, key.Ref())
 	}
 	for _, run := range sortedKeys(r.logs) {
-		s.Logs = append(s.Logs, dump.Log{Pod: run.Pod.Ref(), Container: run.Container, Previous: run.IsPrevious, Lines: strings.Split(r.logs[run], "\n")})
+		lines := strings.Split(redactor.Text(r.logs[run]), "\n")
+		s.Logs = append(s.Logs, dump.Log{Pod: run.Pod.Ref(), Container: run.Container, Previous: run.IsPrevious, Lines: lines})
 	}
 	for _, sent := range sortedKeys(r.dryRuns) {
 		s.DryRuns = append(s.DryRuns, r.dryRuns[sent])

@@ -75,7 +75,9 @@ func (j *job) render(ctx context.Context, options Options) error {
 // Render loads the chart in a folder or an archive, whatever its name.
 func Render(ctx context.Context, path string, settings Settings, options Options) (*Install, error) {
 	install := &Install{Kind: Chart, Path: path, Settings: settings}
-	return install, (&job{entry: entry{path: path}, install: install}).render(ctx, options)
+	err := (&job{entry: entry{path: path}, install: install}).render(ctx, options)
+	install.LearnSecrets(ctx)
+	return install, err
 }
 
 // standalone leaves out the charts that are only parts of others, which shows once they are loaded.

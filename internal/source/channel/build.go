@@ -18,6 +18,7 @@ import (
 	"github.com/berth-dev/berth/internal/bounds"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/sandbox"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
@@ -50,6 +51,7 @@ func Build(ctx context.Context, folder string, options Options) (plain.Result, e
 		return plain.Result{}, err
 	}
 	values, findings, err := p.values(options)
+	redact.From(ctx).Add(func(secrets *redact.Secrets) { secrets.AddPasswords(values) })
 	if err != nil || values == nil {
 		return plain.Result{Findings: findings, Incomplete: true}, err
 	}

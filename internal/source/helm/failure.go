@@ -63,7 +63,10 @@ func (r *release) explainFailure(failed failure) finding.Finding {
 		}
 	}
 	const longestEvidence = 1000 // an include that calls itself has a thousand frames
-	return found.WithEvidence(finding.FromHelm, strings.ToValidUTF8(text[max(0, len(text)-longestEvidence):], ""))
+	if len(text) > longestEvidence {
+		text = "…" + strings.ToValidUTF8(text[len(text)-longestEvidence:], "")
+	}
+	return found.WithEvidence(finding.FromHelm, text)
 }
 
 func inPlainWords(text string, at manifest.Location) finding.Finding {

@@ -201,7 +201,7 @@ func syntaxFindings(file *manifest.File) []finding.Finding {
 		_, err := document.Decode()
 		if syntax, isBroken := errors.AsType[*manifest.SyntaxError](err); isBroken {
 			found := plain.Explain(document, syntax)
-			found.Location.Sensitive = found.Location.Sensitive || secretWord.MatchString(found.Location.Text)
+			found.Location.Sensitive = true // any value may go into a Secret
 			findings = append(findings, found)
 		}
 	}

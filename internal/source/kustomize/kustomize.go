@@ -74,6 +74,7 @@ func Build(ctx context.Context, path string, options Options) (plain.Result, err
 		path = filepath.Dir(path)
 	}
 	t := readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })
+	t.learnSecrets(ctx)
 	if t.size > limit.Input.Max() {
 		return plain.Result{}, fmt.Errorf("build %s: %w", path, limit.Input.Exceeded())
 	}

@@ -28,6 +28,8 @@ type tree struct {
 	// texts has the manifests among the files, by absolute path.
 	texts    map[string]string
 	findings []finding.Finding
+	// read is all that the resources hold, whose secrets an error of the build may quote.
+	read plain.Result
 
 	download func(fetch.Remote) (string, error)
 	size     limit.Bytes
@@ -158,6 +160,7 @@ func (t *tree) addResource(l *layer, e entry, file *manifest.File) {
 	}
 	read := plain.Read(file.Documents())
 	t.resources[bounds.Identity(file.Name)] = read.Objects
+	t.read.Add(read)
 	for _, found := range read.Findings {
 		if found.Rule == plain.DuplicateField.Name {
 			found.Message = strings.Replace(found.Message, "only the last one counts", "kustomize refuses that", 1)
@@ -192,12 +195,8 @@ func (t *tree) giveUp(why finding.Finding) {
 }
 
 func (t *tree) notChecked(l *layer, field manifest.Path, what, flags string) finding.Finding {
-	place := l.locate(field, manifest.AtValue)
-	if fetch.WithoutLogin(place.Location.Text) != place.Location.Text {
-		place = place.Concealed()
-	}
 	return finding.NotChecked.New("a kustomization was checked without %s", what).
-		In(place).
+		In(l.locate(field, manifest.AtValue)).
 		WithFix("run: kustomize build %s%s | berth check -", flags, plain.ShellWord(t.layers[0].folder))
 }
 

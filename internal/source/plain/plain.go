@@ -21,12 +21,15 @@ type Result struct {
 	Findings []finding.Finding
 	// Incomplete means that a document could not be read, so there may be more objects.
 	Incomplete bool
+	// unreadSecrets are the texts of those that may be Secrets.
+	unreadSecrets []string
 }
 
 // Add appends another result.
 func (r *Result) Add(other Result) {
 	r.Objects = append(r.Objects, other.Objects...)
 	r.Findings = append(r.Findings, other.Findings...)
+	r.unreadSecrets = append(r.unreadSecrets, other.unreadSecrets...)
 	r.Incomplete = r.Incomplete || other.Incomplete
 }
 
@@ -74,7 +77,11 @@ func ReadEach(documents []*manifest.Document) []Result {
 func readDocument(document *manifest.Document, decoder *manifest.Decoder) Result {
 	content, err := document.DecodeWith(decoder)
 	if syntax, isBroken := errors.AsType[*manifest.SyntaxError](err); isBroken {
-		return Result{Findings: []finding.Finding{Explain(document, syntax)}, Incomplete: true}
+		broken := Result{Findings: []finding.Finding{Explain(document, syntax)}, Incomplete: true}
+		if MayBeSecret(document.Text) {
+			broken.unreadSecrets = []string{document.Text}
+		}
+		return broken
 	}
 	return ReadContent(document, content)
 }

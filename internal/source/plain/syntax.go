@@ -6,6 +6,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/redact"
 )
 
 // InvalidYAML reports text that does not parse.
@@ -66,8 +67,12 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 	if opened.Line != 0 && (strings.Contains(syntax.Problem, "expected ':'") || strings.Contains(syntax.Problem, "end of stream")) {
 		at, opened = opened, manifest.Location{}
 	}
+	broken := place(document, at, nil)
+	if redact.MayHoldSecret(document.File.Text, at.Line) {
+		broken = broken.Concealed()
+	}
 	found := InvalidYAML.New("this is not valid YAML: %s", cause).
-		In(place(document, at, nil)).
+		In(broken).
 		WithFix("%s", fix).
 		WithEvidence(finding.FromParser, withoutQuotation(syntax.Problem))
 	if opened.Line != 0 {

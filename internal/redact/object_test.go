@@ -1,0 +1,72 @@
+package redact
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+func objectOf(t *testing.T, text string) *manifest.Object {
+	t.Helper()
+	object := &manifest.Object{}
+	if err := yaml.Unmarshal([]byte(text), &object.Object); err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+func TestObjectsLoseTheirSecretsAndKeepTheirNames(t *testing.T) {
+	secret := objectOf(t, `
+apiVersion: v1
+kind: Secret
+metadata: {name: login, namespace: shop, annotations: {backup: "user=admin"}}
+data: {user: YWRtaW4=, phrase: YW1iZXItZmFsY29u}`)
+	pod := objectOf(t, `
+apiVersion: v1
+kind: Pod
+metadata:
+  name: admin
+  namespace: shop
+  labels: {app: admin, copy: amber-falcon}
+  annotations: {kubectl.kubernetes.io/last-applied-configuration: "old-value-1"}
+spec:
+  containers:
+  - args: [--tls-secret=shop/certificate, --password, typed-in-2, --open=amber-falcon]
+    env: [{name: API_TOKEN, value: typed-in-3}, {name: MODE, value: fast}]
+status:
+  containerStatuses: [{state: {terminated: {reason: Error, message: no login with amber-falcon}}}]`)
+	r := NewCluster(cluster.With(cluster.Fresh(), []*manifest.Object{secret}), "shop").In(t.Context(), "shop")
+	data, err := json.Marshal([]map[string]any{r.Object(secret).Object, r.Object(pod).Object})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, hidden := range []string{"YWRtaW4", "user=admin", "YW1iZXI", "amber-falcon", "old-value-1", "typed-in"} {
+		if strings.Contains(string(data), hidden) {
+			t.Errorf("%s is in %s", hidden, data)
+		}
+	}
+	for _, kept := range []string{`"phrase"`, `"name":"admin"`, `{"app":"admin","copy":"hidden"}`, "--tls-secret=shop/certificate", `"fast"`} {
+		if !strings.Contains(string(data), kept) {
+			t.Errorf("%s is not in %s", kept, data)
+		}
+	}
+}
+
+func TestAChangedSecretIsStillADifference(t *testing.T) {
+	side := func(value string) string {
+		text, _ := (&Redactor{}).Comparable("password=" + value).(string)
+		return text
+	}
+	before, same, after := side("first"), side("first"), side("second")
+	if before != same || before == after {
+		t.Errorf("equal values give %q and %q, and another %q", before, same, after)
+	}
+	if got := WithoutTags(before + " " + after); got != "password=(hidden) password=(hidden)" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -72,6 +72,9 @@ func breakLine(random *rand.Rand, text string) string {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	i := random.IntN(len(lines))
 	slips := []string{" " + lines[i], "\t" + lines[i], lines[i] + ": x", lines[i] + `"`, lines[i] + "\n" + lines[i], lines[i] + "\n]"}
+	if i == 0 {
+		slips = slips[1:] // kustomize would read only that line, so the file would name no Secret
+	}
 	lines[i] = slips[random.IntN(len(slips))]
 	return strings.Join(lines, "\n") + "\n"
 }

@@ -86,7 +86,7 @@ func findCredentials(text string) []span {
 	var spans []span
 	lower := strings.ToLower(text)
 	if containsAny(lower, passwordEndings) {
-		for found := range settingsIn(text) {
+		for found := range settingsIn(text, mayNamePassword) {
 			found.start += len(authScheme.FindString(text[found.start:min(found.end, found.start+longestLineStart)]))
 			if holdsPassword(found.key, text[found.start:found.end]) {
 				spans = append(spans, found.span)

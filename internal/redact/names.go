@@ -53,7 +53,8 @@ func holdsPassword(key, value string) bool {
 var (
 	// placeholder matches a switch, a variable, a template, a mask, and the start of a block.
 	placeholder = regexp.MustCompile(`^(?:(?i:true|false|yes|no|on|off|null|nil|none)|~|\*+|[|>][-+\d]*|[{\[]\s*[}\]]?` +
-		`|\$\(\w+\)|\$\{\w+\}|\$[A-Z_]{3,}[A-Z_\d]*|%[sv]|<[a-zA-Z_ -]+>)$|^(?:\{\{|ENC\[|\*\*\* \(|\(hidden[)#])`)
+		`|\$\(\w+\)|\$\{\w+\}|\$[A-Z_]{3,}[A-Z_\d]*|%[sv]|<[a-zA-Z_ -]+>)$` +
+		`|^\$\((?:<|(?:cat|echo|base64|openssl|kubectl|curl)\b)|^\$\{[A-Z_]+[:}]|^(?:\{\{|ENC\[|\*\*\* \(|\(hidden[)#])`)
 	// filePath wants two parts, since a password may start with a slash.
 	filePath = regexp.MustCompile(`^\.{0,2}/[a-z][a-z_.-]*(?:/[\w.-]+)+/?$`)
 	// reference matches the usual name of an object or of a key, with or without a namespace.
@@ -65,6 +66,8 @@ var (
 	// smallNumber matches ports, counts and durations.
 	smallNumber = regexp.MustCompile(`^\d{1,5}(?:\.\d{1,2})?(?:[smhd]|ms|[KMG]i?)?$`)
 )
+
+func isShortWord(text string) bool { return len(text) <= longestWord && plainWord.MatchString(text) }
 
 func isPlaceholder(value string) bool { return value == "" || placeholder.MatchString(value) }
 

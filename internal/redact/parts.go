@@ -48,9 +48,12 @@ func isText(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, isUnprintable)
 }
 
+var iniSection = regexp.MustCompile(`(?m)^\[[\w .:-]+\]\s*\n\s*\S`)
+
 // addDocuments adds the scalars of YAML or JSON, and reports whether the text is that.
 func (s *Secrets) addDocuments(text string) bool {
-	if !strings.ContainsAny(text, ":[") {
+	// A YAML parser takes the first section of an ini file for a list, and ignores the rest.
+	if !strings.ContainsAny(text, ":[") || iniSection.MatchString(text) {
 		return false
 	}
 	isStructured := true
@@ -68,7 +71,7 @@ func (s *Secrets) addDocuments(text string) bool {
 
 // addSettings adds the values of an ini, env, properties or XML file, a URL or a connection string.
 func (s *Secrets) addSettings(text string) {
-	for setting := range settingsIn(text) {
+	for setting := range settingsIn(text, anyKey) {
 		s.addPart(setting.key, setting.valueIn(text))
 	}
 	s.addCredentials(text)
@@ -77,10 +80,11 @@ func (s *Secrets) addSettings(text string) {
 // addPart adds one value of a file, unless it is as likely to stand in any other text.
 func (s *Secrets) addPart(key, value string) {
 	value = strings.TrimSpace(value)
+	unquoted := strings.Trim(value, `"'`)
 	switch {
 	case holdsPassword(key, value):
 		s.AddValue(key, value)
-	case len(value) < shortestPart, plainWord.MatchString(value) && len(value) <= longestWord, describes(key, value):
+	case len(unquoted) < shortestPart, isShortWord(unquoted), describes(key, unquoted):
 	case strings.Contains(value, "://") && !strings.ContainsAny(value, " \n"):
 		s.addURL(value)
 	default:
@@ -113,7 +117,7 @@ func (s *Secrets) addLines(text string, r rank) {
 		case strings.Contains(line, "://") && !strings.Contains(line, " "):
 			s.addURL(line)
 			continue
-		case line != text && len(line) >= shortestPart && !(plainWord.MatchString(line) && len(line) <= longestWord):
+		case line != text && len(line) >= shortestPart && !isShortWord(line):
 			s.values = append(s.values, secret{text: line, rank: r, isFragment: true})
 		}
 		if !pemLine.MatchString(line) {

@@ -24,14 +24,14 @@ func (s setting) valueIn(text string) string {
 	return unquoted
 }
 
-// settingsIn yields each "key=value", "key: value" and "<key>value<" of a text.
+// settingsIn yields each "key=value", "key: value" and "<key>value<" of a text, if the key is wanted.
 // Of a pair such as {name: A, value: b}, the value has the name as its key. So has each line of a YAML block.
-func settingsIn(text string) iter.Seq[setting] {
+func settingsIn(text string, wants func(key string) bool) iter.Seq[setting] {
 	return func(yield func(setting) bool) {
 		var name string
 		offset := 0
 		for line := range strings.Lines(text) {
-			for _, next := range settingsInLine(strings.TrimRight(line, "\r\n")) {
+			for _, next := range settingsInLine(strings.TrimRight(line, "\r\n"), wants) {
 				next.start += offset
 				next.end += offset
 				value := text[next.start:next.end]
@@ -57,6 +57,13 @@ func settingsIn(text string) iter.Seq[setting] {
 	}
 }
 
+func anyKey(string) bool { return true }
+
+// mayNamePassword is true also of the keys of a pair, whose name may be that of a password.
+func mayNamePassword(key string) bool {
+	return key == "name" || key == "value" || hasPasswordEnding(key)
+}
+
 var blockHeader = regexp.MustCompile(`^[|>][-+\d]*$`)
 
 // indentOf counts the dash of a list and the sign of a diff as indentation.
@@ -79,13 +86,13 @@ func blockLines(text string, offset, keyIndent int, key string) []setting {
 	return lines
 }
 
-func settingsInLine(line string) []setting {
+func settingsInLine(line string, wants func(key string) bool) []setting {
 	var found []setting
 	for i := 1; i < len(line); i++ {
 		if line[i] != '=' && line[i] != ':' && line[i] != '>' {
 			continue
 		}
-		next, isSetting := settingAt(line, i)
+		next, isSetting := settingAt(line, i, wants)
 		if isSetting && next.start < next.end {
 			found = append(found, next)
 		}
@@ -100,12 +107,12 @@ var lineStart = regexp.MustCompile(`^(?:[\s\d:.TZ#+-]*|\s*export +)["']?$`)
 const longestLineStart = 80
 
 // settingAt reads the setting around a separator.
-func settingAt(line string, separator int) (setting, bool) {
+func settingAt(line string, separator int, wants func(key string) bool) (setting, bool) {
 	keyEnd := len(strings.TrimRight(line[:separator], ` "'\`))
 	keyStart := widen(line[:keyEnd], span{keyEnd, keyEnd}, isInKey).start
 	key := line[keyStart:keyEnd]
 	before := line[:keyStart]
-	if key == "" || strings.HasSuffix(before, "=") && !hasPasswordEnding(key) {
+	if key == "" || !wants(key) || strings.HasSuffix(before, "=") && !hasPasswordEnding(key) {
 		return setting{}, false
 	}
 	rest := line[separator+1:]
@@ -212,7 +219,7 @@ func bareLength(text string, takesLine, inFlow bool) int {
 	if next := nextSetting.FindStringIndex(text); next != nil {
 		text = text[:next[0]]
 	}
-	return len(strings.TrimRight(text, ` ,;\`))
+	return len(strings.TrimRight(text, " ,;\\`"))
 }
 
 // nextSetting matches the next parameter of a query or a connection string, and an escaped line break.

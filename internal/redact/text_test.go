@@ -67,16 +67,17 @@ func TestPartsOfFilesAreHidden(t *testing.T) {
 		"url":      "pg://app:Tr0ub4dor-3@db.shop.svc/app?sslmode=require",
 		"app.ini":  "[db]\nhost = orders.shop.svc\npass = inner pass 1\nlicence = AB12-CD34\n",
 		"app.json": `{"user":"app","pass":"json\"pass2","hook":"https://chat.test/in/T0k3nInPath"}`,
-		"app.yaml": "apiVersion: v1\nlevel: warning\ndb:\n  phrase: >\n    folded over\n    two lines 3\n  pin: 0123\n",
-		".env":     "export A='env-value-4'\nB=env-value-5\n",
-		"app.xml":  "<db><user>app</user><password>xml-value-6</password></db>",
-		"docker":   `{"auths":{"registry.test":{"auth":"` + base64.StdEncoding.EncodeToString([]byte("bot:pull-value-7")) + `"}}}`,
-		".pgpass":  "db:5432:app:app:pgpass-value-8",
+		"app.yaml": "apiVersion: v1\nlevel: warning\ndb:\n  phrase: >\n    folded over\n    two lines 3\n  pin: 0123\n" +
+			"matchers:\n- \"severity = critical\"\n",
+		".env":    "export A='env-value-4'\nB=env-value-5\n",
+		"app.xml": "<db><user>app</user><password>xml-value-6</password></db>",
+		"docker":  `{"auths":{"registry.test":{"auth":"` + base64.StdEncoding.EncodeToString([]byte("bot:pull-value-7")) + `"}}}`,
+		".pgpass": "db:5432:app:app:pgpass-value-8",
 	})
 	expectText(t, r,
 		`«Tr0ub4dor-3» «inner pass 1» «AB12-CD34» «json"pass2» «T0k3nInPath» «folded over two lines 3» «0123»`,
 		"«env-value-4» «env-value-5» «xml-value-6» «pull-value-7» «pgpass-value-8»",
-		"warning: dial db.shop.svc, orders.shop.svc, chat.test and registry.test as app: apiVersion: v1 is required",
+		"critical warning: dial db.shop.svc, orders.shop.svc, chat.test and registry.test as app: apiVersion: v1 is required",
 	)
 }
 
@@ -163,6 +164,7 @@ func TestCredentialsAreHiddenByNameAndForm(t *testing.T) {
 		"failed to fetch oauth token: 401 Unauthorized",
 		"spec.password: Invalid value",
 		"--password is required",
+		`export DB_PASSWORD="$(cat "$FILE")" TOKEN=${TOKEN:-}`,
 		"token expired",
 		"--token=/etc/token --password=$(PASSWORD) --tls-secret=shop/certificate",
 		"secret: cafe-secret\nexistingSecret: db1\nsecretKey: password\npasswordKey: admin-password\npassword: {{ .Values.password }}",
@@ -178,6 +180,7 @@ func BenchmarkText(b *testing.B) {
 	}
 	r := knowing(values)
 	log := strings.Repeat(`2026-01-02T03:04:05Z level=info msg="renewed the token" key=shop/web url=https://shop.test/a?b=c`+"\n", 1000)
+	r.readSources()
 	b.SetBytes(int64(len(log)))
 	for b.Loop() {
 		r.Text(log)

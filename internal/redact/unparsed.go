@@ -62,7 +62,7 @@ func dataSection(text string, key span) string {
 func (s *Secrets) AddBrokenSecret(text string) {
 	for _, key := range dataKey.FindAllStringIndex(text, -1) {
 		data := dataSection(text, span{key[0], key[1]})
-		for setting := range settingsIn(data) {
+		for setting := range settingsIn(data, anyKey) {
 			s.AddValue(setting.key, setting.valueIn(data))
 		}
 		s.addLines(data, opaque)

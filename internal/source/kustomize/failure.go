@@ -19,6 +19,8 @@ var (
 	failedPointer  = regexp.MustCompile(`(?:missing path: "?|missing key: |nonexistent key: |testing value )([^\s":]+)`)
 	// quotation is where an error quotes a whole patch, configuration or object.
 	quotation = regexp.MustCompile("(?s)`.*`|\\[patch: .*\\]|\\{.*\\}|literal sources? .*")
+	// undecodedLine is where it quotes a line of an env file, as numbers and as text.
+	undecodedLine = regexp.MustCompile(`(?s)line \[[\d ]+\] has invalid utf8 bytes.*`)
 )
 
 // explain puts an error of the build in the user's terms.
@@ -28,6 +30,7 @@ func (t *tree) explain(err error) finding.Finding {
 	for _, l := range slices.SortedFunc(slices.Values(t.layers), func(a, b *layer) int { return len(b.absolute) - len(a.absolute) }) {
 		text = strings.ReplaceAll(text, l.absolute, l.folder)
 	}
+	text = undecodedLine.ReplaceAllString(text, "a line is not valid UTF-8")
 	text = quotation.ReplaceAllString(text, "…")
 	if plain.MayBeSecret(text) {
 		text, _, _ = strings.Cut(text, "\n")

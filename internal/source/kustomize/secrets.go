@@ -67,14 +67,19 @@ func (t *tree) readGenerator(l *layer, sources types.KvPairSources) func(*redact
 		for _, pair := range pairs {
 			key, value, _ := strings.Cut(pair, "=")
 			secrets.AddValue(key, strings.Trim(value, "\"'\r"))
-			if !plainKey.MatchString(key) || value == "" {
-				secrets.AddValue("", key) // it is a line of a value that has several
+			// A further line of a value is taken for a key.
+			hasValue := strings.Trim(value, "=\r") != ""
+			if !variableOrComment.MatchString(key) && (!hasValue || !plainKey.MatchString(key)) {
+				secrets.AddValue("", key)
 			}
 		}
 	}
 }
 
-var plainKey = regexp.MustCompile(`^\s*(?:#.*|[\w.-]+)$`)
+var (
+	variableOrComment = regexp.MustCompile(`^\s*(?:#.*|[A-Z_]+)$`)
+	plainKey          = regexp.MustCompile(`^\s*[\w.-]+$`)
+)
 
 func isRegular(path string) bool {
 	info, err := os.Stat(path)

@@ -75,15 +75,17 @@ func ReadEach(documents []*manifest.Document) []Result {
 }
 
 func readDocument(document *manifest.Document, decoder *manifest.Decoder) Result {
+	var result Result
 	content, err := document.DecodeWith(decoder)
 	if syntax, isBroken := errors.AsType[*manifest.SyntaxError](err); isBroken {
-		broken := Result{Findings: []finding.Finding{Explain(document, syntax)}, Incomplete: true}
-		if MayBeSecret(document.Text) {
-			broken.unreadSecrets = []string{document.Text}
-		}
-		return broken
+		result = Result{Findings: []finding.Finding{Explain(document, syntax)}, Incomplete: true}
+	} else {
+		result = ReadContent(document, content)
 	}
-	return ReadContent(document, content)
+	if result.Incomplete && MayBeSecret(document.Text) {
+		result.unreadSecrets = []string{document.Text}
+	}
+	return result
 }
 
 // ReadContent reads a document that is decoded already.

@@ -81,8 +81,15 @@ var (
 	authScheme = regexp.MustCompile(`^(?:Bearer|Basic)(?: +|$)`)
 )
 
+// shortestToken is the least length of a token of a known form.
+const shortestToken = 15
+
 // findCredentials returns the places that a name or a form marks as a credential, whether or not a Secret has it.
 func findCredentials(text string) []span {
+	// Most fields of an object are one short word, which is neither a setting nor a token.
+	if len(text) < shortestToken && !strings.ContainsAny(text, "=:> \t") {
+		return nil
+	}
 	var spans []span
 	lower := strings.ToLower(text)
 	if containsAny(lower, passwordEndings) {

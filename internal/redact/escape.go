@@ -21,6 +21,16 @@ type origin struct{ start, end int32 }
 
 func isDropped(c byte) bool { return c <= ' ' || c == '"' || c == '\'' || c == '\\' || c == '+' }
 
+// isNormal reports whether normalize would leave a text as it is.
+func isNormal(text string) bool {
+	for i := range len(text) {
+		if isDropped(text[i]) || text[i] == '%' || text[i] == '&' {
+			return false
+		}
+	}
+	return true
+}
+
 func normalize(text string) normalized {
 	kept := make([]byte, 0, len(text))
 	origins := make([]origin, 0, len(text))

@@ -78,7 +78,7 @@ const (
 	longestEncoded = 3 << 10
 )
 
-// addBase64 adds the characters that depend on the secret alone, for each of the three offsets that it may have in its input.
+// addBase64 adds the characters that depend on the secret alone, for each of the three offsets that it may have.
 func (x *index) addBase64(text string) {
 	if len(text) < shortestEmbedded {
 		x.literal.add(form{text: base64.StdEncoding.EncodeToString([]byte(text)), rank: opaque})
@@ -111,6 +111,10 @@ func (x *index) find(text string, least rank) []span {
 		}
 	}
 	x.literal.find(text, consider)
+	if isNormal(text) {
+		x.normal.find(text, consider)
+		return spans
+	}
 	normal := normalize(text)
 	x.normal.find(normal.text, func(found form, at span) { consider(found, normal.original(at)) })
 	return spans

@@ -14,20 +14,25 @@ var passwordEndings = []string{
 
 var (
 	// passwordKey matches the keys whose value is a credential.
-	passwordKey = regexp.MustCompile(`(?i:pass(?:word|wd|phrase|code)|token|requirepass|masterauth|authorization|erlang[_.-]?cookie` +
+	passwordKey = regexp.MustCompile(`(?i:pass(?:word|wd|phrase|code)|token|requirepass|masterauth|authorization` +
+		`|erlang[_.-]?cookie` +
 		`|(?:^|[_.-])(?:pass|pwd?|pin|salt|sig)|(?:db|admin|root|user)(?:pass|pwd?)|amz-signature` +
-		`|(?:client|app|api|cookie|jwt|shared|hmac|session|signing|consumer)[_.-]?secret|secret[_.-]key(?:[_.-]base)?|secretkeybase` +
+		`|(?:client|app|api|cookie|jwt|shared|hmac|session|signing|consumer)[_.-]?secret` +
+		`|secret[_.-]key(?:[_.-]base)?|secretkeybase` +
 		`|(?:api|access|private|licen[cs]e|encryption|signing|master|account|app|auth|shared)[_.-]?key)$` +
 		`|(?:[a-z](?:Pass|Pwd?|Salt)|(?:^|_)SECRET)$`)
 	// secretKey matches those whose value is either a credential, or the name of a Secret or of one of its keys.
 	secretKey = regexp.MustCompile(`(?i)(?:secret|secretkey|credentials?)$`)
 	// lookalikeKey matches those that only look like either.
-	lookalikeKey = regexp.MustCompile(`(?i:(?:proxy|cgi|wsgi|grpc|memcached|by)_pass|(?:tls|cert|pull|existing\w*?)[_.-]?secret)$|^(?:OLD)?PWD$`)
+	lookalikeKey = regexp.MustCompile(`(?i:(?:proxy|cgi|wsgi|grpc|memcached|by)_pass` +
+		`|(?:tls|cert|pull|existing\w*?)[_.-]?secret)$|^(?:OLD)?PWD$`)
 	// descriptiveKey matches those that say where something is, or what it is called.
-	descriptiveKey = regexp.MustCompile(`(?i)(?:names?|namespaces?|users?|hosts?|servers?|addr(?:ess)?|endpoints?|domain|database|db` +
+	descriptiveKey = regexp.MustCompile(`(?i)(?:names?|namespaces?|users?|hosts?|servers?` +
+		`|addr(?:ess)?|endpoints?|domain|database|db` +
 		`|bucket|region|image|repository|registry|tag|labels?|service|project|path|dir|file)$`)
 	// optionKey matches those that choose among a few words.
-	optionKey = regexp.MustCompile(`(?i)(?:type|kind|mode|level|scheme|protocol|driver|provider|format|version|env|environment)$`)
+	optionKey = regexp.MustCompile(`(?i)(?:type|kind|mode|level|scheme` +
+		`|protocol|driver|provider|format|version|env|environment)$`)
 )
 
 func hasPasswordEnding(key string) bool {
@@ -58,7 +63,8 @@ var (
 	// filePath wants two parts, since a password may start with a slash.
 	filePath = regexp.MustCompile(`^\.{0,2}/[a-z][a-z_.-]*(?:/[\w.-]+)+/?$`)
 	// reference matches the usual name of an object or of a key, with or without a namespace.
-	reference = regexp.MustCompile(`^(?:[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+(?:_[A-Z]+)+|(?:\$\(\w+\)|[a-z\d]+)(?:[-./_][a-z\d]+)+)$`)
+	reference = regexp.MustCompile(`^(?:[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+(?:_[A-Z]+)+` +
+		`|(?:\$\(\w+\)|[a-z\d]+)(?:[-./_][a-z\d]+)+)$`)
 	// plainWord matches what could stand in a sentence.
 	plainWord = regexp.MustCompile(`^[A-Z]?[a-z]+$`)
 	// lowerCaseName matches names of objects, hosts, users and files.
@@ -72,4 +78,6 @@ func isShortWord(text string) bool { return len(text) <= longestWord && plainWor
 func isPlaceholder(value string) bool { return value == "" || placeholder.MatchString(value) }
 
 // commonWords are so frequent in reports that a mask in their place would tell the value.
-var commonWords = []string{"password", "secret", "token", "default", "hidden", "http", "https", "name", "value", "user", "host"}
+var commonWords = []string{
+	"password", "secret", "token", "default", "hidden", "http", "https", "name", "value", "user", "host",
+}

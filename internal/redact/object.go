@@ -44,8 +44,8 @@ func (r *Redactor) Content(content any) any {
 	return cleaner{r, plainMask}.clean("", content, ordinary)
 }
 
-// Comparable is Content for the two sides of a diff. Each mask has a tag, so that a secret that changes still shows as a change.
-// The text of the diff must pass WithoutTags.
+// Comparable is Content for the two sides of a diff. Each mask has a tag, so that a secret that changes still
+// shows as a change. The text of the diff must pass WithoutTags.
 func (r *Redactor) Comparable(content any) any {
 	return cleaner{r, taggedMask}.clean("", content, ordinary)
 }
@@ -74,7 +74,8 @@ var (
 	nameKeys = []string{"image", "path", "mountPath", "subPath", "resources", "verbs", "apiGroups", "resourceNames"}
 	// copyKeys are the annotations in which tools keep a whole object.
 	copyKeys = []string{
-		corev1.LastAppliedConfigAnnotation, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied",
+		corev1.LastAppliedConfigAnnotation,
+		"kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied",
 	}
 )
 
@@ -127,7 +128,8 @@ func (c cleaner) cleanMap(fields map[string]any, least rank) map[string]any {
 		case slices.Contains(nameKeys, key), isText && key == "status":
 			innerLeast = opaque
 		}
-		clean[c.redactor.identifier(key)] = inner.clean(meaningOf(key, fields), value, innerLeast)
+		cleanKey := replace(key, merged(c.redactor.findKnown(key, password)), c.mask)
+		clean[cleanKey] = inner.clean(meaningOf(key, fields), value, innerLeast)
 	}
 	return clean
 }

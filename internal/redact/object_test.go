@@ -11,7 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-func objectOf(t *testing.T, text string) *manifest.Object {
+func objectOf(t testing.TB, text string) *manifest.Object {
 	t.Helper()
 	object := &manifest.Object{}
 	if err := yaml.Unmarshal([]byte(text), &object.Object); err != nil {
@@ -68,5 +68,20 @@ func TestAChangedSecretIsStillADifference(t *testing.T) {
 	}
 	if got := WithoutTags(before + " " + after); got != "password=(hidden) password=(hidden)" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkObject(b *testing.B) {
+	r := knowing(map[string]string{"a": "amber-falcon", "b": "it's a secret"})
+	pod := objectOf(b, `
+metadata: {name: web-5d8f7-x2x9q, namespace: shop, labels: {app.kubernetes.io/name: web, pod-template-hash: 5d8f7}}
+spec:
+  containers:
+  - {name: web, image: "registry.test/web:1.2", imagePullPolicy: IfNotPresent, terminationMessagePath: /dev/termination-log}
+  tolerations: [{key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 300}]
+status:
+  conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-02T03:04:05Z"}]`)
+	for b.Loop() {
+		r.Object(pod)
 	}
 }

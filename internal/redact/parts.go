@@ -104,7 +104,8 @@ func (s *Secrets) addURL(text string) {
 }
 
 // markup matches a line that has no value, or one that addSettings has read.
-var markup = regexp.MustCompile(`^(?:-----(?:BEGIN|END) |\[[\w ".:-]+\]$|<[^>]*>|[\w.-]+:$|(?:export |- )?["']?[A-Za-z_][\w.-]*["']?(?: *= *[^=\s]|: ))`)
+var markup = regexp.MustCompile(`^(?:-----(?:BEGIN|END) |\[[\w ".:-]+\]$|<[^>]*>|[\w.-]+:$` +
+	`|(?:export |- )?["']?[A-Za-z_][\w.-]*["']?(?: *= *[^=\s]|: ))`)
 
 // addLines adds each line, since a log has a prefix between them and an excerpt has only one.
 func (s *Secrets) addLines(text string, r rank) {

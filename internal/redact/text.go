@@ -25,18 +25,22 @@ type span struct{ start, end int }
 
 // find returns what to hide, in order and without overlaps.
 func (r *Redactor) find(text string, least rank) []span {
-	spans := append(r.findKnown(text, least), findCredentials(text)...)
+	return merged(append(r.findKnown(text, least), findCredentials(text)...))
+}
+
+// merged sorts spans, and joins those that touch.
+func merged(spans []span) []span {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	var merged []span
+	var joined []span
 	for _, next := range spans {
-		last := len(merged) - 1
-		if last >= 0 && next.start <= merged[last].end {
-			merged[last].end = max(merged[last].end, next.end)
+		last := len(joined) - 1
+		if last >= 0 && next.start <= joined[last].end {
+			joined[last].end = max(joined[last].end, next.end)
 		} else {
-			merged = append(merged, next)
+			joined = append(joined, next)
 		}
 	}
-	return merged
+	return joined
 }
 
 // A masker returns what stands for a secret.

@@ -10,7 +10,8 @@ var (
 	// inlineSecret matches a line that has a whole Secret, as JSON and the flow style of YAML can.
 	inlineSecret = regexp.MustCompile(`kind\W+Secret\W.*[dD]ata\W*:|[dD]ata\W*:.*kind\W+Secret\b`)
 	// sensitiveWord matches a key below which a secret may stand.
-	sensitiveWord = regexp.MustCompile(`(?i)pass(?:w|phrase|\b)|pwd|secret|token|credential|private|(?:api|access|licen[cs]e)[-_.]?key|://\S+@` +
+	sensitiveWord = regexp.MustCompile(`(?i)pass(?:w|phrase|\b)|pwd|secret|token|credential|private` +
+		`|(?:api|access|licen[cs]e)[-_.]?key|://\S+@` +
 		`|^\s*(?:values|valuesObject|parameters|substitute):`)
 )
 

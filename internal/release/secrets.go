@@ -35,9 +35,9 @@ func (m *Manager) Content(ctx context.Context, revision *record.Revision) (recor
 // A learningClient tells the context's redactor of each Secret that it reads in unstructured form.
 type learningClient struct{ client.WithWatch }
 
-func (c learningClient) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
-	err := c.WithWatch.Get(ctx, key, object, options...)
-	read, isUnstructured := object.(*unstructured.Unstructured)
+func (c learningClient) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
+	err := c.WithWatch.Get(ctx, key, into, opts...)
+	read, isUnstructured := into.(*unstructured.Unstructured)
 	if err == nil && isUnstructured {
 		learn(ctx, read)
 	}

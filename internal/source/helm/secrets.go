@@ -32,8 +32,8 @@ func (v Values) LearnInlineSecrets(ctx context.Context) {
 	learnValues(ctx, supplies)
 }
 
-// learnSecrets tells the context's redactor of the chart's default passwords, and of the values that its Secrets are made from.
-// Those are read from the templates, so they are known also when the Secret does not render.
+// learnSecrets tells the context's redactor of the chart's default passwords, and of the values that its Secrets
+// are made from. Those are read from the templates, so they are known also when the Secret does not render.
 func (r *release) learnSecrets(ctx context.Context) {
 	redact.From(ctx).Add(func(secrets *redact.Secrets) {
 		paths := secretValuePaths(r.chart, nil, r.namedTemplates())
@@ -77,7 +77,8 @@ func (r *release) namedTemplates() map[string]string {
 	return texts
 }
 
-// secretValuePaths returns the values that the Secrets of a chart and its subcharts mention. The chart's values stand at prefix.
+// secretValuePaths returns the values that the Secrets of a chart and its subcharts mention.
+// The chart's values stand at prefix.
 func secretValuePaths(c *chart.Chart, prefix manifest.Path, named map[string]string) []manifest.Path {
 	var paths []manifest.Path
 	for _, subchart := range c.Dependencies() {

@@ -13,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/cluster/dump"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/parallel"
 )
 
@@ -48,9 +49,9 @@ func (r *Recorder) Snapshot(question dump.Question, gaps cluster.Gaps) *dump.Sna
 	s := &dump.Snapshot{Format: dump.FormatVersion, Taken: r.taken, Kubernetes: r.source.Version, Question: question, Gaps: gaps}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, key := range sortedKeys(r.objects) {
-		s.Objects = append(s.Objects, redactor.Object(r.objects[key]).ToCluster())
-	}
+	s.Objects = parallel.Map(sortedKeys(r.objects), func(key manifest.Key) *unstructured.Unstructured {
+		return redactor.Object(r.objects[key]).ToCluster()
+	})
 	kinds, _ := r.source.List(cluster.CRD, "")
 	for _, kind := range kinds {
 		s.Kinds = append(s.Kinds, &unstructured.Unstructured{Object: kind.Object})

@@ -25,16 +25,19 @@ func (m *Manager) LearnSecrets(ctx context.Context, release record.Release) {
 // Content reads what a revision applies, and tells the context's redactor of its secrets.
 func (m *Manager) Content(ctx context.Context, revision *record.Revision) (record.Content, error) {
 	content, err := m.Store.Content(ctx, revision)
-	redact.From(ctx).AddObjects(content.All()...)
+	for _, object := range content.All() {
+		// The caller may change what it gets.
+		redact.From(ctx).AddObjects(&manifest.Object{Unstructured: *object.DeepCopy()})
+	}
 	return content, err
 }
 
 // A learningClient tells the context's redactor of each Secret that it reads in unstructured form.
 type learningClient struct{ client.WithWatch }
 
-func (c learningClient) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
-	err := c.WithWatch.Get(ctx, key, object, options...)
-	read, isUnstructured := object.(*unstructured.Unstructured)
+func (c learningClient) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
+	err := c.WithWatch.Get(ctx, key, into, opts...)
+	read, isUnstructured := into.(*unstructured.Unstructured)
 	if err == nil && isUnstructured {
 		learn(ctx, read)
 	}

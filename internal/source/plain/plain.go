@@ -21,12 +21,15 @@ type Result struct {
 	Findings []finding.Finding
 	// Incomplete means that a document could not be read, so there may be more objects.
 	Incomplete bool
+	// unreadSecrets are the texts of those that may be Secrets.
+	unreadSecrets []string
 }
 
 // Add appends another result.
 func (r *Result) Add(other Result) {
 	r.Objects = append(r.Objects, other.Objects...)
 	r.Findings = append(r.Findings, other.Findings...)
+	r.unreadSecrets = append(r.unreadSecrets, other.unreadSecrets...)
 	r.Incomplete = r.Incomplete || other.Incomplete
 }
 
@@ -72,11 +75,17 @@ func ReadEach(documents []*manifest.Document) []Result {
 }
 
 func readDocument(document *manifest.Document, decoder *manifest.Decoder) Result {
+	var result Result
 	content, err := document.DecodeWith(decoder)
 	if syntax, isBroken := errors.AsType[*manifest.SyntaxError](err); isBroken {
-		return Result{Findings: []finding.Finding{Explain(document, syntax)}, Incomplete: true}
+		result = Result{Findings: []finding.Finding{Explain(document, syntax)}, Incomplete: true}
+	} else {
+		result = ReadContent(document, content)
 	}
-	return ReadContent(document, content)
+	if result.Incomplete && MayBeSecret(document.Text) {
+		result.unreadSecrets = []string{document.Text}
+	}
+	return result
 }
 
 // ReadContent reads a document that is decoded already.

@@ -48,7 +48,7 @@ linters:
           files: ['**/api/v1alpha1/*.go']
           deny: [{pkg: github.com/berth-dev/berth/internal, desc: api/ is public}]
         sources:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,finding,bounds,sandbox,logs}/**']
+          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs}/**']
           deny:
             - pkg: github.com/berth-dev/berth/internal/config
             - pkg: github.com/berth-dev/berth/internal/fetch
@@ -60,7 +60,7 @@ linters:
             - pkg: github.com/berth-dev/berth/internal/webhook
             - pkg: github.com/berth-dev/berth/internal/policy
         judges:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy}/**', '!**/internal/cluster/paste/**']
+          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy}/**', '!**/internal/cluster/paste/**']
           deny:
             - pkg: github.com/berth-dev/berth/internal/rehearse
             - pkg: github.com/berth-dev/berth/internal/rules
@@ -69,7 +69,7 @@ linters:
             - pkg: github.com/berth-dev/berth/internal/diagnose
             - pkg: github.com/berth-dev/berth/internal/addon
         jobs:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon}/**']
+          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon}/**']
           deny:
             - pkg: github.com/berth-dev/berth/internal/check
             - pkg: github.com/berth-dev/berth/internal/catalog
@@ -77,12 +77,12 @@ linters:
             - pkg: github.com/berth-dev/berth/internal/postmortem
             - pkg: github.com/berth-dev/berth/internal/release
         fronts:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon,check,catalog,snapshot,postmortem,release}/**']
+          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon,check,catalog,snapshot,postmortem,release}/**']
           deny:
             - pkg: github.com/berth-dev/berth/internal/report
             - pkg: github.com/berth-dev/berth/internal/operator
         cli:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon,check,catalog,snapshot,postmortem,release,report,operator}/**']
+          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon,check,catalog,snapshot,postmortem,release,report,operator}/**']
           deny:
             - pkg: github.com/berth-dev/berth/internal/cli
     exhaustive:

@@ -78,7 +78,14 @@ func (s *Scene) verdictOn(object *manifest.Object) kubeapi.Verdict {
 	if s.isUpdated(object) {
 		request.Existing, _ = s.Before.Get(object.Key())
 	}
-	return s.Server.Submit(request)
+	verdict := s.Server.Submit(request)
+	if s.IsBerth {
+		// Server-side apply keeps a defaulted rollingUpdate, and then refuses it beside Recreate. Berth removes it first.
+		verdict.Faults = slices.DeleteFunc(verdict.Faults, func(fault kubeapi.Fault) bool {
+			return fault.Field.LastKey() == "rollingUpdate" && !object.Has(fault.Field)
+		})
+	}
+	return verdict
 }
 
 // report words a fault by what the installer makes of it.
@@ -102,13 +109,30 @@ func (s *Scene) report(object *manifest.Object, fault kubeapi.Fault) finding.Fin
 	if object.Phase == manifest.PhaseOnDemand && found.Severity == finding.Error {
 		found = found.Doubted("it is a hook that this run does not apply")
 	}
-	if resource, _ := s.Server.Resource(object.GroupKind()); resource.Definition != nil {
-		crd := resource.Definition.Object
-		if shipped := s.Own(cluster.Key(cluster.CRD, "", crd.GetName())); shipped != nil && s.keptInstead(shipped) != nil {
-			found = found.WithRelated(shipped.Locate(nameField, manifest.AtValue).Location, "Helm never upgrades crds/, so the CRD on the cluster counts; apply this one first")
-		}
+	return s.weighKeptCRD(object, found)
+}
+
+// weighKeptCRD qualifies a finding about a custom resource that was judged by the cluster's CRD, and not by the one in the chart's crds/.
+func (s *Scene) weighKeptCRD(object *manifest.Object, found finding.Finding) finding.Finding {
+	resource, _ := s.Server.Resource(object.GroupKind())
+	if resource.Definition == nil {
+		return found
 	}
-	return found
+	shipped := s.Own(cluster.Key(cluster.CRD, "", resource.Definition.Object.GetName()))
+	if shipped == nil || s.keptInstead(shipped) == nil {
+		return found
+	}
+	at := shipped.Locate(nameField, manifest.AtValue).Location
+	if s.MayInstallOverCRDs && !slices.ContainsFunc(s.Objects, s.isInstalled) {
+		return found.As(finding.Warning).WithRelated(at, "Helm 4 installs this CRD over the one on the cluster, and Helm 3 does not; apply it first")
+	}
+	return found.WithRelated(at, "Helm never upgrades crds/, so the CRD on the cluster counts; apply this one first")
+}
+
+// isInstalled reports whether an earlier revision of this Helm release has an object.
+func (s *Scene) isInstalled(object *manifest.Object) bool {
+	existing, _ := s.Before.Get(object.Key())
+	return existing != nil && s.Owns(existing)
 }
 
 var (

@@ -31,6 +31,8 @@ type Habits struct {
 	KeepsCopy bool
 	// RunsHelm means that it records the release in one Secret, and leaves existing crds/ alone.
 	RunsHelm bool
+	// MayInstallOverCRDs means that a first install may update existing crds/, as that of Helm 4 does.
+	MayInstallOverCRDs bool
 	// RunsHooks means that it runs the hooks of a chart in Helm's order.
 	RunsHooks bool
 	// IsBerth means that it knows its objects by Berth's marks, and prunes them.
@@ -48,7 +50,7 @@ func (i Installer) habits(isChart bool) Habits {
 	case ServerSide:
 		return Habits{Name: "kubectl apply --server-side", Modes: kubeapi.ServerSide, KeepsOrder: true}
 	case Helm:
-		return Habits{Name: "Helm", Modes: kubeapi.Lenient | kubeapi.ServerSide, RunsHelm: true, RunsHooks: true}
+		return Habits{Name: "Helm", Modes: kubeapi.Lenient | kubeapi.ServerSide, RunsHelm: true, MayInstallOverCRDs: true, RunsHooks: true}
 	case Flux:
 		if isChart {
 			return Habits{Name: "Flux", Modes: kubeapi.Lenient | kubeapi.ServerSide, RunsHelm: true, RunsHooks: true}

@@ -52,7 +52,7 @@ func TestEveryCommandOfTheManualIsRun(t *testing.T) {
 		t.Fatal("the manual has no commands")
 	}
 	for _, command := range commands {
-		isRun := regexp.MustCompile(`(?m)` + regexp.QuoteMeta(command) + "($|`)").MatchString(tests)
+		isRun := regexp.MustCompile(`(?m)` + regexp.QuoteMeta(command) + "($|[`'])").MatchString(tests)
 		if !isRun && !strings.HasPrefix(command, "export ") {
 			t.Errorf("no test runs: %s", command)
 		}

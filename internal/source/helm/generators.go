@@ -3,6 +3,7 @@ package helm
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
@@ -31,21 +32,21 @@ func (c call) isCertificate() bool { return c.certificate.Cert != "" }
 
 // generators give the real generators to the renders of one chart.
 type generators struct {
-	real template.FuncMap
+	sprig template.FuncMap
 	// salted has the first result for each function and its arguments.
 	salted map[string][]reflect.Value
 }
 
 func newGenerators() *generators {
-	return &generators{real: sprig.TxtFuncMap(), salted: map[string][]reflect.Value{}}
+	return &generators{sprig: sprig.TxtFuncMap(), salted: map[string][]reflect.Value{}}
 }
 
 // functions returns the template functions for one render, which note each call.
 // A call whose position is in replay returns what is there.
 func (g *generators) functions(replay map[int]call, calls *[]call) template.FuncMap {
 	functions := template.FuncMap{}
-	for _, name := range append(textGenerators, certificateGenerators...) {
-		generate := reflect.ValueOf(g.real[name])
+	for _, name := range slices.Concat(textGenerators, certificateGenerators) {
+		generate := reflect.ValueOf(g.sprig[name])
 		functions[name] = reflect.MakeFunc(generate.Type(), func(arguments []reflect.Value) []reflect.Value {
 			var results []reflect.Value
 			if earlier, isReplayed := replay[len(*calls)]; isReplayed && earlier.function == name {
@@ -58,7 +59,7 @@ func (g *generators) functions(replay map[int]call, calls *[]call) template.Func
 		}).Interface()
 	}
 	for _, name := range saltedFunctions {
-		derive := reflect.ValueOf(g.real[name])
+		derive := reflect.ValueOf(g.sprig[name])
 		functions[name] = reflect.MakeFunc(derive.Type(), func(arguments []reflect.Value) []reflect.Value {
 			key := fmt.Sprintf("%s %q", name, arguments)
 			if g.salted[key] == nil {

@@ -140,7 +140,10 @@ func digestOf(parts ...string) string {
 }
 
 func (i *Inputs) settings() source.Settings {
-	settings := source.Settings{Namespace: i.request.Release.Namespace, Release: i.request.Release.Name, Values: helm.Values{Inline: i.values}}
+	settings := source.Settings{
+		Namespace: i.request.Release.Namespace, Release: i.request.Release.Name,
+		Values: helm.Values{Inline: i.values}, SkipCRDs: i.request.Spec.SkipCRDs,
+	}
 	for _, patch := range i.request.Spec.Patches {
 		next := types.Patch{Patch: patch.Patch}
 		if t := patch.Target; t != nil {

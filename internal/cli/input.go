@@ -93,6 +93,8 @@ func (f *inputFlags) input(name, path, scratch string) (input release.Input, err
 	input.Settings, input.APIVersions = f.install.Settings, slices.Concat(configuration.APIVersions, f.apiVersions)
 	if entry != nil {
 		input.Settings = f.install.overEntry(*entry)
+	} else if len(entries) > 0 {
+		input.UnusedConfig = entries[0].At.File
 	}
 	f.entryNote = describeEntry(entries, entry, name)
 	// What the cache has from an earlier day is not to be installed unasked.

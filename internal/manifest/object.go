@@ -8,6 +8,7 @@ package manifest
 import (
 	"iter"
 	"maps"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -121,6 +122,10 @@ func (o *Object) Locate(field Path, part Part) Place {
 	place := o.Origin.Locate(field, part)
 	if o.GetKind() == "Secret" {
 		// Any line may hold a value: a misspelt "data", or the whole object in flow style.
+		return place.Concealed()
+	}
+	// The line of a variable's value, misspelt or not, does not show the name that marks it.
+	if len(field) > 0 && strings.HasPrefix(field.LastKey(), "val") && field.LastKey() != "valueFrom" && SpeaksOfSecret(o.Text(field.Parent().Child("name"))) {
 		return place.Concealed()
 	}
 	return place

@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 )
 
 // A Location is a position in a file. Line and Column count from 1, columns in
@@ -61,3 +62,8 @@ func (p Place) Concealed() Place {
 	p.Rendered = ""
 	return p
 }
+
+var secretWord = regexp.MustCompile(`(?i)passw|pwd|secret|token|credential|(api|access|private|licen[cs]e)[-_.]?key|\bkey\b|://\S+:\S+@`)
+
+// SpeaksOfSecret reports whether a key, a name or a line suggests a secret value, so that no report shows the line.
+func SpeaksOfSecret(text string) bool { return secretWord.MatchString(text) }

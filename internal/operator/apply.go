@@ -38,7 +38,6 @@ func (t *turn) apply(ctx context.Context, inputs *addon.Inputs) error {
 		t.progress.tell("checking version " + written.Version)
 	}
 	input := release.Input{Path: written.Path, Label: t.request.Label(written.Version), Settings: written.Settings, Root: folder, Facts: &t.facts}
-	input.Settings.SkipCRDs = t.request.Spec.SkipCRDs
 	outcome, err := t.releases.Apply(ctx, t.request.Release, input, t.options())
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -17,7 +17,7 @@ const (
 	ReleaseAnnotation = "berth.dev/release"
 	// AdoptedAnnotation marks an object that was there before its release.
 	AdoptedAnnotation = "berth.dev/adopted"
-	// HookRunAnnotation says what a hook was made for, as REVISION/EVENT.
+	// HookRunAnnotation says what a hook was made for, as REVISION/EVENT/START.
 	HookRunAnnotation = "berth.dev/hook-run"
 )
 

@@ -69,7 +69,7 @@ type Revision struct {
 	StaleSecrets []manifest.Ref `json:"staleSecrets,omitempty"`
 	// FinishedHooks are those that have succeeded for it, each as "EVENT OBJECT". A resumed run does not start them again.
 	FinishedHooks []string `json:"finishedHooks,omitempty"`
-	// SkippedFiles names the files of its input that gave it nothing.
+	// SkippedFiles names the files of its input that gave it nothing, each with the reason.
 	SkippedFiles []string `json:"skippedFiles,omitempty"`
 	// HelmRelease is the one that the release has taken over, if any.
 	HelmRelease Release `json:"helmRelease,omitzero"`

@@ -12,6 +12,8 @@ type credentialForm struct {
 	hints []string
 	// expression has the credential in its last group. If it has two, the first is a key that must be a password's name.
 	expression *regexp.Regexp
+	// requires, if set, must match the line too.
+	requires *regexp.Regexp
 	// except, if set, matches what only looks like a credential there.
 	except *regexp.Regexp
 }
@@ -35,8 +37,22 @@ var credentialForms = []credentialForm{
 	},
 	{ // a flag, with its value as the next word or item
 		hints:      passwordHints,
-		expression: regexp.MustCompile(`(?:^|[\s"'\[])(--[\w.-]+)["']?,? +("[^"]+"|'[^']+'|[^\s"'\]-][^\s"',\]]*)`),
+		expression: regexp.MustCompile(`(?:^|[\s"'\[])(--[\w.-]+)(?:["'],?)? +("[^"]+"|'[^']+'|[^\s"'\]-][^\s"',\]]*)`),
 		except:     regexp.MustCompile(`^(?:[a-z]{1,4}|string|cannot|requires|needs|should|option|instead)[.:]?$`),
+	},
+	{ // the same in a list of YAML, where neither has quotes
+		hints:      passwordHints,
+		expression: regexp.MustCompile(`\[(?:[^\]]*, *)?(--[\w.-]+), +("[^"]+"|'[^']+'|[^\s"'\]-][^\s"',\]]*)`),
+	},
+	{ // a struct or a map, as Go prints it
+		hints:      passwordHints,
+		expression: regexp.MustCompile(`(?:\{|map\[|:\S* )(\w*(?i:password|passwd|token|secret|key)):([^\s"'{}\[\]]+)`),
+		requires:   regexp.MustCompile(`\{\w+:\S|map\[`),
+	},
+	{ // a variable with a suffix, such as DB_PASSWORD_RO
+		hints:      []string{"password_"},
+		expression: regexp.MustCompile(`PASSWORD_[A-Z\d]+(?:=|: )["']?([^\s"'/$]*(?:\pL\d+\pL|\pL\d{3}|\d{3}\pL)[^\s"']*)`),
+		except:     regexp.MustCompile(`(?i)^(?:sha|argon|pbkdf)`),
 	},
 	{ // a directive, as in redis.conf and .netrc
 		hints:      []string{"requirepass", "masterauth", "machine "},
@@ -117,7 +133,7 @@ func (f credentialForm) find(text string) []span {
 	var spans []span
 	offset := 0
 	for line := range strings.Lines(text) {
-		if containsAny(strings.ToLower(line), f.hints) {
+		if containsAny(strings.ToLower(line), f.hints) && (f.requires == nil || f.requires.MatchString(line)) {
 			for _, match := range f.expression.FindAllStringSubmatchIndex(line, -1) {
 				at := span{match[len(match)-2], match[len(match)-1]}
 				if f.isCredential(line[match[2]:match[3]], strings.Trim(line[at.start:at.end], `"'`)) {

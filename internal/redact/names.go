@@ -67,6 +67,8 @@ var (
 		`|(?:\$\(\w+\)|[a-z\d]+)(?:[-./_][a-z\d]+)+)$`)
 	// plainWord matches what could stand in a sentence.
 	plainWord = regexp.MustCompile(`^[A-Z]?[a-z]+$`)
+	// shortPhrase matches two or three such words, as a file has them to match a message.
+	shortPhrase = regexp.MustCompile(`^[A-Z]?[a-z]+(?: [a-z]+){1,2}$`)
 	// lowerCaseName matches names of objects, hosts, users and files.
 	lowerCaseName = regexp.MustCompile(`^[a-z\d_/][a-z\d_.:/-]*$`)
 	// smallNumber matches ports, counts and durations.

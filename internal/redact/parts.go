@@ -84,7 +84,7 @@ func (s *Secrets) addPart(key, value string) {
 	switch {
 	case holdsPassword(key, value):
 		s.AddValue(key, value)
-	case len(unquoted) < shortestPart, isShortWord(unquoted), describes(key, unquoted):
+	case len(unquoted) < shortestPart, isShortWord(unquoted), shortPhrase.MatchString(unquoted), describes(key, unquoted):
 	case strings.Contains(value, "://") && !strings.ContainsAny(value, " \n"):
 		s.addURL(value)
 	default:

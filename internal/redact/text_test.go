@@ -68,7 +68,7 @@ func TestPartsOfFilesAreHidden(t *testing.T) {
 		"app.ini":  "[db]\nhost = orders.shop.svc\npass = inner pass 1\nlicence = AB12-CD34\n",
 		"app.json": `{"user":"app","pass":"json\"pass2","hook":"https://chat.test/in/T0k3nInPath"}`,
 		"app.yaml": "apiVersion: v1\nlevel: warning\ndb:\n  phrase: >\n    folded over\n    two lines 3\n  pin: 0123\n" +
-			"matchers:\n- \"severity = critical\"\n",
+			"retryOn: connection refused\nmatchers:\n- \"severity = critical\"\n",
 		".env":    "export A='env-value-4'\nB=env-value-5\n",
 		"app.xml": "<db><user>app</user><password>xml-value-6</password></db>",
 		"docker":  `{"auths":{"registry.test":{"auth":"` + base64.StdEncoding.EncodeToString([]byte("bot:pull-value-7")) + `"}}}`,
@@ -78,6 +78,7 @@ func TestPartsOfFilesAreHidden(t *testing.T) {
 		`«Tr0ub4dor-3» «inner pass 1» «AB12-CD34» «json"pass2» «T0k3nInPath» «folded over two lines 3» «0123»`,
 		"«env-value-4» «env-value-5» «xml-value-6» «pull-value-7» «pgpass-value-8»",
 		"critical warning: dial db.shop.svc, orders.shop.svc, chat.test and registry.test as app: apiVersion: v1 is required",
+		"dial db: connection refused",
 	)
 }
 
@@ -153,6 +154,8 @@ func TestCredentialsAreHiddenByNameAndForm(t *testing.T) {
 		"- name: DB_PASSWORD\n  value: «plain»\n- {name: MODE, value: fast}",
 		"privateKey: |\n  «line one»\n  «line two»\nuser: app",
 		"args: [--password, «s3cret», --token=«t», --user, app]",
+		"&{User:app Password:«s3cret» Port:5432} map[password:«plain» user:app]",
+		"DB_PASSWORD_RO=«r3adonly» PASSWORD_LENGTH=12 PASSWORD_HASH=sha256 PASSWORD_FILE=/run/a1b",
 		"CREATE ROLE app WITH PASSWORD '«plain»'",
 		"login failed with password: «Hunter22»",
 		"Authorization: Bearer «abcdefghijklmnop»",
@@ -164,6 +167,7 @@ func TestCredentialsAreHiddenByNameAndForm(t *testing.T) {
 		"failed to fetch oauth token: 401 Unauthorized",
 		"spec.password: Invalid value",
 		"--password is required",
+		"it is given --token, which its program does not know",
 		`export DB_PASSWORD="$(cat "$FILE")" TOKEN=${TOKEN:-}`,
 		"token expired",
 		"--token=/etc/token --password=$(PASSWORD) --tls-secret=shop/certificate",

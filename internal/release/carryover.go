@@ -68,8 +68,9 @@ func (r *run) carryIntoRollback(ctx context.Context, earlier *record.Revision) e
 			if replaced := content.Replaced.In(key, value.Key); len(replaced) > 0 {
 				return string(replaced[0].Data)
 			}
-			// Without a list, any change that a revision has made counts as one on purpose.
-			if content.Generated == nil && textOf(cluster.NewSet(content.All()).Get(key), value.Key) != textOf(own.Get(key), value.Key) {
+			// A change to a key that the revision does not list as generated was made on purpose.
+			text := textOf(cluster.NewSet(content.All()).Get(key), value.Key)
+			if len(content.Generated.In(key, value.Key)) == 0 && text != "" && text != textOf(own.Get(key), value.Key) {
 				return ""
 			}
 		}

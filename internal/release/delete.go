@@ -18,6 +18,7 @@ func (m *Manager) Delete(ctx context.Context, release record.Release, options Op
 	if err = cmp.Or(err, r.requireRelease()); err != nil {
 		return r.end(err)
 	}
+	isUnreadable := len(r.history) == 0
 	err = r.locked(ctx, func(ctx context.Context) error {
 		if last := r.history.Last(); r.Owner != "" && last != nil && last.IsAdopted {
 			last.Owner, last.IsAdopted = "", false
@@ -29,11 +30,15 @@ func (m *Manager) Delete(ctx context.Context, release record.Release, options Op
 		r.summarize("%s is deleted in part. Run the same command to carry on.", release)
 		return r.uninstall(ctx)
 	})
-	if err == nil {
-		m.RemoveLock(ctx, release)
-		r.summarize("%s is deleted.", release)
+	if err != nil {
+		return r.end(err)
 	}
-	return r.end(err)
+	m.RemoveLock(ctx, release)
+	r.summarize("%s is deleted.", release)
+	if isUnreadable {
+		r.summarize("The damaged records of %s are deleted, and its objects stay. Apply it again, and then delete it, to remove those.", release)
+	}
+	return r.end(nil)
 }
 
 func (r *run) uninstall(ctx context.Context) error {

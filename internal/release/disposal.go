@@ -41,9 +41,10 @@ func (r *run) disposals(ctx context.Context, leaving inventory, why removal) ([]
 		return nil, err
 	}
 	finder := &claimFinder{Manager: r.Manager}
+	recorded := cluster.NewSet(r.lastContent().Objects)
 	disposals := make([]disposal, len(objects))
 	for i, object := range objects {
-		disposals[i] = disposal{object: object, keptFor: r.reasonToKeep(ctx, object, why)}
+		disposals[i] = disposal{object: object, keptFor: r.reasonToKeep(ctx, object, recorded.Get(object.Key()), why)}
 		if disposals[i].keptFor == "" {
 			disposals[i].claims, disposals[i].keptFor = r.claimsOf(ctx, finder, object)
 		}
@@ -58,10 +59,9 @@ func (r *run) disposals(ctx context.Context, leaving inventory, why removal) ([]
 
 func (o Options) mayDelete(sort record.Precious) bool { return slices.Contains(o.AlsoDelete, sort) }
 
-// reasonToKeep goes by the object itself. It is empty for one that may be deleted.
-func (r *run) reasonToKeep(ctx context.Context, object *manifest.Object, why removal) string {
+// reasonToKeep goes by the live object and its record, which may be nil. It is empty for one that may be deleted.
+func (r *run) reasonToKeep(ctx context.Context, object, recorded *manifest.Object, why removal) string {
 	// Helm prunes by the annotation on the cluster, and uninstalls by that in its record.
-	recorded := cluster.NewSet(r.lastContent().Objects).Get(object.Key())
 	switch {
 	case record.IsKeptByPolicy(object):
 		return "it has " + record.PolicyAnnotation + ": keep"

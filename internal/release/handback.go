@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/record"
 )
@@ -70,8 +71,9 @@ func (r *run) handBack(ctx context.Context) error {
 	if err := r.AppendToHelm(history, next); err != nil {
 		return err
 	}
+	marked := cluster.NewSet(templated)
 	err = inParallel(objects, func(_ int, object *manifest.Object) error {
-		return r.giveToHelm(ctx, object.Ref(), heir, isAmong(namesOf(templated), object))
+		return r.giveToHelm(ctx, object.Ref(), heir, marked.Get(object.Key()) != nil)
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err

@@ -21,7 +21,7 @@ func (r *run) readHistory(ctx context.Context) (err error) {
 	if len(r.recorded) > 0 {
 		r.fromHelm = nil
 	} else if r.fromHelm != nil {
-		return r.importHelm(ctx, r.fromHelm.release)
+		return r.importHelm(ctx, *r.fromHelm)
 	}
 	for _, revision := range r.recorded {
 		if errors.Is(revision.Err, record.ErrLaterFormat) {
@@ -78,9 +78,11 @@ func (r *run) damageNotes() []finding.Finding {
 	return notes
 }
 
-// isUpgrade is true once a revision was deployed, as one that is damaged may have been.
+// isUpgrade is true once a revision was deployed, as one that is damaged may have been, and for any release from Helm.
 func (r *run) isUpgrade() bool {
-	return r.history.LastGood() != nil || len(r.recorded) > len(r.history)
+	last := r.history.Last()
+	isFromHelm := last != nil && last.HelmRelease.Name != ""
+	return isFromHelm || r.history.LastGood() != nil || len(r.recorded) > len(r.history)
 }
 
 // record writes the next revision, before any of its changes. It inherits all that earlier ones may have left.

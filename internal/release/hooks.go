@@ -115,8 +115,7 @@ func (h hookRun) runHook(ctx context.Context, hook *manifest.Object) error {
 		}
 	}
 	marked := copyOf(hook)
-	mark := fmt.Sprintf("%d/%s", h.revision.Number, h.event)
-	_ = unstructured.SetNestedField(marked.Object, mark, "metadata", "annotations", record.HookRunAnnotation) // a hook has annotations
+	_ = unstructured.SetNestedField(marked.Object, h.mark(), "metadata", "annotations", record.HookRunAnnotation) // a hook has annotations
 	if err := h.applyAll(ctx, []*manifest.Object{marked}, persistence); err != nil {
 		return err
 	}
@@ -126,15 +125,22 @@ func (h hookRun) runHook(ctx context.Context, hook *manifest.Object) error {
 	return nil
 }
 
+// mark has the revision's start, since a number comes again once its record has been deleted.
+func (h hookRun) mark() string {
+	return fmt.Sprintf("%d/%s/%d", h.revision.Number, h.event, h.revision.Started.Unix())
+}
+
 // hasStarted reports whether a live hook is this very run of it: that of a run that was interrupted, or one
 // that is still at work for an earlier try with the same inputs.
 func (h hookRun) hasStarted(ctx context.Context, live *manifest.Object) bool {
-	text, event, _ := strings.Cut(live.GetAnnotations()[record.HookRunAnnotation], "/")
+	mark := live.GetAnnotations()[record.HookRunAnnotation]
+	text, rest, _ := strings.Cut(mark, "/")
+	event, _, _ := strings.Cut(rest, "/")
 	number, err := strconv.Atoi(text)
 	switch {
 	case err != nil, event != h.event.String(), !h.release.Owns(live), live.GetDeletionTimestamp() != nil:
 		return false
-	case number == h.revision.Number && !h.isDelete():
+	case mark == h.mark() && !h.isDelete():
 		return true
 	}
 	for _, revision := range h.history {

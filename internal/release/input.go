@@ -28,6 +28,8 @@ type Input struct {
 	Stdin []byte
 	// EmptyPipes names the pipes that were to give values, and have given nothing.
 	EmptyPipes []string
+	// UnusedConfig is the .berth.yaml that has entries for the path, if none of them is for this release.
+	UnusedConfig string
 	// Settings need no release and no namespace.
 	Settings    source.Settings
 	APIVersions []string

@@ -47,7 +47,7 @@ func (r *run) lookup(ctx context.Context, question helm.Question, lookedUp map[m
 // isToBeTaken reports whether an object is of the Helm release that the run takes over.
 // The digest counts it as the release's own, as it will at the next run.
 func (r *run) isToBeTaken(object *manifest.Object) bool {
-	return r.fromHelm != nil && isAmong(namesOf(r.lastContent().All()), object)
+	return r.fromHelm != nil && slices.ContainsFunc(r.lastContent().All(), func(own *manifest.Object) bool { return own.Key() == object.Key() })
 }
 
 // named finds nothing for a namespaced kind without a namespace, as with Helm.

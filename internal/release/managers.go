@@ -27,15 +27,15 @@ var (
 	imperativeManagers = []string{"kubectl-create", "kubectl-replace"}
 )
 
-// needsAdoption reports whether the run takes an object from another installer, or finishes doing so.
+// needsAdoption reports whether the run takes an object from another installer, or one that Helm still counts as its own.
+// Once it is taken, what someone writes with kubectl is theirs, also while --take-ownership stays set.
 func (r *run) needsAdoption(live *manifest.Object) bool {
-	isInherited := func(entry metav1.ManagedFieldsEntry) bool { return r.inheritsFrom(live, entry) }
-	return r.TakeOwnership && (!r.release.Owns(live) || slices.ContainsFunc(live.GetManagedFields(), isInherited))
+	return r.TakeOwnership && (!r.release.Owns(live) || record.HelmReleaseOf(live).Name != "" && r.isAdopted(live))
 }
 
 // inheritsFrom reports whether Berth gets the fields of a manager, so that they go when the input lacks them.
 func (r *run) inheritsFrom(live *manifest.Object, entry metav1.ManagedFieldsEntry) bool {
-	if !r.TakeOwnership || !r.isAdopted(live) || entry.Subresource != "" || isBerth(entry) {
+	if !r.needsAdoption(live) || !r.isAdopted(live) || entry.Subresource != "" || isBerth(entry) {
 		return false
 	}
 	// The keys of a Secret that someone has created by hand are in no input.

@@ -35,7 +35,7 @@ const mostSkippedFiles = 500
 func (next plan) skippedFiles() []string {
 	var names []string
 	for _, file := range next.install.Skipped[:min(len(next.install.Skipped), mostSkippedFiles)] {
-		names = append(names, file.Name)
+		names = append(names, file.ID())
 	}
 	return names
 }

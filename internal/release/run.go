@@ -45,8 +45,8 @@ type run struct {
 
 	// recorded has all revisions, and history those that can be read.
 	recorded, history record.History
-	// fromHelm is set while the history is that of a Helm release which the run is to take over.
-	fromHelm *helmImport
+	// fromHelm is the Helm release to take over, while its current revision stands as the history and is not recorded yet.
+	fromHelm *record.Release
 	// hasNewOwner means that the last revision has changed hands, and has yet to be saved.
 	hasNewOwner bool
 	// isRepair means that the run only puts drift back.

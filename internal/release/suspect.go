@@ -2,15 +2,12 @@ package release
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/generated"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rehearse"
 	"github.com/berth-dev/berth/internal/source"
@@ -44,9 +41,9 @@ func (p prospect) refuseSuspect(ctx context.Context, next plan, isNew bool) erro
 		return nil
 	}
 	dropped := p.dropped(next)
-	suspicions := p.skippedFiles(next, len(dropped) > 0, isNew)
+	suspicions := slices.Concat(p.emptyPipes(), p.skippedFiles(next, len(dropped) > 0, isNew))
 	if isNew {
-		suspicions = slices.Concat(suspicions, p.duplicates(next), p.lostValues())
+		suspicions = slices.Concat(suspicions, p.duplicates(next), p.forgottenValues(next), p.lostValues())
 	}
 	if len(dropped) > 0 && !slices.ContainsFunc(suspicions, func(s suspicion) bool { return s.explainsDrop }) {
 		suspicions = append(suspicions, p.unrelated(next)...)
@@ -105,18 +102,9 @@ func (p prospect) effectOfDropping(ctx context.Context, dropped []manifest.Ref) 
 // skippedFiles leaves out those that the last revision was made without as well.
 func (p prospect) skippedFiles(next plan, dropsObjects, isNew bool) []suspicion {
 	var suspicions []suspicion
-	for _, pipe := range p.EmptyPipes {
-		found := suspect("check the command that writes to it", "the values from %s are empty", pipe)
-		suspicions = append(suspicions, suspicion{found, true})
-	}
 	last := p.history.Last()
-	if p.fromHelm != nil && p.fromHelm.hasValues && next.Chart != nil && p.Settings.Values.IsZero() {
-		found := suspect(fmt.Sprintf("give the values that `helm get values %s -n %s -o yaml` prints", p.fromHelm.release.Name, p.fromHelm.release.Namespace),
-			"the Helm release %s has values of its own, and none are given, so each would go back to the chart's default", p.fromHelm.release)
-		suspicions = append(suspicions, suspicion{found, true})
-	}
 	for _, file := range next.install.Skipped {
-		isKnown := last != nil && slices.Contains(last.SkippedFiles, file.Name)
+		isKnown := last != nil && slices.Contains(last.SkippedFiles, file.ID())
 		matters := file.Risk == source.Unread || dropsObjects || file.Risk == source.MayLoseValues && last != nil && isNew
 		if matters && !isKnown {
 			found := suspect("restore the file, or take it out of the input", "%s %s", file.Path, file.Reason)
@@ -157,23 +145,6 @@ func filesOf(objects ...*manifest.Object) string {
 		return ""
 	}
 	return ", in " + finding.List(files)
-}
-
-// lostValues finds the keys of Secrets in which a new random value would take the place of a generated one.
-func (p prospect) lostValues() []suspicion {
-	var suspicions []suspicion
-	for _, replaced := range p.target.Replaced {
-		isFresh := func(value generated.Value) bool {
-			return value.Origin == generated.Random && !strings.Contains(string(replaced.Data), string(value.Data))
-		}
-		if key := replaced.Object.Key(); key.GroupKind == cluster.Secret && slices.ContainsFunc(p.target.Generated.In(key, replaced.Key), isFresh) {
-			found := suspect("give the current value to the chart",
-				"the chart generates a part of the key %s of %s, and the text around it has changed so much that the current value would be lost", replaced.Key, key)
-			found.Object = replaced.Object
-			suspicions = append(suspicions, suspicion{Finding: found})
-		}
-	}
-	return suspicions
 }
 
 // contentHash ends the name of a ConfigMap or a Secret that kustomize has generated.

@@ -17,16 +17,10 @@ import (
 	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
-
-// A helmImport is a Helm release whose current revision stands as the first of a run's history, and is not recorded yet.
-type helmImport struct {
-	release record.Release
-	// hasValues means that the user had given Helm some.
-	hasValues bool
-}
 
 // findHelmRelease makes the Helm release that a first install would replace the run's history: the one with
 // the same name, or else one of the same chart that has some of the install's objects.
@@ -86,7 +80,10 @@ func (r *run) importHelm(ctx context.Context, of record.Release) error {
 	for _, tried := range history[slices.Index(history, current)+1:] {
 		revision.Stale = notIn(content.All(), append(revision.Stale, namesOf(r.objectsIn(tried.Manifest, of.Namespace))...))
 	}
-	r.fromHelm = &helmImport{release: of, hasValues: len(current.Config) > 0}
+	if len(current.Chart.Values) == 0 {
+		revision.SkippedFiles = []string{source.EmptyDefaults.ID()}
+	}
+	r.fromHelm = &of
 	r.recorded, r.history, r.contents[revision.Number] = record.History{revision}, record.History{revision}, content
 	return nil
 }
@@ -182,7 +179,7 @@ func (r *run) recordNewOwner(ctx context.Context) error {
 	last := r.history.Last()
 	switch {
 	case r.fromHelm != nil:
-		r.observer.Step(fmt.Sprintf("Taking over the Helm release %s, as revision %d", r.fromHelm.release, last.Number))
+		r.observer.Step(fmt.Sprintf("Taking over the Helm release %s, as revision %d", r.fromHelm, last.Number))
 		r.fromHelm = nil
 		return retry(ctx, func() error { return r.Create(ctx, last, r.lastContent()) })
 	case r.hasNewOwner:

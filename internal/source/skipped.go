@@ -3,13 +3,16 @@ package source
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/berth-dev/berth/internal/bounds"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -27,6 +30,14 @@ type Skipped struct {
 	Reason string
 	Risk   Risk
 }
+
+// ID is what a revision records. A file that is skipped for another reason than before has another.
+func (s Skipped) ID() string { return s.Name + " " + s.Reason }
+
+const isEmpty = "is empty"
+
+// EmptyDefaults is the values.yaml of a chart that has no defaults.
+var EmptyDefaults = Skipped{Name: chartutil.ValuesfileName, Reason: isEmpty, Risk: MayLoseValues}
 
 // A Risk is what a release may lose by going on without a file.
 type Risk int
@@ -58,15 +69,7 @@ func skippedIn(install *Install) []Skipped {
 	var skipped []Skipped
 	switch install.Kind {
 	case Chart:
-		skipped = examine(filepath.Join(install.Path, chartutil.ValuesfileName), MayLoseValues)
-		templates := filepath.Join(install.Path, chartutil.TemplatesDir)
-		// An archive has no such folder, and Helm's loader has reported what cannot be read.
-		_ = filepath.WalkDir(templates, func(path string, _ fs.DirEntry, _ error) error {
-			if plain.HasExtension(path) {
-				skipped = append(skipped, examine(path, MayLoseObjects)...)
-			}
-			return nil
-		})
+		skipped = skippedInChart(install.Path)
 	case Kustomization:
 		seen := map[string]bool{}
 		kustomize.Reach(install.Path, func(path string) bool {
@@ -83,12 +86,51 @@ func skippedIn(install *Install) []Skipped {
 	return skipped
 }
 
+// skippedInChart examines a chart's folder: its defaults, its templates, what it has in files/, and its subcharts.
+func skippedInChart(chart string) []Skipped {
+	ignored, err := ignore.ParseFile(filepath.Join(chart, ignore.HelmIgnore))
+	if err != nil {
+		ignored = ignore.Empty()
+	}
+	var skipped []Skipped
+	// An archive is no folder, and Helm's loader has reported what cannot be read.
+	_ = filepath.Walk(chart, func(path string, info fs.FileInfo, err error) error {
+		if err != nil || path == chart {
+			return nil
+		}
+		name := nameIn(chart, path)
+		inChart := subchartPrefix.ReplaceAllString(name, "")
+		folder, _, _ := strings.Cut(inChart, "/")
+		isTemplate := folder == chartutil.TemplatesDir && (info.IsDir() || plain.HasExtension(path))
+		isIgnored := ignored.Ignore(name, info)
+		switch {
+		case isIgnored && isTemplate:
+			skipped = append(skipped, Skipped{Path: path, Reason: "is listed in " + ignore.HelmIgnore, Risk: MayLoseObjects})
+		case isIgnored:
+		case isTemplate:
+			skipped = append(skipped, examine(path, MayLoseObjects)...)
+		case name == chartutil.ValuesfileName:
+			skipped = append(skipped, examine(path, MayLoseValues)...)
+		case folder == "files", inChart == chartutil.ValuesfileName:
+			// Many of these are empty on purpose.
+			skipped = append(skipped, slices.DeleteFunc(examine(path, MayLoseValues), func(file Skipped) bool { return file.Risk != Unread })...)
+		}
+		if info.IsDir() && (isIgnored || info.Name() == ".git") {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return skipped
+}
+
+var subchartPrefix = regexp.MustCompile(`^(?:charts/[^/]+/)+`)
+
 // skippedValues examines the values that the user has given.
 func skippedValues(settings Settings) []Skipped {
 	var skipped []Skipped
-	for _, path := range settings.Values.Paths() {
+	for i, path := range settings.Values.Paths() {
 		for _, file := range examine(path, MayLoseValues) {
-			file.Name = "values " + filepath.Base(path)
+			file.Name = fmt.Sprintf("values %d, %s,", i+1, filepath.Base(path))
 			skipped = append(skipped, file)
 		}
 	}
@@ -118,7 +160,7 @@ func examineText(path, text string, ifEmpty Risk) []Skipped {
 		return []Skipped{{Path: path, Reason: "is " + what, Risk: Unread}}
 	}
 	if strings.TrimSpace(text) == "" {
-		return []Skipped{{Path: path, Reason: "is empty", Risk: ifEmpty}}
+		return []Skipped{{Path: path, Reason: isEmpty, Risk: ifEmpty}}
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 	certutil "k8s.io/client-go/util/cert"
 )
 
-// reusableCertificates returns the calls whose deployed certificates still serve, by their position.
-// A generated CA and those that it signs are kept or issued anew together.
+// reusableCertificates returns the calls whose deployed certificates still serve or were put there by someone else,
+// by their position. A generated CA and those that it signs are kept or issued anew together.
 func (d draft) reusableCertificates(deployed map[string]string) map[int]call {
 	groups := map[string][]int{}
 	for i, made := range d.calls {
@@ -23,12 +23,16 @@ func (d draft) reusableCertificates(deployed map[string]string) map[int]call {
 	replay := map[int]call{}
 	for _, group := range groups {
 		reused := map[int]call{}
+		allServe, isRotated := true, false
 		for _, i := range group {
-			if old, isReusable := d.reused(d.calls[i], deployed); isReusable {
+			old, isDeployed := d.asDeployed(d.calls[i], deployed)
+			if isDeployed {
 				reused[i] = old
 			}
+			allServe = allServe && isDeployed && d.stillServes(old, d.calls[i])
+			isRotated = isRotated || isDeployed && hasOtherIssuer(old, d.calls[i])
 		}
-		if len(reused) == len(group) {
+		if allServe || isRotated {
 			maps.Copy(replay, reused)
 		}
 	}
@@ -43,8 +47,8 @@ func (d draft) rootOf(made call) call {
 	return made
 }
 
-// reused returns a call with the deployed certificate and key. What no object holds, such as the key of a CA, stays as it is.
-func (d draft) reused(made call, deployed map[string]string) (_ call, isReusable bool) {
+// asDeployed returns a call with the deployed certificate and key. What no object holds, such as the key of a CA, stays as it is.
+func (d draft) asDeployed(made call, deployed map[string]string) (_ call, isDeployed bool) {
 	old := made
 	for _, piece := range []*string{&old.certificate.Cert, &old.certificate.Key} {
 		if part := trimmed(*piece); deployed[part] != "" {
@@ -53,18 +57,31 @@ func (d draft) reused(made call, deployed map[string]string) (_ call, isReusable
 			return made, false
 		}
 	}
+	return old, true
+}
+
+// stillServes reports whether a deployed certificate is as good as the one that was just made.
+func (d draft) stillServes(old, made call) bool {
 	if given := trimmed(made.givenKey); given != "" && !slices.Contains(d.texts(), given) && old.certificate.Key != made.certificate.Key {
-		return made, false // the user has given another key
+		return false // the user has given another key
 	}
 	wanted, existing := firstCertificate(made.certificate.Cert), firstCertificate(old.certificate.Cert)
 	if wanted == nil || existing == nil || !covers(existing, wanted) || isDueForRenewal(existing) {
-		return made, false
+		return false
 	}
 	hasGivenIssuer := made.issuer.Cert != "" && d.rootOf(made) == made
-	if issuer := firstCertificate(made.issuer.Cert); hasGivenIssuer && (issuer == nil || existing.CheckSignatureFrom(issuer) != nil) {
-		return made, false
+	issuer := firstCertificate(made.issuer.Cert)
+	return !hasGivenIssuer || issuer != nil && existing.CheckSignatureFrom(issuer) == nil
+}
+
+// hasOtherIssuer reports whether a deployed certificate cannot be from a template. Sprig's functions give an issuer
+// nothing but a common name, and sign a certificate that is no CA for use by clients as well as servers.
+func hasOtherIssuer(old, made call) bool {
+	wanted, existing := firstCertificate(made.certificate.Cert), firstCertificate(old.certificate.Cert)
+	if wanted == nil || existing == nil || existing.Issuer.String() == wanted.Issuer.String() {
+		return false
 	}
-	return old, true
+	return len(existing.Issuer.Names) > 1 || !slices.Equal(existing.ExtKeyUsage, wanted.ExtKeyUsage)
 }
 
 // texts returns what the generators of text have made.

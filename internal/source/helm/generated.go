@@ -10,29 +10,26 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-// lookups are what the templates of one chart have asked the cluster for.
-type lookups struct {
-	// secrets has the keys of each Secret that was asked for by name. It has none for one that does not exist.
-	secrets map[manifest.Key]map[string]manifest.Entry
-}
+// lookups has the keys of each Secret that a chart has looked up by name. It has none for one that does not exist.
+type lookups map[manifest.Key]map[string]manifest.Entry
 
 func (l lookups) note(name manifest.Ref, answer table) {
 	if name.Name != "" && name.Key().GroupKind == cluster.Secret {
 		found := &manifest.Object{}
 		found.Object = answer
-		l.secrets[name.Key()] = found.Entries()
+		l[name.Key()] = found.Entries()
 	}
 }
 
 // partsOf returns what a key has from a lookup, or would have from one once it exists.
 func (l lookups) partsOf(here slot) []string {
-	if entries, isAsked := l.secrets[here.object.Key()]; isAsked && here.text != "" {
+	if entries, isAsked := l[here.object.Key()]; isAsked && here.text != "" {
 		if old := entries[here.key].Text; old == "" || old == here.text {
 			return []string{here.text}
 		}
 	}
 	var parts []string
-	for _, entries := range l.secrets {
+	for _, entries := range l {
 		for _, entry := range entries {
 			if here.holds(entry.Text) {
 				parts = append(parts, entry.Text)

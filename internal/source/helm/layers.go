@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"regexp"
 	"slices"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -83,12 +82,9 @@ func (l layer) locate(path manifest.Path, part manifest.Part) manifest.Location 
 			break
 		}
 	}
-	at.Sensitive = at.File != "" && (at.Sensitive || secretWord.MatchString(path.String()) || secretWord.MatchString(at.Text))
+	at.Sensitive = at.File != "" && (at.Sensitive || manifest.SpeaksOfSecret(path.String()) || manifest.SpeaksOfSecret(at.Text))
 	return at
 }
-
-// secretWord marks the values whose lines no report shows.
-var secretWord = regexp.MustCompile(`(?i)passw|pwd|secret|token|credential|(api|access|private|licen[cs]e)[-_.]?key|\bkey\b|://\S+:\S+@`)
 
 // layerOf returns the source whose value at a path counts.
 func (r *release) layerOf(path manifest.Path) (layer, bool) {

@@ -62,12 +62,12 @@ type Rendering struct {
 func (r *release) renderToInstall(oracle sandbox.Oracle[Question]) (output, error) {
 	result := output{CustomAPIs: r.customAPIs()}
 	capabilities := r.capabilities(result.CustomAPIs)
-	asked, makers := lookups{secrets: map[manifest.Key]map[string]manifest.Entry{}}, newGenerators()
+	asked, makers := lookups{}, newGenerators()
 	render := func(replay map[int]call) (d draft, err error) {
 		functions := makers.functions(replay, &d.calls)
 		maps.Copy(functions, lookupWith(oracle, false, asked.note))
 		d.files, err = r.renderPlain(capabilities, r.options.Target.Revision, r.options.IsUpgrade, functions)
-		if len(d.calls)+len(asked.secrets) > 0 {
+		if len(d.calls)+len(asked) > 0 {
 			d.slots = r.slotsIn(d.files)
 		}
 		return d, err

@@ -42,12 +42,13 @@ var credentialForms = []credentialForm{
 	},
 	{ // the same in a list of YAML, where neither has quotes
 		hints:      passwordHints,
-		expression: regexp.MustCompile(`\[(?:[^\]]*, *)?(--[\w.-]+), +("[^"]+"|'[^']+'|[^\s"'\]-][^\s"',\]]*)`),
+		expression: regexp.MustCompile(`[\[, ](--[\w.-]+), +("[^"]+"|'[^']+'|[^\s"'\]-][^\s"',\]]*)(?:,|\])`),
+		requires:   regexp.MustCompile(`\[.*--`),
 	},
 	{ // a struct or a map, as Go prints it
 		hints:      passwordHints,
 		expression: regexp.MustCompile(`(?:\{|map\[|:\S* )(\w*(?i:password|passwd|token|secret|key)):([^\s"'{}\[\]]+)`),
-		requires:   regexp.MustCompile(`\{\w+:\S|map\[`),
+		requires:   regexp.MustCompile(`(?:^|[^$])\{\w+:\S|map\[`),
 	},
 	{ // a variable with a suffix, such as DB_PASSWORD_RO
 		hints:      []string{"password_"},

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= golangci-lint
 IMAGE ?= berth:devel
 IMAGE_ARCH ?= $(shell go env GOARCH)
 
-.PHONY: build image test e2e dist bench bench-why bench-apply bench-operator lint vet tidy generate lifetimes help
+.PHONY: build image test golden e2e dist bench bench-why bench-apply bench-operator lint vet tidy generate lifetimes help
 
 build: ## Build bin/berth
 	go build -o bin/berth ./cmd/berth
@@ -19,6 +19,9 @@ dist: ## Write archives for Linux, macOS and Windows to dist/
 
 test: ## Run the tests that need no root, no cluster and no network
 	go test ./...
+
+golden: ## Rewrite the golden reports of the examples
+	go test ./internal/cli -run 'EveryRule|Cases' -update
 
 e2e: build ## Run the end-to-end tests in a new lab, or on the throwaway cluster of E2E_KUBECONFIG
 	hack/e2e $(E2E_FLAGS)

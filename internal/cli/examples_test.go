@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -22,6 +23,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 )
 
+var update = flag.Bool("update", false, "rewrite the reports in testdata/golden")
+
 // These tests are not parallel: they change the working directory, and a process acts as one Kubernetes release at a time.
 
 func TestEveryRuleHasAFailingExampleAndASoundTwin(t *testing.T) {
@@ -34,7 +37,7 @@ func TestEveryRuleHasAFailingExampleAndASoundTwin(t *testing.T) {
 			if len(example.Settings("needs")) > 0 {
 				t.Skip("the end-to-end tests run it")
 			}
-			if findings := runExample(t, example); !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == rule.Name }) {
+			if findings := runExample(t, example, "examples/"+rule.Name); !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == rule.Name }) {
 				t.Error("the example does not raise its rule")
 			}
 		})
@@ -47,21 +50,28 @@ func TestCases(t *testing.T) {
 		t.Fatalf("no cases: %v", err)
 	}
 	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+		name := strings.TrimSuffix(filepath.Base(path), ".txtar")
+		t.Run(name, func(t *testing.T) {
 			archive, err := txtar.ParseFile(path)
 			if err != nil {
 				t.Fatal(err)
 			}
-			runExample(t, catalog.Example{Archive: archive})
+			runExample(t, catalog.Example{Archive: archive}, "cases/"+name)
 		})
 	}
 }
 
 // runExample checks both twins, and returns the findings of the broken one.
-func runExample(t *testing.T, example catalog.Example) []finding.Finding {
+func runExample(t *testing.T, example catalog.Example, name string) []finding.Finding {
 	t.Helper()
+	golden, err := filepath.Abs(filepath.Join("testdata", "golden", name+".txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	want := append(writeTwin(t, example, true), example.Settings("want")...)
-	findings, output := checkExample(t, example)
+	findings, text, asJSON := checkExample(t, example)
+	output := text + asJSON
+	compareWithGolden(t, golden, text)
 	compareFindings(t, "broken", want, findings, output)
 	for _, text := range example.Settings("says") {
 		if !strings.Contains(output, text) {
@@ -75,10 +85,24 @@ func runExample(t *testing.T, example catalog.Example) []finding.Finding {
 	}
 	if hasTwin.Match(txtar.Format(example.Archive)) {
 		writeTwin(t, example, false)
-		twin, output := checkExample(t, example)
-		compareFindings(t, "sound", nil, twin, output)
+		twin, text, _ := checkExample(t, example)
+		compareFindings(t, "sound", nil, twin, text)
 	}
 	return findings
+}
+
+// compareWithGolden pins a whole report: its words, severities and order.
+func compareWithGolden(t *testing.T, path, report string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, []byte(report), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, _ := os.ReadFile(path) // a file that is missing shows in the diff
+	if diff := cmp.Diff(string(want), report); diff != "" {
+		t.Errorf("the report has changed; if that is meant, run make golden (-want +got):\n%s", diff)
+	}
 }
 
 var hasTwin = regexp.MustCompile(`(?m)^[<>]`)
@@ -144,7 +168,7 @@ func runBerth(t *testing.T, stdout, stderr io.Writer, arguments []string) int {
 }
 
 // checkExample returns the findings, and the report both as text and as JSON.
-func checkExample(t *testing.T, example catalog.Example) ([]finding.Finding, string) {
+func checkExample(t *testing.T, example catalog.Example) (_ []finding.Finding, text, asJSON string) {
 	t.Helper()
 	run := func(format string) []byte {
 		var out bytes.Buffer
@@ -165,7 +189,7 @@ func checkExample(t *testing.T, example catalog.Example) ([]finding.Finding, str
 		}
 	}
 	if len(report.Findings) == 0 {
-		return nil, string(data)
+		return nil, "", string(data)
 	}
-	return report.Findings, string(run("text")) + string(data)
+	return report.Findings, string(run("text")), string(data)
 }

@@ -55,7 +55,7 @@ generate: ## Rewrite the files that are generated from the code
 	go generate ./...
 
 lifetimes: ## Rewrite the table of API lifetimes; downloads the source of each Kubernetes release
-	go run ./hack/lifetimes internal/kubeapi/lifetime
+	go run ./hack/lifetimes internal/kube/lifetime
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 )
 
 type apiHistory map[schema.GroupVersionKind]apiRecord

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 )
 
 // A typeHistory is keyed by the name of a definition, such as "io.k8s.api.core.v1.PodSpec".

@@ -14,7 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 )
 
 func main() {

@@ -6,25 +6,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/check"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/gitops"
-	"github.com/berth-dev/berth/internal/kubeapi"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/release"
-	"github.com/berth-dev/berth/internal/rules"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 	"github.com/berth-dev/berth/internal/source/plain"
-	"github.com/berth-dev/berth/internal/suggest"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
 
 // Rules returns every rule, by stage and then by name.
 func Rules() []*finding.Rule {
-	all := slices.Concat([]*finding.Rule{finding.NotChecked, toolerror.InstallerFails, finding.SourceUnavailable, check.PrunesData, release.SuspectInput}, gitops.Rules, plain.Rules, source.Rules, helm.Rules, kustomize.Rules, kubeapi.Rules, rehearse.Rules, rules.All(), diagnose.Rules)
+	all := slices.Concat([]*finding.Rule{finding.NotChecked, toolerror.InstallerFails, finding.SourceUnavailable, check.PrunesData, release.SuspectInput}, gitops.Rules, plain.Rules, source.Rules, helm.Rules, kustomize.Rules, apiserver.Rules, simulate.Rules, checks.All(), diagnose.Rules)
 	slices.SortFunc(all, func(a, b *finding.Rule) int {
 		if order := slices.Index(finding.Stages, a.Stage) - slices.Index(finding.Stages, b.Stage); order != 0 {
 			return order

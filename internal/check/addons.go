@@ -10,20 +10,21 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/berth-dev/berth/internal/addon"
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // An expansion finds the installs that Berth's operator would make of some objects.
 type expansion struct {
 	options source.Options
-	server  *kubeapi.Server
+	server  *apiserver.Server
 	before  cluster.View
 	// view has the objects of all installs too.
 	view func() cluster.View
@@ -79,7 +80,7 @@ func (e *expansion) kindOf(object *manifest.Object) *addon.Kind {
 	if name == "" {
 		return nil
 	}
-	if defining, _ := e.view().Get(cluster.Key(addon.OfAddonKind.GroupKind(), "", name)); defining != nil {
+	if defining, _ := e.view().Get(kube.Key(addon.OfAddonKind.GroupKind(), "", name)); defining != nil {
 		if kind, err := addon.ReadKind(e.withDefaults(defining)); err == nil {
 			return kind
 		}
@@ -88,7 +89,7 @@ func (e *expansion) kindOf(object *manifest.Object) *addon.Kind {
 }
 
 // missingDefinitions returns Berth's own CRDs, for the objects that no other one judges.
-func missingDefinitions(server *kubeapi.Server, objects []*manifest.Object) []*manifest.Object {
+func missingDefinitions(server *apiserver.Server, objects []*manifest.Object) []*manifest.Object {
 	isOwn := func(object *manifest.Object) bool { return object.GroupKind().Group == addon.OfAddon.Group }
 	if _, isKnown := server.Resource(addon.OfAddon.GroupKind()); isKnown || !slices.ContainsFunc(objects, isOwn) {
 		return nil
@@ -98,7 +99,7 @@ func missingDefinitions(server *kubeapi.Server, objects []*manifest.Object) []*m
 
 // isValid is false for an object that is reported anyway, and never reaches the operator.
 func (e *expansion) isValid(object *manifest.Object) bool {
-	return len(e.server.Submit(kubeapi.Request{Object: object, Modes: kubeapi.Lenient}).Faults) == 0
+	return len(e.server.Submit(apiserver.Request{Object: object, Modes: apiserver.Lenient}).Faults) == 0
 }
 
 func (e *expansion) withDefaults(object *manifest.Object) *manifest.Object {
@@ -111,7 +112,7 @@ func (e *expansion) withDefaults(object *manifest.Object) *manifest.Object {
 
 func (e *expansion) read(_ context.Context, key manifest.Key) (*manifest.Object, error) {
 	switch object, presence := e.view().Get(key); {
-	case presence == cluster.Absent && rehearse.ProviderOn(e.view(), key) == nil:
+	case presence == cluster.Absent && simulate.ProviderOn(e.view(), key) == nil:
 		return nil, fmt.Errorf("%s %w", key, addon.ErrAbsent)
 	case object == nil, object.Object["sops"] != nil:
 		return nil, fmt.Errorf("%s %w", key, errNotAtHand)

@@ -6,10 +6,10 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster/dump"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
-	"github.com/berth-dev/berth/internal/rehearse"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -21,7 +21,7 @@ type existing struct {
 	findings []finding.Finding
 }
 
-func readAgainst(ctx context.Context, options Options, server *kubeapi.Server) (existing, error) {
+func readAgainst(ctx context.Context, options Options, server *apiserver.Server) (existing, error) {
 	var result existing
 	var paths []string
 	for _, path := range options.Against {
@@ -45,7 +45,7 @@ func readAgainst(ctx context.Context, options Options, server *kubeapi.Server) (
 	}
 	server = server.With(writtenObjects(read.Installs))
 	for _, install := range read.Installs {
-		result.objects = append(result.objects, rehearse.NewInstall(install, options.Installer, server).Installed()...)
+		result.objects = append(result.objects, simulate.NewInstall(install, options.Installer, server).Installed()...)
 		result.hasChart = result.hasChart || install.Kind == source.Chart
 		for _, found := range install.Findings {
 			if install.Incomplete && found.Severity != finding.Warning {

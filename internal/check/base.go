@@ -8,14 +8,15 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/fetch"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/gitops"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 // PrunesData reports a change that deletes more than its objects.
@@ -136,7 +137,7 @@ func (g *group) succeed(old *group) {
 		existing = append(existing, install.Installed()...)
 	}
 	// A namespace that the repository creates still holds only what the repository puts there.
-	existing = slices.DeleteFunc(existing, func(object *manifest.Object) bool { return object.GroupKind() == cluster.Namespace })
+	existing = slices.DeleteFunc(existing, func(object *manifest.Object) bool { return object.GroupKind() == kube.Namespace })
 	g.around.Cluster = cluster.With(g.around.Cluster, existing)
 }
 

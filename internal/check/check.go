@@ -12,11 +12,11 @@ import (
 	"github.com/berth-dev/berth/internal/cluster/live"
 	"github.com/berth-dev/berth/internal/config"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/gitops"
-	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -28,9 +28,9 @@ type Options struct {
 	// HasValues means that the user gave values for all charts, so that there should be one.
 	HasValues bool
 
-	Version kubeapi.Version
+	Version apiserver.Version
 	// Installer may be empty.
-	Installer rehearse.Installer
+	Installer simulate.Installer
 	Cluster   cluster.View
 	// Live is the running cluster, if there is one. Replay allows calls to its webhooks.
 	Live   *live.Cluster
@@ -49,11 +49,11 @@ type Options struct {
 
 // Run checks the installs at some paths. Its findings are in a fixed order.
 func Run(ctx context.Context, options Options) (finding.Result, error) {
-	server, err := kubeapi.New(options.Version)
+	server, err := apiserver.New(options.Version)
 	if err != nil {
 		return finding.Result{}, err
 	}
-	if options.Version != (kubeapi.Version{}) {
+	if options.Version != (apiserver.Version{}) {
 		options.Source.KubeMinor = options.Version.Minor()
 	}
 	existing, err := readAgainst(ctx, options, server)
@@ -116,9 +116,9 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 		if ctx.Err() != nil {
 			break
 		}
-		scene := rehearse.NewScene(install, g.around)
+		scene := simulate.NewScene(install, g.around)
 		applied, unknown := scene.Apply(ctx)
-		for _, found := range slices.Concat(applied, scene.RunPods(ctx), rules.Run(scene)) {
+		for _, found := range slices.Concat(applied, scene.RunPods(ctx), checks.Run(scene)) {
 			isSure := true
 			if install.Relocate != nil {
 				found, isSure = install.Relocate(found)

@@ -12,10 +12,11 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/gitops"
-	"github.com/berth-dev/berth/internal/kubeapi"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/channel"
 )
@@ -30,8 +31,8 @@ type survey struct {
 	plan   *gitops.Plan
 	addons *expansion
 	// rest are the installs of no cluster, and server knows their CRDs.
-	rest   []*rehearse.Install
-	server *kubeapi.Server
+	rest   []*simulate.Install
+	server *apiserver.Server
 }
 
 // A group is the installs of one cluster, or one install that belongs to none.
@@ -39,8 +40,8 @@ type group struct {
 	// name is the same in each revision of a repository.
 	name     string
 	cluster  *gitops.Cluster
-	installs []*rehearse.Install
-	around   rehearse.Surroundings
+	installs []*simulate.Install
+	around   simulate.Surroundings
 	// isInBoth means that the head and the base have a group of this name.
 	isInBoth bool
 	// findings come from comparing it with its base.
@@ -55,7 +56,7 @@ func (s *survey) close() {
 // A setting is what is known before any path is read.
 type setting struct {
 	Options
-	server  *kubeapi.Server
+	server  *apiserver.Server
 	against []*manifest.Object
 	view    cluster.View
 }
@@ -65,7 +66,7 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 		s.Source.Facts = func() channel.Facts { return channel.FactsOf(s.view) }
 	}
 	options := s.Source
-	definitions, _ := s.view.List(cluster.CRD, "")
+	definitions, _ := s.view.List(kube.CRD, "")
 	options.APIVersions = slices.Concat(options.APIVersions, manifest.DefinedAPIs(definitions))
 	read, err := source.Load(ctx, s.Paths, options)
 	if err != nil {
@@ -89,7 +90,7 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 	if s.HasValues && len(installs) > 0 && !slices.ContainsFunc(installs, func(install *source.Install) bool { return install.TakesValues }) {
 		return errors.New("-f and --set give values to a chart, and there is none; name manifests as arguments: berth check FILE")
 	}
-	if s.Installer == rehearse.Berth {
+	if s.Installer == simulate.Berth {
 		return nil
 	}
 	options := gitops.Options{Source: s.Source, Server: made.addons.server, Checkout: checkout, View: s.view}
@@ -112,7 +113,7 @@ func (s setting) expandAddons(ctx context.Context, made *survey) error {
 		}
 	}
 	made.server = addons.server.With(writtenObjects(addons.installs))
-	made.rest, made.findings = append(made.rest, place(addons.installs, rehearse.Berth, made.server)...), addons.findings
+	made.rest, made.findings = append(made.rest, place(addons.installs, simulate.Berth, made.server)...), addons.findings
 	return nil
 }
 
@@ -135,13 +136,13 @@ func (s setting) group(made *survey, checkout func() gitops.Checkout) {
 			g.around.Peers, g.around.Neighbours, g.around.IsPartial = open, openSet(), isOpenPartial
 		}
 	}
-	around := s.withLive(rehearse.Surroundings{Cluster: s.view, Server: made.server.With(everywhere), Neighbours: cluster.NewSet(all), Provided: s.Provided})
+	around := s.withLive(simulate.Surroundings{Cluster: s.view, Server: made.server.With(everywhere), Neighbours: cluster.NewSet(all), Provided: s.Provided})
 	for _, install := range made.rest {
-		made.groups = append(made.groups, &group{name: s.nameOf(install, checkout), installs: []*rehearse.Install{install}, around: around})
+		made.groups = append(made.groups, &group{name: s.nameOf(install, checkout), installs: []*simulate.Install{install}, around: around})
 	}
 }
 
-func (s setting) groupOf(c *gitops.Cluster, server *kubeapi.Server) *group {
+func (s setting) groupOf(c *gitops.Cluster, server *apiserver.Server) *group {
 	g, objects := &group{name: c.Name, cluster: c}, objectsOfUnits(c)
 	// The cluster's own CRDs will replace those that it has now.
 	server = server.With(slices.Concat(inFull(c.View, objects), objects))
@@ -149,8 +150,8 @@ func (s setting) groupOf(c *gitops.Cluster, server *kubeapi.Server) *group {
 		g.installs = append(g.installs, u.Place(server))
 	}
 	peers := placedObjects(g.installs)
-	isUnfollowed := func(object *manifest.Object) bool { return rehearse.InstallsMore(object) && !gitops.IsDefiner(object) }
-	g.around = rehearse.Surroundings{
+	isUnfollowed := func(object *manifest.Object) bool { return simulate.InstallsMore(object) && !gitops.IsDefiner(object) }
+	g.around = simulate.Surroundings{
 		Cluster: c.View, Server: server, Neighbours: cluster.NewSet(peers), Provided: slices.Concat(s.Provided, c.Provided()),
 		Peers: peers, IsPartial: c.IsPartial() || slices.ContainsFunc(peers, isUnfollowed),
 	}
@@ -160,7 +161,7 @@ func (s setting) groupOf(c *gitops.Cluster, server *kubeapi.Server) *group {
 	return g
 }
 
-func (s setting) withLive(around rehearse.Surroundings) rehearse.Surroundings {
+func (s setting) withLive(around simulate.Surroundings) simulate.Surroundings {
 	if s.Live != nil {
 		if around.DryRunner = s.Live; s.Replay {
 			around.Caller = s.Live
@@ -169,7 +170,7 @@ func (s setting) withLive(around rehearse.Surroundings) rehearse.Surroundings {
 	return around
 }
 
-func (s setting) nameOf(install *rehearse.Install, checkout func() gitops.Checkout) string {
+func (s setting) nameOf(install *simulate.Install, checkout func() gitops.Checkout) string {
 	if s.Base == "" {
 		return ""
 	}
@@ -177,13 +178,13 @@ func (s setting) nameOf(install *rehearse.Install, checkout func() gitops.Checko
 }
 
 // serverFor lets a CRD on the cluster count for more than one in another install, which may never be applied.
-func (s setting) serverFor(view cluster.View, objects []*manifest.Object) *kubeapi.Server {
+func (s setting) serverFor(view cluster.View, objects []*manifest.Object) *apiserver.Server {
 	return s.server.With(slices.Concat(objects, inFull(view, objects)))
 }
 
 // inFull returns the CRDs of a cluster, with the schemas of those that some objects need. A list from a running cluster has none.
 func inFull(view cluster.View, objects []*manifest.Object) []*manifest.Object {
-	definitions, _ := view.List(cluster.CRD, "")
+	definitions, _ := view.List(kube.CRD, "")
 	isUsed := map[schema.GroupKind]bool{}
 	for _, object := range objects {
 		isUsed[object.GroupKind()] = true
@@ -197,10 +198,10 @@ func inFull(view cluster.View, objects []*manifest.Object) []*manifest.Object {
 	return definitions
 }
 
-func place(read []*source.Install, installer rehearse.Installer, server *kubeapi.Server) []*rehearse.Install {
-	installs := make([]*rehearse.Install, len(read))
+func place(read []*source.Install, installer simulate.Installer, server *apiserver.Server) []*simulate.Install {
+	installs := make([]*simulate.Install, len(read))
 	for i, found := range read {
-		installs[i] = rehearse.NewInstall(found, installer, server)
+		installs[i] = simulate.NewInstall(found, installer, server)
 	}
 	return installs
 }
@@ -212,7 +213,7 @@ func writtenObjects(installs []*source.Install) (objects []*manifest.Object) {
 	return objects
 }
 
-func placedObjects(installs []*rehearse.Install) (objects []*manifest.Object) {
+func placedObjects(installs []*simulate.Install) (objects []*manifest.Object) {
 	for _, install := range installs {
 		objects = append(objects, install.Objects...)
 	}

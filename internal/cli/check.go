@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-dev/berth/internal/base/collector"
 	"github.com/berth-dev/berth/internal/check"
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/collector"
 	"github.com/berth-dev/berth/internal/config"
-	"github.com/berth-dev/berth/internal/fetch"
-	"github.com/berth-dev/berth/internal/kubeapi"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 type checkFlags struct {
@@ -26,7 +26,7 @@ type checkFlags struct {
 	config      string
 	version     string
 	apiVersions []string
-	installer   rehearse.Installer
+	installer   simulate.Installer
 	against     []string
 	base        string
 	fetches     bool
@@ -54,9 +54,9 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	flags := command.Flags()
 	flags.SortFlags = false
 	f.install.addTo(command)
-	flags.StringVar(&f.version, "kubernetes-version", "", "`release` of Kubernetes to judge by (default "+kubeapi.Newest.String()+")")
+	flags.StringVar(&f.version, "kubernetes-version", "", "`release` of Kubernetes to judge by (default "+apiserver.Newest.String()+")")
 	flags.StringSliceVarP(&f.apiVersions, "api-versions", "a", nil, "`API` that a chart finds on the cluster, beside the built-in ones")
-	addChoice(command, &f.installer, rehearse.Installers, "installer", "", "what applies the install (default: helm for a chart, else kubectl)")
+	addChoice(command, &f.installer, simulate.Installers, "installer", "", "what applies the install (default: helm for a chart, else kubectl)")
 	flags.StringArrayVar(&f.against, "against", nil, "`path` of objects that exist already, such as the previous release")
 	flags.StringVar(&f.base, "base", "", "previous `revision`, as a path or for git; only what is new since then is reported")
 	flags.BoolVar(&f.fetches, "fetch", false, "download remote charts, bases and repositories into the cache")
@@ -114,7 +114,7 @@ func (f *checkFlags) options(paths []string, configuration *config.Config) (chec
 		Sources:   configuration.Sources,
 		HasValues: !f.install.Values.IsZero(),
 		Version:   version,
-		Installer: cmp.Or(f.installer, rehearse.Installer(configuration.Installer)),
+		Installer: cmp.Or(f.installer, simulate.Installer(configuration.Installer)),
 		Cluster:   cluster.Any(),
 		Against:   f.against,
 		Provided:  configuration.Provided,
@@ -140,7 +140,7 @@ func (f *checkFlags) useCluster(ctx context.Context, options *check.Options) err
 		}
 		return all
 	}
-	options.Version, err = kubeapi.ParseVersion(connected.Version)
+	options.Version, err = apiserver.ParseVersion(connected.Version)
 	return err
 }
 

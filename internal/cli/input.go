@@ -12,8 +12,8 @@ import (
 
 	"github.com/berth-dev/berth/internal/check"
 	"github.com/berth-dev/berth/internal/config"
-	"github.com/berth-dev/berth/internal/fetch"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 // inputFlags say what a release is made from.

@@ -9,7 +9,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
-	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/operator"
 )
 

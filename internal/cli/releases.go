@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/report"
 )
 

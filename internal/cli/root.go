@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/berth-dev/berth/internal/gitops"
-	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/base/limit"
+	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
 )

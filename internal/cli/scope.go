@@ -15,9 +15,10 @@ import (
 	"github.com/berth-dev/berth/internal/cluster/live"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/webhook"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // scopeFlags say which objects of which cluster a diagnosis starts from.
@@ -46,7 +47,7 @@ func (f *scopeFlags) addTo(command *cobra.Command) {
 type visit struct {
 	*live.Cluster
 	diagnose.Question
-	server *kubeapi.Server
+	server *apiserver.Server
 	replay bool
 }
 
@@ -86,7 +87,7 @@ func (f *scopeFlags) visit(ctx context.Context, args []string) (*visit, error) {
 		if isNamespaced && t.name != "" && f.allNamespaces {
 			return nil, errors.New("an object is named within its namespace: use -n in place of -A")
 		}
-		key := cluster.Key(kind, v.Namespace, t.name)
+		key := kube.Key(kind, v.Namespace, t.name)
 		if !isNamespaced {
 			key.Namespace = ""
 		}
@@ -95,15 +96,15 @@ func (f *scopeFlags) visit(ctx context.Context, args []string) (*visit, error) {
 	if f.release != "" {
 		v.Record = connected.HelmRelease(v.Namespace, f.release)
 	}
-	version, _ := kubeapi.ParseVersion(connected.Version) // for one that Berth does not know, the newest serves
-	v.server, err = kubeapi.New(version)
+	version, _ := apiserver.ParseVersion(connected.Version) // for one that Berth does not know, the newest serves
+	v.server, err = apiserver.New(version)
 	return v, err
 }
 
 // A clusterSource is the cluster, or something in front of it.
 type clusterSource interface {
 	cluster.Witness
-	rehearse.DryRunner
+	simulate.DryRunner
 	webhook.Caller
 }
 

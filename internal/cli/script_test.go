@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/berth-dev/berth/internal/catalog"
-	"github.com/berth-dev/berth/internal/gitops"
+	"github.com/berth-dev/berth/internal/predict/gitops"
 )
 
 func TestMain(m *testing.M) {

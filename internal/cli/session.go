@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/berth-dev/berth/internal/addon"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/report"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // releaseFlags are those of the commands on releases. Each command adds the ones that it takes.

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/config"
-	"github.com/berth-dev/berth/internal/kubeapi"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/channel"
 )
@@ -96,16 +96,16 @@ func loadConfig(name string, paths []string) (*config.Config, error) {
 	}
 	return config.Load(name, within, config.Vocabulary{
 		Rule:              func(word string) error { _, err := catalog.Lookup(word); return err },
-		Installer:         choice[rehearse.Installer]{new(rehearse.Installer), rehearse.Installers}.Set,
-		KubernetesVersion: func(word string) error { _, err := kubeapi.ParseVersion(word); return err },
+		Installer:         choice[simulate.Installer]{new(simulate.Installer), simulate.Installers}.Set,
+		KubernetesVersion: func(word string) error { _, err := apiserver.ParseVersion(word); return err },
 	})
 }
 
-func parseVersion(text string) (kubeapi.Version, error) {
+func parseVersion(text string) (apiserver.Version, error) {
 	if strings.TrimSpace(text) == "" {
-		return kubeapi.Version{}, nil
+		return apiserver.Version{}, nil
 	}
-	version, err := kubeapi.ParseVersion(text)
+	version, err := apiserver.ParseVersion(text)
 	if err != nil {
 		return version, fmt.Errorf("--kubernetes-version: %w", err)
 	}

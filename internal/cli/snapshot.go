@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/cluster/dump"
-	"github.com/berth-dev/berth/internal/limit"
 	"github.com/berth-dev/berth/internal/report"
-	"github.com/berth-dev/berth/internal/snapshot"
+	"github.com/berth-dev/berth/internal/why/snapshot"
 )
 
 type snapshotFlags struct {

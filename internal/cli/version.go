@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/berth-dev/berth/internal/kubeapi"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/report"
 )
 
@@ -33,7 +33,7 @@ func newVersion() *cobra.Command {
 	format := report.Text
 	command := &cobra.Command{Use: "version", Short: "Print the version, and the releases of Kubernetes that it knows", Args: cobra.NoArgs}
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		known := knownReleases{kubeapi.Oldest.String(), kubeapi.OldestExact.String(), kubeapi.Newest.String()}
+		known := knownReleases{apiserver.Oldest.String(), apiserver.OldestExact.String(), apiserver.Newest.String()}
 		if format == report.JSON {
 			return report.WriteJSON(command.OutOrStdout(), struct {
 				Version    int           `json:"version"`

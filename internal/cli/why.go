@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/cluster/dump"
-	"github.com/berth-dev/berth/internal/cluster/paste"
-	"github.com/berth-dev/berth/internal/postmortem"
+	"github.com/berth-dev/berth/internal/evidence/paste"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/why"
 )
 
 type whyFlags struct {
@@ -73,15 +73,15 @@ func (f *whyFlags) runFrom(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	focus := postmortem.Focus{Namespace: f.scope.namespace, Selector: selector}
+	focus := why.Focus{Namespace: f.scope.namespace, Selector: selector}
 	for _, t := range targets {
-		focus.Targets = append(focus.Targets, cluster.Key(paste.KindNamed(t.kind), "", t.name))
+		focus.Targets = append(focus.Targets, kube.Key(paste.KindNamed(t.kind), "", t.name))
 	}
 	read, err := dump.Read(f.from, command.InOrStdin())
 	if err != nil {
 		return err
 	}
-	result, err := postmortem.Run(command.Context(), read, focus)
+	result, err := why.Run(command.Context(), read, focus)
 	if err != nil {
 		return fmt.Errorf("--from %s: %w", f.from, err)
 	}

@@ -13,6 +13,7 @@ import (
 	schedulingdefaults "k8s.io/kubernetes/pkg/apis/scheduling/v1"
 	"k8s.io/kubernetes/plugin/pkg/auth/authorizer/rbac/bootstrappolicy"
 
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -27,12 +28,12 @@ func builtIn(kind schema.GroupKind) Set {
 var builtInBasics = sync.OnceValue(func() Set {
 	var objects []*manifest.Object
 	for _, name := range []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, corev1.NamespaceNodeLease} {
-		objects = append(objects, NewObject(Namespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+		objects = append(objects, NewObject(kube.Namespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
 	for _, class := range schedulingdefaults.SystemPriorityClasses() {
-		objects = append(objects, NewObject(PriorityClass, &schedulingv1.PriorityClass{ObjectMeta: class.ObjectMeta, Value: class.Value}))
+		objects = append(objects, NewObject(kube.PriorityClass, &schedulingv1.PriorityClass{ObjectMeta: class.ObjectMeta, Value: class.Value}))
 	}
-	return NewSet(append(objects, NewObject(Service, &corev1.Service{
+	return NewSet(append(objects, NewObject(kube.Service, &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "kubernetes"},
 		Spec:       corev1.ServiceSpec{Ports: []corev1.ServicePort{{Name: "https", Port: 443}}},
 	})))
@@ -41,17 +42,17 @@ var builtInBasics = sync.OnceValue(func() Set {
 var builtInRBAC = sync.OnceValue(func() Set {
 	var objects []*manifest.Object
 	for _, role := range slices.Concat(bootstrappolicy.ClusterRoles(), bootstrappolicy.ControllerRoles()) {
-		objects = append(objects, NewObject(ClusterRole, &role))
+		objects = append(objects, NewObject(kube.ClusterRole, &role))
 	}
 	for _, binding := range slices.Concat(bootstrappolicy.ClusterRoleBindings(), bootstrappolicy.ControllerRoleBindings()) {
-		objects = append(objects, NewObject(ClusterRoleBinding, &binding))
+		objects = append(objects, NewObject(kube.ClusterRoleBinding, &binding))
 	}
 	for _, namespace := range []string{metav1.NamespaceSystem, metav1.NamespacePublic} {
 		for _, role := range bootstrappolicy.NamespaceRoles()[namespace] {
-			objects = append(objects, NewObject(Role, &role))
+			objects = append(objects, NewObject(kube.Role, &role))
 		}
 		for _, binding := range bootstrappolicy.NamespaceRoleBindings()[namespace] {
-			objects = append(objects, NewObject(RoleBinding, &binding))
+			objects = append(objects, NewObject(kube.RoleBinding, &binding))
 		}
 	}
 	return NewSet(objects)
@@ -67,5 +68,5 @@ func NewObject(kind schema.GroupKind, typed runtime.Object) *manifest.Object {
 
 // InEveryNamespace reports whether controllers put an object into each namespace.
 func InEveryNamespace(key manifest.Key) bool {
-	return key.GroupKind == ServiceAccount && key.Name == "default" || key.GroupKind == ConfigMap && key.Name == "kube-root-ca.crt"
+	return key.GroupKind == kube.ServiceAccount && key.Name == "default" || key.GroupKind == kube.ConfigMap && key.Name == "kube-root-ca.crt"
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -29,11 +30,11 @@ func (v offline) Get(key manifest.Key) (*manifest.Object, Presence) {
 }
 
 func (v offline) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
-	return builtIn(kind).List(kind, namespace), v.isFresh && !distributionMayAdd(Key(kind, namespace, ""))
+	return builtIn(kind).List(kind, namespace), v.isFresh && !distributionMayAdd(kube.Key(kind, namespace, ""))
 }
 
 // distributionKinds differ from one fresh cluster to the next.
-var distributionKinds = []schema.GroupKind{Node, StorageClass, Volume, IngressClass, APIService}
+var distributionKinds = []schema.GroupKind{kube.Node, kube.StorageClass, kube.Volume, kube.IngressClass, kube.APIService}
 
 // distributionNames are how distributions name what they put into kube-system.
 var distributionNames = regexp.MustCompile(`^(kube|coredns|cluster|extension-apiserver|metrics-server$|cloud|aws|azure|gke|k3s|rke2|konnectivity|traefik)`)
@@ -74,5 +75,5 @@ func (v overlay) List(kind schema.GroupKind, namespace string) ([]*manifest.Obje
 
 // givesAll holds for the nodes once any is given, and on a fresh cluster for all that a distribution adds.
 func (v overlay) givesAll(kind schema.GroupKind) bool {
-	return (kind == Node || v.below == Fresh() && slices.Contains(distributionKinds, kind)) && v.given.Count(kind, "") > 0
+	return (kind == kube.Node || v.below == Fresh() && slices.Contains(distributionKinds, kind)) && v.given.Count(kind, "") > 0
 }

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -44,12 +45,12 @@ func (s Set) Get(key manifest.Key) *manifest.Object { return s.byKey[key] }
 
 // List returns the objects of a kind in a namespace, or in all if that is empty, in the order given.
 func (s Set) List(kind schema.GroupKind, namespace string) []*manifest.Object {
-	return slices.Clone(s.lists[Key(kind, namespace, "")])
+	return slices.Clone(s.lists[kube.Key(kind, namespace, "")])
 }
 
 // Count returns the length of that list.
 func (s Set) Count(kind schema.GroupKind, namespace string) int {
-	return len(s.lists[Key(kind, namespace, "")])
+	return len(s.lists[kube.Key(kind, namespace, "")])
 }
 
 // Over returns the objects of the set, and those of a list that it does not replace.

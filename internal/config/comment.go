@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 const directive = "berth:ignore"

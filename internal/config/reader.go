@@ -12,9 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // A reader reads YAML strictly and collects the mistakes in it. It works on

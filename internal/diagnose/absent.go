@@ -5,16 +5,16 @@ import (
 	"strings"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source/helm"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // A need is an object that another one was seen to miss.
@@ -30,7 +30,7 @@ type need struct {
 
 // absent follows a need to what should have met it. Where the object is unknown, what was seen counts.
 func (q inquiry) absent(n need) verdict {
-	if _, presence := q.Witness.Get(n.to); presence == cluster.Present || cluster.InEveryNamespace(n.to) && n.to.GroupKind == cluster.ServiceAccount && !q.isOver(moment, created(n.from)) {
+	if _, presence := q.Witness.Get(n.to); presence == cluster.Present || cluster.InEveryNamespace(n.to) && n.to.GroupKind == kube.ServiceAccount && !q.isOver(moment, created(n.from)) {
 		return starting("%s has come since it was missed, and the next try is due", n.to)
 	}
 	if n.field == nil {
@@ -50,11 +50,11 @@ func (q inquiry) absent(n need) verdict {
 		case v.state == finding.Starting, !q.isOver(moment, created(maker)):
 			return starting("%s is to create %s", maker, n.to)
 		case !q.cameFrom(maker.Key()):
-			found = found.WithRelated(rehearse.Where(maker), "%s may be meant to create it, and shows no fault", maker)
+			found = found.WithRelated(simulate.Where(maker), "%s may be meant to create it, and shows no fault", maker)
 		}
 	}
 	if helm.RunsAt(n.from, helmrelease.HookPreInstall) && n.to.Namespace != "" {
-		found.Rule = rules.HookOutOfOrder.Name
+		found.Rule = checks.HookOutOfOrder.Name
 		found.Message += "; this is a pre-install hook, and Helm creates the chart's other objects only after it has finished"
 		found = found.WithFix("make the %s a hook of the same event, with a lower helm.sh/hook-weight", n.to.Kind)
 	} else if likely, isNear := suggest.Closest(n.to.Name, manifest.Names(q.list(n.to.GroupKind, n.to.Namespace))); isNear {
@@ -65,16 +65,16 @@ func (q inquiry) absent(n need) verdict {
 
 // makersOf returns what shows signs of creating an object, the surest first.
 func (q inquiry) makersOf(n need) []*manifest.Object {
-	if n.to.GroupKind != cluster.Secret && n.to.GroupKind != cluster.ConfigMap {
+	if n.to.GroupKind != kube.Secret && n.to.GroupKind != kube.ConfigMap {
 		return nil
 	}
-	if provider := rehearse.ProviderOn(q.Witness, n.to); provider != nil {
+	if provider := simulate.ProviderOn(q.Witness, n.to); provider != nil {
 		return []*manifest.Object{provider}
 	}
 	scene := q.scene()
 	resource, _ := q.Server.Resource(n.to.GroupKind)
 	var makers []*manifest.Object
-	for _, kind := range []schema.GroupKind{cluster.Job, cluster.Deployment, cluster.StatefulSet} {
+	for _, kind := range []schema.GroupKind{kube.Job, kube.Deployment, kube.StatefulSet} {
 		for _, object := range q.list(kind, n.to.Namespace) {
 			w := scene.WorkloadOf(object)
 			if w == nil || object.Key() == n.from.Key() || sourceField(object, n.to) != nil {
@@ -85,9 +85,9 @@ func (q inquiry) makersOf(n need) []*manifest.Object {
 			mayCreate := func() bool {
 				return scene.AccessOf(w.Account()).Allows("create", resource.GroupResource, n.to.Namespace, "")
 			}
-			if isNamed && (kind == cluster.Job || mayCreate()) {
+			if isNamed && (kind == kube.Job || mayCreate()) {
 				makers = slices.Insert(makers, 0, object)
-			} else if kind == cluster.Job && n.to.GroupKind == cluster.Secret && mayCreate() {
+			} else if kind == kube.Job && n.to.GroupKind == kube.Secret && mayCreate() {
 				makers = append(makers, object)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/berth-dev/berth/api/v1alpha1"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // isAddon is also true of the objects of an AddonKind, once the operator has seen them.

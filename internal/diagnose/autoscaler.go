@@ -6,10 +6,10 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 func (q inquiry) autoscaler(object *manifest.Object) verdict {
@@ -18,13 +18,13 @@ func (q inquiry) autoscaler(object *manifest.Object) verdict {
 	if !able.isFalse() {
 		state = active
 	}
-	predictions := q.predict([]*manifest.Object{object}, rules.MissingTarget)
+	predictions := q.predict([]*manifest.Object{object}, checks.MissingTarget)
 	if !state.isFalse() || state.reason == "ScalingDisabled" {
 		return healthy("can scale").and(because(predictions...))
 	}
 	if able.isFalse() {
 		// Its target may be there as another kind.
-		predictions = q.predict(append(q.workloadsIn(object.GetNamespace()), object), rules.MissingTarget)
+		predictions = q.predict(append(q.workloadsIn(object.GetNamespace()), object), checks.MissingTarget)
 	}
 	return confirmed(predictions, nil).or(func() verdict {
 		v := q.withoutMetrics(object, state)
@@ -37,7 +37,7 @@ func (q inquiry) autoscaler(object *manifest.Object) verdict {
 
 func (q inquiry) withoutMetrics(object *manifest.Object, state condition) verdict {
 	group := map[string]string{"FailedGetResourceMetric": "metrics.k8s.io", "FailedGetExternalMetric": "external.metrics.k8s.io", "FailedGetPodsMetric": "custom.metrics.k8s.io", "FailedGetObjectMetric": "custom.metrics.k8s.io"}[state.reason]
-	services, areAllKnown := q.Witness.List(cluster.APIService, "")
+	services, areAllKnown := q.Witness.List(kube.APIService, "")
 	i := slices.IndexFunc(services, func(service *manifest.Object) bool { return service.Text(manifest.Field("spec", "group")) == group })
 	switch {
 	case group != "" && i >= 0:

@@ -8,12 +8,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
 
@@ -81,7 +81,7 @@ func (q inquiry) notRunnable(c container, clue logs.Clue) verdict {
 	switch clue.Fault {
 	case logs.WrongArchitecture:
 		architecture := "that of its node"
-		if node := q.get(cluster.Node, "", c.Spec.NodeName); node != nil {
+		if node := q.get(kube.Node, "", c.Spec.NodeName); node != nil {
 			architecture = cmp.Or(node.GetLabels()["kubernetes.io/arch"], architecture)
 		}
 		return because(c.at(CommandNotRunnable, keys("image"), "%s cannot run its program: it is built for another architecture than %s, or is a script without a #! line", c, architecture).
@@ -90,7 +90,7 @@ func (q inquiry) notRunnable(c container, clue logs.Clue) verdict {
 		return because(c.at(CommandNotRunnable, keys("image"), "%s cannot run its program: its image lacks %s", c, clue.Name).WithFix("use an image that has it, and see that no volume is mounted over it"))
 	default:
 	}
-	return confirmed(q.predict([]*manifest.Object{c.owner}, rules.MountHidesCommand), c.isMeant).or(func() verdict {
+	return confirmed(q.predict([]*manifest.Object{c.owner}, checks.MountHidesCommand), c.isMeant).or(func() verdict {
 		command := cmp.Or(clue.Path, "its command")
 		// The runtime has found the file before it says this of what the file names.
 		lacksInterpreter := strings.HasPrefix(clue.Text(), "exec ") || strings.Contains(clue.Text(), "interpreter")
@@ -140,7 +140,7 @@ func (q inquiry) cannotBind(c container, clue logs.Clue) verdict {
 		return because(CannotBindPort.At(c.owner, c.specField("hostNetwork"), "%s cannot listen on %s: it has hostNetwork, and another program on the node has that port", c, port).
 			WithFix("choose another port, or stop the other program"))
 	}
-	return confirmed(q.predict([]*manifest.Object{c.owner}, rules.PortUsedTwice), nil).or(func() verdict {
+	return confirmed(q.predict([]*manifest.Object{c.owner}, checks.PortUsedTwice), nil).or(func() verdict {
 		return because(c.at(CannotBindPort, keys("ports"), "%s cannot listen on %s: it is in use already", c, port).
 			WithFix("give each container of the pod, and each server in the program, a port of its own"))
 	})
@@ -149,13 +149,13 @@ func (q inquiry) cannotBind(c container, clue logs.Clue) verdict {
 func (q inquiry) noSuchAPI(c container, clue logs.Clue) verdict {
 	group, version, _ := strings.Cut(clue.Group, "/")
 	name := strings.TrimSuffix(cmp.Or(clue.Kind, clue.Resource)+" of "+clue.Group, " of ")
-	for _, crd := range q.list(cluster.CRD, "") {
+	for _, crd := range q.list(kube.CRD, "") {
 		names := manifest.Field("spec", "names")
 		if crd.Text(manifest.Field("spec", "group")) != group || crd.Text(names.Child("kind")) != clue.Kind && crd.Text(names.Child("plural")) != clue.Resource {
 			continue
 		}
 		if versions := crd.Texts("spec.versions.*.name"); version != "" && !slices.Contains(versions, version) {
-			return becauseOf(name, c.at(rehearse.MissingCRD, nil, "%s needs the kind %s, and the cluster has it only as %s", c, name, finding.List(versions)).
+			return becauseOf(name, c.at(simulate.MissingCRD, nil, "%s needs the kind %s, and the cluster has it only as %s", c, name, finding.List(versions)).
 				During(finding.Run).
 				WithFix("install the CRDs of the same release as the program; Helm does not upgrade a chart's crds/"))
 		}
@@ -165,10 +165,10 @@ func (q inquiry) noSuchAPI(c container, clue logs.Clue) verdict {
 	if _, isBuiltIn := q.Server.Resource(schema.GroupKind{Group: group, Kind: clue.Kind}); isBuiltIn || strings.HasPrefix(group, "v1") {
 		fix = "if Kubernetes has removed that version, upgrade the program; otherwise install the CRD"
 	}
-	return becauseOf(name, c.at(rehearse.MissingCRD, nil, "%s needs the kind %s, which the cluster does not serve", c, name).During(finding.Run).WithFix("%s", fix))
+	return becauseOf(name, c.at(simulate.MissingCRD, nil, "%s needs the kind %s, which the cluster does not serve", c, name).During(finding.Run).WithFix("%s", fix))
 }
 
-var namedKinds = []schema.GroupKind{cluster.Secret, cluster.ConfigMap, cluster.Service, cluster.ServiceAccount, cluster.Namespace, cluster.Job, cluster.Deployment, cluster.StatefulSet, cluster.Claim}
+var namedKinds = []schema.GroupKind{kube.Secret, kube.ConfigMap, kube.Service, kube.ServiceAccount, kube.Namespace, kube.Job, kube.Deployment, kube.StatefulSet, kube.Claim}
 
 // kindNamed takes a resource of a NoSuchObject clue, each of which is in namedKinds.
 func kindNamed(resource string) schema.GroupKind {
@@ -176,18 +176,18 @@ func kindNamed(resource string) schema.GroupKind {
 }
 
 func (q inquiry) noSuchObject(c container, clue logs.Clue) verdict {
-	n := need{rules.SettingNamesMissingObject, c.owner, settingWith(c.owner, c.field, clue.Name), cluster.Key(kindNamed(clue.Resource), c.Namespace, clue.Name), "does not find what it needs"}
+	n := need{checks.SettingNamesMissingObject, c.owner, settingWith(c.owner, c.field, clue.Name), kube.Key(kindNamed(clue.Resource), c.Namespace, clue.Name), "does not find what it needs"}
 	// The API server's words do not have the namespace.
 	if before, _, isQualified := strings.Cut(c.owner.Text(n.field), "/"+clue.Name); isQualified && n.field != nil && !strings.HasSuffix(before, ")") {
-		if written := before[strings.LastIndexAny(before, "= ")+1:]; q.get(cluster.Namespace, "", written) != nil {
+		if written := before[strings.LastIndexAny(before, "= ")+1:]; q.get(kube.Namespace, "", written) != nil {
 			n.to.Namespace = written
 		}
 	}
-	if n.to.GroupKind == cluster.Namespace {
+	if n.to.GroupKind == kube.Namespace {
 		n.to.Namespace = ""
 	}
 	if c.isInit && c.status.State.Running != nil {
-		n.rule, n.outcome = rules.WaitsForNothing, fmt.Sprintf("waits for ever in its container %q", c.spec.Name)
+		n.rule, n.outcome = checks.WaitsForNothing, fmt.Sprintf("waits for ever in its container %q", c.spec.Name)
 	}
 	return q.absent(n)
 }

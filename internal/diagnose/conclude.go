@@ -7,7 +7,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // conclude makes one finding of each cause, with the longest way that leads to it.

@@ -12,10 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // connection follows a client to the Service that it cannot reach.
@@ -29,7 +30,7 @@ func (q inquiry) connection(c container, clue logs.Clue) verdict {
 		return q.dnsDown(c, clue).saying("gets no answer from DNS")
 	case clue.Host == "":
 		return q.awaited(c)
-	case rules.IsLoopback(clue.Host):
+	case checks.IsLoopback(clue.Host):
 		if len(c.Spec.Containers)+len(c.Spec.InitContainers) > 1 {
 			return verdict{} // the other containers have a verdict of their own
 		}
@@ -55,7 +56,7 @@ func (q inquiry) connection(c container, clue logs.Clue) verdict {
 func (q inquiry) serviceAt(namespace, host string) (*manifest.Object, manifest.Key) {
 	if address, err := netip.ParseAddr(host); err == nil {
 		for _, scope := range []string{namespace, ""} {
-			for _, service := range q.list(cluster.Service, scope) {
+			for _, service := range q.list(kube.Service, scope) {
 				if service.Text(manifest.Field("spec", "clusterIP")) == host || slices.Contains(service.Texts("spec.clusterIPs.*"), host) {
 					return service, service.Key()
 				}
@@ -68,11 +69,11 @@ func (q inquiry) serviceAt(namespace, host string) (*manifest.Object, manifest.K
 	}
 	name, _, isQualified := strings.Cut(strings.TrimSuffix(host, ".")+".", ".svc.")
 	labels := strings.Split(strings.TrimSuffix(name, "."), ".")
-	key := cluster.Key(cluster.Service, namespace, labels[0])
+	key := kube.Key(kube.Service, namespace, labels[0])
 	switch n := len(labels); {
-	case n == 2 && q.get(cluster.Service, namespace, labels[1]) != nil && !isQualified:
+	case n == 2 && q.get(kube.Service, namespace, labels[1]) != nil && !isQualified:
 		key.Name = labels[1] // a pod of a headless Service
-	case n > 1 && (isQualified || n <= 3 && q.get(cluster.Namespace, "", labels[n-1]) != nil):
+	case n > 1 && (isQualified || n <= 3 && q.get(kube.Namespace, "", labels[n-1]) != nil):
 		key.Namespace, key.Name = labels[n-1], labels[n-2]
 	case n > 1:
 		return nil, manifest.Key{}
@@ -82,7 +83,7 @@ func (q inquiry) serviceAt(namespace, host string) (*manifest.Object, manifest.K
 }
 
 func (q inquiry) headlessServiceAt(namespace, ip string) *manifest.Object {
-	for _, service := range q.list(cluster.Service, namespace) {
+	for _, service := range q.list(kube.Service, namespace) {
 		if slices.ContainsFunc(q.podsBehind(service), func(pod *manifest.Object) bool { return pod.Text(manifest.Field("status", "podIP")) == ip }) {
 			return service
 		}
@@ -96,7 +97,7 @@ func (q inquiry) strangeHost(c container, clue logs.Clue, key manifest.Key, addr
 	_, presence := q.Witness.Get(key)
 	switch {
 	case key.Name != "" && presence == cluster.Absent:
-		return q.absent(need{rules.SettingNamesMissingObject, c.owner, field, key, "cannot resolve " + clue.Host})
+		return q.absent(need{checks.SettingNamesMissingObject, c.owner, field, key, "cannot resolve " + clue.Host})
 	case clue.Fault == logs.NoSuchHost && key.Name != "":
 		return becauseOf(key.String(), CannotConnect.At(c.owner, field, "%s cannot resolve %s: there is no such Service, or it is headless and has no ready pod", c, clue.Host).
 			WithFix("compare the name with what `kubectl get services,endpoints` shows"))
@@ -159,7 +160,7 @@ func (q inquiry) dnsDown(c container, clue logs.Clue) verdict {
 	if _, err := netip.ParseAddr(server); err == nil {
 		service, _ = q.serviceAt(metav1.NamespaceSystem, server)
 	}
-	if service = cmp.Or(service, q.get(cluster.Service, metav1.NamespaceSystem, "kube-dns")); service != nil {
+	if service = cmp.Or(service, q.get(kube.Service, metav1.NamespaceSystem, "kube-dns")); service != nil {
 		if v := q.reach(service, 0); !v.isSound() && !q.cameFrom(service.Key()) {
 			return v
 		}

@@ -8,9 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // container returns a verdict whose message is about the pod.
@@ -74,12 +75,12 @@ func (q inquiry) mayCrashAgain(c container) bool {
 // initializing explains an init container that has not exited.
 func (q inquiry) initializing(c container) verdict {
 	if c.field != nil && c.owner.Text(c.field.Child("restartPolicy")) == string(corev1.ContainerRestartPolicyAlways) && c.owner != c.object {
-		if v := confirmed(q.admit(c.owner, seenPod(c.pod)).findings, isOf(rehearse.WebhookDropsField)); !v.isSilent() {
+		if v := confirmed(q.admit(c.owner, seenPod(c.pod)).findings, isOf(simulate.WebhookDropsField)); !v.isSilent() {
 			return v.saying("waits for its sidecar %q to exit", c.spec.Name)
 		}
 		// The kubelet goes on as soon as a sidecar has started.
 		if c.spec.ReadinessProbe == nil && c.spec.StartupProbe == nil && c.Status.Phase == corev1.PodPending && conditionOf(c.object, corev1.PodInitialized).isFalse() && q.isOver(moment, c.startedAt()) {
-			return because(c.at(rehearse.WebhookDropsField, keys("restartPolicy"), "%s has restartPolicy: Always, and its pod waits for it to exit: a mutating webhook has removed that field, or the cluster is older than 1.29", c).
+			return because(c.at(simulate.WebhookDropsField, keys("restartPolicy"), "%s has restartPolicy: Always, and its pod waits for it to exit: a mutating webhook has removed that field, or the cluster is older than 1.29", c).
 				WithFix("upgrade that webhook; `kubectl get mutatingwebhookconfigurations` lists the candidates")).saying("waits for its sidecar %q to exit", c.spec.Name)
 		}
 	}
@@ -93,14 +94,14 @@ func (q inquiry) initializing(c container) verdict {
 // awaited follows the Jobs and Services that the command of a waiting container names.
 func (q inquiry) awaited(c container) verdict {
 	if q.isOver(moment/2, c.startedAt()) {
-		if v := confirmed(q.predict([]*manifest.Object{c.owner}, rules.WaitsForNothing), c.isMeant); !v.isSilent() {
+		if v := confirmed(q.predict([]*manifest.Object{c.owner}, checks.WaitsForNothing), c.isMeant); !v.isSilent() {
 			return v
 		}
 	}
 	var v verdict
-	for _, object := range slices.Concat(q.list(cluster.Job, c.Namespace), q.list(cluster.Service, c.Namespace)) {
+	for _, object := range slices.Concat(q.list(kube.Job, c.Namespace), q.list(kube.Service, c.Namespace)) {
 		if c.names(object.GetName()) && !slices.Contains(q.podsBehind(object), c.object) {
-			if object.GroupKind() == cluster.Service {
+			if object.GroupKind() == kube.Service {
 				v = v.and(q.reach(object, 0))
 			} else {
 				v = v.and(q.follow(object))

@@ -9,10 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // exitCodes have what shells and the kernel mean by a code.
@@ -79,9 +80,9 @@ func (q inquiry) endOfRun(c container, ended *corev1.ContainerStateTerminated, i
 func (q inquiry) predictedCrash(c container, clue logs.Clue) verdict {
 	switch workload := []*manifest.Object{c.owner}; {
 	case strings.Contains(clue.Text(), "tcp://"):
-		return confirmed(q.predict(workload, rules.ServiceLinkOverrides), c.isMeant).or(func() verdict { return q.serviceLink(c, clue) })
+		return confirmed(q.predict(workload, checks.ServiceLinkOverrides), c.isMeant).or(func() verdict { return q.serviceLink(c, clue) })
 	case strings.Contains(clue.Text(), "$("):
-		return confirmed(q.predict(workload, rules.UndefinedVariable), c.isMeant)
+		return confirmed(q.predict(workload, checks.UndefinedVariable), c.isMeant)
 	}
 	return verdict{}
 }
@@ -91,17 +92,17 @@ var linkAsPort = regexp.MustCompile(`(?i)(?:invalid|pars|number|integer|atoi|bad
 // serviceLink finds a program that has stumbled on the address that the kubelet puts into NAME_PORT.
 func (q inquiry) serviceLink(c container, clue logs.Clue) verdict {
 	_, address, _ := strings.Cut(clue.Text(), "tcp://")
-	for _, object := range q.list(cluster.Service, c.Namespace) {
-		variable := rules.PortVariable(object)
+	for _, object := range q.list(kube.Service, c.Namespace) {
+		variable := checks.PortVariable(object)
 		isSet := slices.ContainsFunc(c.spec.Env, func(v corev1.EnvVar) bool { return v.Name == variable })
 		if ip := object.Text(manifest.Field("spec", "clusterIP")); ip != "" && strings.HasPrefix(address, ip+":") && !isSet {
-			return because(rules.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s reads %s, which the kubelet sets to a tcp:// address because of the Service %q", c, variable, object.GetName()).
+			return because(checks.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s reads %s, which the kubelet sets to a tcp:// address because of the Service %q", c, variable, object.GetName()).
 				As(finding.Error).
 				WithFix("set enableServiceLinks: false on the pod, or set %s yourself", variable))
 		}
 	}
-	if _, areAllKnown := q.Witness.List(cluster.Service, c.Namespace); !areAllKnown && linkAsPort.MatchString(clue.Text()) {
-		return because(rules.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s stumbles on a tcp:// address, which is what the kubelet puts into NAME_PORT for each Service of the namespace", c).
+	if _, areAllKnown := q.Witness.List(kube.Service, c.Namespace); !areAllKnown && linkAsPort.MatchString(clue.Text()) {
+		return because(checks.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s stumbles on a tcp:// address, which is what the kubelet puts into NAME_PORT for each Service of the namespace", c).
 			As(finding.Error).
 			WithFix("set enableServiceLinks: false on the pod, or give the Service another name"))
 	}
@@ -165,7 +166,7 @@ func (q inquiry) unexplainedCrash(c container, ended *corev1.ContainerStateTermi
 		found.Message += ", and its log cannot be seen"
 		found = found.WithFix("see what %s shows", command)
 	}
-	for _, hint := range q.predict([]*manifest.Object{c.owner}, rules.MountHidesCommand, rules.UnreadableFileMode, rules.ServiceLinkOverrides, rules.UndefinedVariable, rules.PortUsedTwice, rules.SettingNamesMissingObject) {
+	for _, hint := range q.predict([]*manifest.Object{c.owner}, checks.MountHidesCommand, checks.UnreadableFileMode, checks.ServiceLinkOverrides, checks.UndefinedVariable, checks.PortUsedTwice, checks.SettingNamesMissingObject) {
 		found = found.WithRelated(hint.Location, "this may be why: %s", hint.Message)
 	}
 	return becauseOf(fmt.Sprint(ContainerCrashes.Name, c.owner, c.spec.Name), found)

@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -104,7 +104,7 @@ func (q inquiry) ownWords(object *manifest.Object, said condition) verdict {
 		WithFix("mend what its operator names; %s shows more", kubectl("describe", object))))
 }
 
-var partKinds = []schema.GroupKind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet, cluster.ReplicaSet, cluster.Job, cluster.Pod, cluster.Claim}
+var partKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.Job, kube.Pod, kube.Claim}
 
 // partsOf returns what a resource owns. For one that is not ready, that includes other custom resources, and those that it refers to.
 func (q inquiry) partsOf(object *manifest.Object, isTroubled bool) []*manifest.Object {
@@ -115,7 +115,7 @@ func (q inquiry) partsOf(object *manifest.Object, isTroubled bool) []*manifest.O
 	parts := slices.Concat(each(kinds, func(kind schema.GroupKind) []*manifest.Object {
 		owned := q.owned(object, kind)
 		// Of runs and attempts, only the last says how things stand.
-		if len(owned) > 1 && (kind == cluster.Job || slices.ContainsFunc(owned, hasRevision)) {
+		if len(owned) > 1 && (kind == kube.Job || slices.ContainsFunc(owned, hasRevision)) {
 			return []*manifest.Object{slices.MaxFunc(owned, byAge)}
 		}
 		return owned

@@ -10,22 +10,23 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/parallel"
+	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/webhook"
 )
 
 // Options say what a diagnosis has to go by.
 type Options struct {
 	Witness cluster.Witness
-	Server  *kubeapi.Server
+	Server  *apiserver.Server
 	// DryRunner is nil without a running cluster, and Caller also if webhooks are not to be replayed.
-	DryRunner rehearse.DryRunner
+	DryRunner simulate.DryRunner
 	Caller    webhook.Caller
 	// SkipsReadyPods leaves the logs of ready pods unread, unless a fault leads to them.
 	SkipsReadyPods bool
@@ -40,7 +41,7 @@ type Doctor struct {
 
 // New returns a doctor for objects of one namespace, or of all if that is empty.
 func New(options Options, namespace string) *Doctor {
-	definitions, _ := options.Witness.List(cluster.CRD, "")
+	definitions, _ := options.Witness.List(kube.CRD, "")
 	options.Server = options.Server.With(definitions)
 	return &Doctor{Options: options, secrets: redact.NewCluster(options.Witness, namespace)}
 }

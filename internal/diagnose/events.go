@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -32,7 +32,7 @@ func (q inquiry) events(object *manifest.Object) events {
 	namespace := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
 	index := q.happenings.Get(namespace, func() map[ownerName][]*manifest.Object {
 		index := map[ownerName][]*manifest.Object{}
-		for _, e := range q.list(cluster.Event, namespace) {
+		for _, e := range q.list(kube.Event, namespace) {
 			name := ownerName{e.Text(manifest.Field("involvedObject", "kind")), e.Text(manifest.Field("involvedObject", "name"))}
 			index[name] = append(index[name], e)
 		}
@@ -41,7 +41,7 @@ func (q inquiry) events(object *manifest.Object) events {
 	var found events
 	for _, source := range index[ownerName{object.GetKind(), object.GetName()}] {
 		e := typed[corev1.Event](q.Doctor, source)
-		if !isSame(string(e.InvolvedObject.UID), object) && object.GroupKind() != cluster.Node { // the kubelet gives a node's name for its UID
+		if !isSame(string(e.InvolvedObject.UID), object) && object.GroupKind() != kube.Node { // the kubelet gives a node's name for its UID
 			continue
 		}
 		next := event{reason: e.Reason, time: cmp.Or(e.LastTimestamp.Time, e.EventTime.Time), isWarning: e.Type == corev1.EventTypeWarning}

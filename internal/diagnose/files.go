@@ -12,10 +12,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // A mount is a volume as one container sees it.
@@ -41,9 +42,9 @@ func (c container) mounts() []mount {
 			m.volume = c.Spec.Volumes[i]
 		}
 		if m.volume.ConfigMap != nil {
-			m.source = cluster.Key(cluster.ConfigMap, c.Namespace, m.volume.ConfigMap.Name)
+			m.source = kube.Key(kube.ConfigMap, c.Namespace, m.volume.ConfigMap.Name)
 		} else if m.volume.Secret != nil {
-			m.source = cluster.Key(cluster.Secret, c.Namespace, m.volume.Secret.SecretName)
+			m.source = kube.Key(kube.Secret, c.Namespace, m.volume.Secret.SecretName)
 		}
 		mounts = append(mounts, m)
 	}
@@ -53,7 +54,7 @@ func (c container) mounts() []mount {
 // mountOf returns the innermost mount that holds a path.
 func (c container) mountOf(file string) (innermost mount, isMounted bool) {
 	for _, m := range c.mounts() {
-		if path.IsAbs(file) && rules.IsAtOrBelow(file, m.MountPath) && len(m.MountPath) > len(innermost.MountPath) {
+		if path.IsAbs(file) && checks.IsAtOrBelow(file, m.MountPath) && len(m.MountPath) > len(innermost.MountPath) {
 			innermost, isMounted = m, true
 		}
 	}
@@ -88,7 +89,7 @@ func (q inquiry) fileFault(c container, clue logs.Clue) verdict {
 	case clue.Fault == logs.NoSuchFile, clue.Fault == logs.IsFolder:
 		return q.absentFile(c, clue, say)
 	case m.source.Name != "", m.volume.Projected != nil:
-		return confirmed(q.predict([]*manifest.Object{c.owner}, rules.UnreadableFileMode), nil).or(func() verdict {
+		return confirmed(q.predict([]*manifest.Object{c.owner}, checks.UnreadableFileMode), nil).or(func() verdict {
 			return say("set fsGroup on the pod, or a defaultMode that lets others read", "runs as %s, and may not use %s, which comes from %s", c.user(), clue.Path, m)
 		})
 	case m.volume.HostPath != nil:
@@ -128,7 +129,7 @@ func (q inquiry) absentFile(c container, clue logs.Clue, say func(fix, format st
 	source, presence := q.Witness.Get(m.source)
 	switch {
 	case m.source.Name != "" && presence == cluster.Absent:
-		return q.absent(need{rules.MissingPodSource, c.owner, sourceField(c.owner, m.source), m.source, "finds no file " + clue.Path})
+		return q.absent(need{checks.MissingPodSource, c.owner, sourceField(c.owner, m.source), m.source, "finds no file " + clue.Path})
 	case clue.Fault == logs.IsFolder && isMounted && m.SubPath == "":
 		return say("add a subPath with the key of the file, or mount the volume at the folder above", "finds a folder at %s: %s is mounted there as a whole", clue.Path, m)
 	case clue.Fault == logs.IsFolder && isMounted:
@@ -158,7 +159,7 @@ func (q inquiry) hiddenByMount(c container, command string) verdict {
 	if !isMounted || !path.IsAbs(command) {
 		return verdict{}
 	}
-	return because(c.at(rules.MountHidesCommand, keys("volumeMounts"), "%s cannot run %s: %s is mounted at %s, hides what the image has there, and lacks that file", c, command, m, m.MountPath).
+	return because(c.at(checks.MountHidesCommand, keys("volumeMounts"), "%s cannot run %s: %s is mounted at %s, hides what the image has there, and lacks that file", c, command, m, m.MountPath).
 		As(finding.Error).
 		WithFix("mount it elsewhere, or mount single files with subPath"))
 }
@@ -198,7 +199,7 @@ func (q inquiry) configurationOf(c container, clue logs.Clue) (source manifest.K
 		return m.source, key
 	}
 	for _, m := range c.mounts() {
-		if object, _ := q.Witness.Get(m.source); object != nil && m.source.GroupKind == cluster.ConfigMap && clue.Name != "" {
+		if object, _ := q.Witness.Get(m.source); object != nil && m.source.GroupKind == kube.ConfigMap && clue.Name != "" {
 			if field := object.Find(manifest.Field("data"), func(text string) bool { return hasWord(text, clue.Name) }); field != nil {
 				return m.source, field.LastKey()
 			}

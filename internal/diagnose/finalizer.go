@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -26,9 +26,9 @@ var removers = map[string]string{
 func (q inquiry) deletion(object *manifest.Object) verdict {
 	var v verdict
 	switch {
-	case object.GroupKind() == cluster.Namespace:
+	case object.GroupKind() == kube.Namespace:
 		v = q.contentOf(object)
-	case object.GroupKind() == cluster.Pod && len(object.GetFinalizers()) == 0:
+	case object.GroupKind() == kube.Pod && len(object.GetFinalizers()) == 0:
 		v = q.nodeOf(q.podOf(object))
 	}
 	for i, finalizer := range object.GetFinalizers() {
@@ -85,7 +85,7 @@ func (q inquiry) finalizer(object *manifest.Object, name string, field manifest.
 		isLate = q.isOver(patience, object.GetDeletionTimestamp().Time)
 		return stuck("see "+kubectl("logs", operators[0])+"; "+byHand+" skips its clean-up", "%s is to remove it, and logs no error about it", operators[0])
 	}
-	if _, areAllKnown := q.Witness.List(cluster.Deployment, ""); areAllKnown {
+	if _, areAllKnown := q.Witness.List(kube.Deployment, ""); areAllKnown {
 		isLate = q.isOver(moment/2, object.GetDeletionTimestamp().Time)
 	}
 	return stuck("install that operator again so that it cleans up, or skip the clean-up with "+byHand, "an operator is to remove it, and Berth finds none that serves %s", object.GroupKind())
@@ -111,7 +111,7 @@ func (q inquiry) contentOf(namespace *manifest.Object) verdict {
 	var v verdict
 	if failure := conditionOf(namespace, corev1.NamespaceDeletionDiscoveryFailure); failure.isTrue() {
 		for _, match := range staleAPI.FindAllStringSubmatch(failure.message, -1) {
-			key := cluster.Key(cluster.APIService, "", match[2]+"."+match[1])
+			key := kube.Key(kube.APIService, "", match[2]+"."+match[1])
 			if service, _ := q.Witness.Get(key); service != nil {
 				v = v.and(q.follow(service))
 			} else {
@@ -122,7 +122,7 @@ func (q inquiry) contentOf(namespace *manifest.Object) verdict {
 	}
 	remaining := conditionOf(namespace, corev1.NamespaceContentRemaining)
 	for _, match := range remainingResource.FindAllStringSubmatch(remaining.message, -1) {
-		for _, kind := range slices.Concat(q.customKinds(true), namedKinds, []schema.GroupKind{cluster.Pod, cluster.Ingress}) {
+		for _, kind := range slices.Concat(q.customKinds(true), namedKinds, []schema.GroupKind{kube.Pod, kube.Ingress}) {
 			if resource, _ := q.Server.Resource(kind); resource.GroupResource == (schema.GroupResource{Group: match[2], Resource: match[1]}) {
 				v = v.and(q.whatRemains(q.list(kind, namespace.GetName())))
 			}

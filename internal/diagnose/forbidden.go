@@ -13,11 +13,12 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // A denial is what an account was not allowed to do with one resource. An empty namespace means all.
@@ -50,15 +51,15 @@ func (d denial) rule() string {
 			unique = append(unique, verb)
 		}
 	}
-	return rules.RuleText(d.resource, unique...)
+	return checks.RuleText(d.resource, unique...)
 }
 
-func (d denial) isAllowedBy(access rehearse.Access) bool {
+func (d denial) isAllowedBy(access simulate.Access) bool {
 	return !slices.ContainsFunc(d.verbs, func(verb string) bool { return !access.Allows(verb, d.resource, d.namespace, "") })
 }
 
 // denialsIn gathers what a log says that a user was refused and still may not do, starting with one clue.
-func denialsIn(log runLog, first logs.Clue, access rehearse.Access) []denial {
+func denialsIn(log runLog, first logs.Clue, access simulate.Access) []denial {
 	var denials []denial
 	for _, clue := range append([]logs.Clue{first}, log.clues...) {
 		next := denial{[]string{clue.Verb}, schema.GroupResource{Group: clue.Group, Resource: clue.Resource}, clue.Namespace}
@@ -94,10 +95,10 @@ var missingRole = regexp.MustCompile(`RBAC: \[?(clusterrole|role)\.rbac\.authori
 func (q inquiry) forbidden(c container, clue logs.Clue, log runLog) verdict {
 	namespace, name, err := serviceaccount.SplitUsername(clue.User)
 	if err != nil {
-		wanted := denialsIn(log, clue, rehearse.Access{})[0]
+		wanted := denialsIn(log, clue, simulate.Access{})[0]
 		return because(c.at(RequestForbidden, nil, "%s acts as the user %q, who may not %s", c, clue.User, wanted).WithFix("bind a role to that user, with the rule %s", wanted.rule()))
 	}
-	account := cluster.Key(cluster.ServiceAccount, namespace, name)
+	account := kube.Key(kube.ServiceAccount, namespace, name)
 	denials := denialsIn(log, clue, q.scene().AccessOf(account))
 	if len(denials) == 0 {
 		return starting("%s has got its rights since it was refused, and the next try is due", account)
@@ -112,11 +113,11 @@ func (q inquiry) forbidden(c container, clue logs.Clue, log runLog) verdict {
 	}
 	if match := missingRole.FindStringSubmatch(clue.Text()); match != nil && !q.scene().AccessOf(account).IsComplete && len(q.accessFaults(c.owner)) == 0 {
 		role := map[string]string{"role": "Role", "clusterrole": "ClusterRole"}[match[1]]
-		return becauseOf("rights of "+account.String(), c.at(rules.MissingRole, nil, "%s: it is bound to the %s %q, which does not exist", fact, role, match[2]).
+		return becauseOf("rights of "+account.String(), c.at(checks.MissingRole, nil, "%s: it is bound to the %s %q, which does not exist", fact, role, match[2]).
 			WithFix("create that %s with %s, or correct the binding's roleRef", role, denials[0].rule()))
 	}
 	v := confirmed(q.accessFaults(c.owner), func(found finding.Finding) bool {
-		return found.Rule != rules.RuleGrantsNothing.Name || strings.Contains(found.Message+found.Fix, denials[0].resource.Resource)
+		return found.Rule != checks.RuleGrantsNothing.Name || strings.Contains(found.Message+found.Fix, denials[0].resource.Resource)
 	})
 	if !v.isSilent() {
 		return v.amend(func(found finding.Finding) finding.Finding {
@@ -139,7 +140,7 @@ func (q inquiry) grant(workload *manifest.Object, account manifest.Key, denials 
 	}
 	wanted := "the rule " + strings.Join(texts, " and ")
 	if account.Name == "default" {
-		for _, other := range q.list(cluster.ServiceAccount, account.Namespace) {
+		for _, other := range q.list(kube.ServiceAccount, account.Namespace) {
 			if denials[0].isAllowedBy(scene.AccessOf(other.Key())) {
 				return RequestForbidden.At(workload, accountField, "").WithFix("set serviceAccountName: %s, which has that right; the pod names none, and so gets the default ServiceAccount", other.GetName())
 			}
@@ -149,10 +150,10 @@ func (q inquiry) grant(workload *manifest.Object, account manifest.Key, denials 
 	if slices.ContainsFunc(denials, func(d denial) bool { return d.namespace != scope }) {
 		scope = ""
 	}
-	own := slices.DeleteFunc(slices.Clone(scene.AccessOf(account).Grants), func(grant rehearse.Grant) bool { return isStock(grant.Role) })
-	usable := slices.DeleteFunc(slices.Clone(own), func(grant rehearse.Grant) bool { return grant.Namespace != "" && grant.Namespace != scope })
+	own := slices.DeleteFunc(slices.Clone(scene.AccessOf(account).Grants), func(grant simulate.Grant) bool { return isStock(grant.Role) })
+	usable := slices.DeleteFunc(slices.Clone(own), func(grant simulate.Grant) bool { return grant.Namespace != "" && grant.Namespace != scope })
 	if len(usable) > 0 {
-		nearest := slices.MaxFunc(usable, func(a, b rehearse.Grant) int { return cmp.Compare(nearness(a, denials[0]), nearness(b, denials[0])) })
+		nearest := slices.MaxFunc(usable, func(a, b simulate.Grant) int { return cmp.Compare(nearness(a, denials[0]), nearness(b, denials[0])) })
 		return RequestForbidden.AtKey(nearest.Role, nearest.Field, "").WithFix("add to %s %s", nearest.Role, wanted)
 	}
 	binding := "a ClusterRoleBinding to a ClusterRole"
@@ -160,7 +161,7 @@ func (q inquiry) grant(workload *manifest.Object, account manifest.Key, denials 
 		binding = "a RoleBinding in " + scope + " to a Role"
 	}
 	found := RequestForbidden.At(workload, accountField, "").WithFix("give %s %s with %s", account, binding, wanted)
-	if i := slices.IndexFunc(own, func(grant rehearse.Grant) bool { return nearness(grant, denials[0]) > 3 }); i >= 0 {
+	if i := slices.IndexFunc(own, func(grant simulate.Grant) bool { return nearness(grant, denials[0]) > 3 }); i >= 0 {
 		found = found.WithFix("%s grants that only in %s: have the program keep to that namespace, or %s", own[i].Role, own[i].Namespace, found.Fix)
 	} else if account.Name == "default" {
 		found = found.WithFix("the pod has no serviceAccountName, and so gets the default ServiceAccount: name the account that is meant for it, or give it one that has %s with %s", binding, wanted)
@@ -180,7 +181,7 @@ func isStock(role *manifest.Object) bool {
 }
 
 // nearness is higher for a rule about the same resource, then for one about its group, then for one in a Role.
-func nearness(grant rehearse.Grant, d denial) int {
+func nearness(grant simulate.Grant, d denial) int {
 	score := 0
 	if slices.Contains(grant.APIGroups, d.resource.Group) {
 		score += 2
@@ -205,7 +206,7 @@ func (q inquiry) accessFaults(workload *manifest.Object) []finding.Finding {
 	if account, _ := q.Witness.Get(w.Account()); account != nil {
 		objects = append(objects, account)
 	}
-	for _, object := range slices.Concat(q.list(cluster.RoleBinding, ""), q.list(cluster.ClusterRoleBinding, "")) {
+	for _, object := range slices.Concat(q.list(kube.RoleBinding, ""), q.list(kube.ClusterRoleBinding, "")) {
 		binding, _ := scene.BindingOf(object)
 		isMeant := slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
 			return subject.Kind == rbacv1.ServiceAccountKind && (binding.Account(subject) == w.Account() || q.isSlipFor(binding.Account(subject), w.Account()))
@@ -214,11 +215,11 @@ func (q inquiry) accessFaults(workload *manifest.Object) []finding.Finding {
 			continue
 		}
 		objects = append(objects, object)
-		if role := cmp.Or(q.get(binding.Role.GroupKind, binding.Role.Namespace, binding.Role.Name), q.get(cluster.Role, w.GetNamespace(), binding.Role.Name)); role != nil && !isStock(role) && !slices.Contains(objects, role) {
+		if role := cmp.Or(q.get(binding.Role.GroupKind, binding.Role.Namespace, binding.Role.Name), q.get(kube.Role, w.GetNamespace(), binding.Role.Name)); role != nil && !isStock(role) && !slices.Contains(objects, role) {
 			objects = append(objects, role)
 		}
 	}
-	return q.predict(objects, rules.MissingRole, rules.BindingMissesAccount, rules.RuleGrantsNothing)
+	return q.predict(objects, checks.MissingRole, checks.BindingMissesAccount, checks.RuleGrantsNothing)
 }
 
 // isSlipFor reports whether a subject has an account's name in another namespace, or another name in its namespace, and does not exist.

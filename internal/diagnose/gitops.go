@@ -9,11 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/gitops"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/suggest"
+	"github.com/berth-dev/berth/internal/predict/gitops"
 )
 
 // flux examines a Kustomization, a HelmRelease or a HelmChart in the order in which its controller stops: dependencies, source, objects.
@@ -90,7 +91,7 @@ func (q inquiry) appliedBy(object *manifest.Object) []*manifest.Object {
 	var keys []manifest.Key
 	for _, id := range object.Texts("status.inventory.entries.*.id") {
 		if parts := strings.Split(id, "_"); len(parts) == 4 {
-			keys = append(keys, cluster.Key(schema.GroupKind{Group: parts[2], Kind: parts[3]}, parts[0], parts[1]))
+			keys = append(keys, kube.Key(schema.GroupKind{Group: parts[2], Kind: parts[3]}, parts[0], parts[1]))
 		}
 	}
 	if !gitops.IsAtHome(object) {
@@ -99,7 +100,7 @@ func (q inquiry) appliedBy(object *manifest.Object) []*manifest.Object {
 	// A failed first run leaves no inventory, and a HelmRelease may have none at all.
 	parts := q.existing(keys)
 	group, namespace := object.GroupKind().Group, cmp.Or(object.Text(manifest.Field("spec", "targetNamespace")), object.GetNamespace())
-	if object.GroupKind() == cluster.FluxRelease || len(keys) == 0 && object.GroupKind() == cluster.Kustomization {
+	if object.GroupKind() == kube.FluxRelease || len(keys) == 0 && object.GroupKind() == kube.Kustomization {
 		marks := labels.Set{group + "/name": object.GetName(), group + "/namespace": object.GetNamespace()}
 		for _, part := range q.everything(namespace, marks.AsSelector()) {
 			if !slices.Contains(keys, part.Key()) {
@@ -126,7 +127,7 @@ func (q inquiry) application(object *manifest.Object) verdict {
 	var keys []manifest.Key
 	for _, item := range slices.Concat(object.Expand("status.resources.*"), object.Expand("status.operationState.syncResult.resources.*")) {
 		text := func(key string) string { return object.Text(item.Child(key)) }
-		if key := cluster.Key(schema.GroupKind{Group: text("group"), Kind: text("kind")}, text("namespace"), text("name")); !slices.Contains(keys, key) && gitops.IsAtHome(object) {
+		if key := kube.Key(schema.GroupKind{Group: text("group"), Kind: text("kind")}, text("namespace"), text("name")); !slices.Contains(keys, key) && gitops.IsAtHome(object) {
 			keys = append(keys, key)
 		}
 	}
@@ -161,9 +162,9 @@ func complaintOf(application *manifest.Object, hasFailingResource bool) manifest
 // definerOf names the object of Flux or Argo CD that has applied another, if any.
 func (d *Doctor) definerOf(object *manifest.Object) string {
 	marks := object.GetLabels()
-	for _, kind := range []schema.GroupKind{cluster.FluxRelease, cluster.Kustomization} {
+	for _, kind := range []schema.GroupKind{kube.FluxRelease, kube.Kustomization} {
 		if name := marks[kind.Group+"/name"]; name != "" {
-			return cluster.Key(kind, marks[kind.Group+"/namespace"], name).String()
+			return kube.Key(kind, marks[kind.Group+"/namespace"], name).String()
 		}
 	}
 	name, _, _ := strings.Cut(cmp.Or(object.GetAnnotations()["argocd.argoproj.io/tracking-id"], marks["argocd.argoproj.io/instance"]), ":")

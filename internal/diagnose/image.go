@@ -8,10 +8,11 @@ import (
 	"github.com/distribution/reference"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 const networkSigns = `timeout|deadline exceeded|connection re(?:fused|set)|unreachable|no route to host|server misbehaving|EOF`
@@ -61,8 +62,8 @@ func (q inquiry) image(c container, reason string, seen evidence) verdict {
 	switch reason {
 	case "InvalidImageName":
 		_, err := reference.ParseNormalizedNamed(image)
-		return confirmed(q.predict([]*manifest.Object{c.owner}, rules.InvalidImage), c.isMeant).or(func() verdict {
-			return because(c.at(rules.InvalidImage, keys("image"), "%s cannot start: %q is no image reference: %v", c, image, err).WithFix("write it as REGISTRY/NAME:TAG; in a chart, a value may be empty"))
+		return confirmed(q.predict([]*manifest.Object{c.owner}, checks.InvalidImage), c.isMeant).or(func() verdict {
+			return because(c.at(checks.InvalidImage, keys("image"), "%s cannot start: %q is no image reference: %v", c, image, err).WithFix("write it as REGISTRY/NAME:TAG; in a chart, a value may be empty"))
 		}).seenIn(seen)
 	case "ErrImageNeverPull":
 		found.Message += ": it is not on the node, and imagePullPolicy is Never"
@@ -90,10 +91,10 @@ func (q inquiry) image(c container, reason string, seen evidence) verdict {
 func (q inquiry) missingPullSecret(c container, isNeeded bool) verdict {
 	missed, _ := q.events(c.object).because("FailedToRetrieveImagePullSecret").last()
 	for _, secret := range c.Spec.ImagePullSecrets {
-		key := cluster.Key(cluster.Secret, c.Namespace, secret.Name)
+		key := kube.Key(kube.Secret, c.Namespace, secret.Name)
 		_, presence := q.Witness.Get(key)
 		if isNeeded && (presence == cluster.Absent || presence == cluster.Unknown && hasWord(missed.Text, secret.Name)) {
-			return q.absent(need{rules.MissingPodSource, c.owner, nil, key, "cannot pull its private image " + c.spec.Image})
+			return q.absent(need{checks.MissingPodSource, c.owner, nil, key, "cannot pull its private image " + c.spec.Image})
 		}
 	}
 	return verdict{}

@@ -8,16 +8,16 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // nodeOf is silent unless the node of a pod is known and not ready.
 func (q inquiry) nodeOf(p pod) verdict {
-	node := q.get(cluster.Node, "", p.Spec.NodeName)
+	node := q.get(kube.Node, "", p.Spec.NodeName)
 	// A network plugin runs on the host's network, and is what such a node waits for.
 	if ready := conditionOf(cmp.Or(node, p.object), corev1.NodeReady); node == nil || ready.isTrue() || ready.isFalse() && p.Spec.HostNetwork {
 		return verdict{}
@@ -61,7 +61,7 @@ func (q inquiry) apiService(object *manifest.Object) verdict {
 	field := manifest.Field("spec", "service")
 	found := APIUnavailable.At(object, field, "%s is not available: %s", object, finding.Brief(available.message)).
 		WithFix("let the control plane reach the port of its pods: a firewall, a NetworkPolicy, or a pod network that it is not on may be in the way")
-	key := cluster.Key(cluster.Service, object.Text(field.Child("namespace")), object.Text(field.Child("name")))
+	key := kube.Key(kube.Service, object.Text(field.Child("namespace")), object.Text(field.Child("name")))
 	var v verdict
 	if service, _ := q.Witness.Get(key); service != nil {
 		v = q.reach(service, int32(count(object, "spec", "service", "port")))
@@ -83,12 +83,12 @@ func (q inquiry) apiService(object *manifest.Object) verdict {
 
 func (q inquiry) definition(object *manifest.Object) verdict {
 	if names := conditionOf(object, apiextensionsv1.NamesAccepted); names.isFalse() {
-		return because(names.seen.backs(rehearse.CRDNameTaken.At(object, manifest.Field("spec", "names"), "%s is not served: %s", object, finding.Brief(names.message)).WithFix("give it names that no other CRD of its group has")))
+		return because(names.seen.backs(simulate.CRDNameTaken.At(object, manifest.Field("spec", "names"), "%s is not served: %s", object, finding.Brief(names.message)).WithFix("give it names that no other CRD of its group has")))
 	}
 	if conditionOf(object, apiextensionsv1.Established).isFalse() {
 		return q.wait(object, created(object), "the API server to serve it").saying("is not established")
 	}
-	if v := because(q.predict([]*manifest.Object{object}, rules.MissingBackend)...).and(q.backends(object)); !v.isSound() {
+	if v := because(q.predict([]*manifest.Object{object}, checks.MissingBackend)...).and(q.backends(object)); !v.isSound() {
 		return v.saying("cannot convert between its versions")
 	}
 	return healthy("is established")

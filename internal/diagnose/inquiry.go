@@ -10,12 +10,12 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/gitops"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // An inquiry is one step on the way from a symptom.
@@ -54,42 +54,42 @@ func (q inquiry) cameFrom(key manifest.Key) bool { return slices.Contains(q.path
 
 func (q inquiry) byKind(object *manifest.Object) verdict {
 	switch kind := object.GroupKind(); kind {
-	case cluster.Pod:
+	case kube.Pod:
 		return q.pod(object)
-	case cluster.Deployment:
+	case kube.Deployment:
 		return q.deployment(object)
-	case cluster.ReplicaSet, cluster.Replicator, cluster.StatefulSet, cluster.DaemonSet:
+	case kube.ReplicaSet, kube.Replicator, kube.StatefulSet, kube.DaemonSet:
 		return q.replicated(object)
-	case cluster.Job:
+	case kube.Job:
 		return q.job(object)
-	case cluster.CronJob:
+	case kube.CronJob:
 		return q.cronJob(object)
-	case cluster.Service:
+	case kube.Service:
 		return q.service(object)
-	case cluster.Claim:
+	case kube.Claim:
 		return q.claim(object)
-	case cluster.Node:
+	case kube.Node:
 		return q.node(object)
-	case cluster.Autoscaler:
+	case kube.Autoscaler:
 		return q.autoscaler(object)
-	case cluster.APIService:
+	case kube.APIService:
 		return q.apiService(object)
-	case cluster.CRD:
+	case kube.CRD:
 		return q.definition(object)
-	case cluster.MutatingWebhooks, cluster.ValidatingWebhooks:
+	case kube.MutatingWebhooks, kube.ValidatingWebhooks:
 		return q.webhooks(object)
-	case cluster.Kustomization, cluster.FluxRelease, gitops.HelmChart:
+	case kube.Kustomization, kube.FluxRelease, gitops.HelmChart:
 		return q.flux(object)
-	case cluster.Application:
+	case kube.Application:
 		return q.application(object)
-	case cluster.Namespace:
+	case kube.Namespace:
 		return healthy("is active")
 	default:
 		if slices.Contains(routeKinds, kind) {
 			return q.route(object)
 		}
 		if q.isBuiltIn(object) {
-			return healthy("exists").and(because(q.predict([]*manifest.Object{object}, rules.MissingRole, rules.MissingTarget)...))
+			return healthy("exists").and(because(q.predict([]*manifest.Object{object}, checks.MissingRole, checks.MissingTarget)...))
 		}
 		if isAddon(object) {
 			return q.addon(object)
@@ -103,17 +103,17 @@ func (d *Doctor) isBuiltIn(object *manifest.Object) bool {
 	return isKnown && resource.Definition == nil
 }
 
-func (d *Doctor) surroundings() rehearse.Surroundings {
-	return rehearse.Surroundings{Cluster: d.Witness, Server: d.Server, Read: &d.stored, Caller: d.Caller}
+func (d *Doctor) surroundings() simulate.Surroundings {
+	return simulate.Surroundings{Cluster: d.Witness, Server: d.Server, Read: &d.stored, Caller: d.Caller}
 }
 
-func (d *Doctor) scene(objects ...*manifest.Object) *rehearse.Scene {
-	return rehearse.Observe(objects, d.surroundings())
+func (d *Doctor) scene(objects ...*manifest.Object) *simulate.Scene {
+	return simulate.Observe(objects, d.surroundings())
 }
 
 // predict asks rules of "berth check" about some objects of the cluster.
 func (d *Doctor) predict(objects []*manifest.Object, wanted ...*finding.Rule) []finding.Finding {
-	return rules.RunSome(d.scene(slices.DeleteFunc(slices.Clone(objects), isSketch)...), wanted...)
+	return checks.RunSome(d.scene(slices.DeleteFunc(slices.Clone(objects), isSketch)...), wanted...)
 }
 
 // isSketch reports whether too little of an object is known to infer anything from what it lacks.

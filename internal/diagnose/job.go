@@ -12,9 +12,10 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 func (q inquiry) job(object *manifest.Object) verdict {
@@ -24,7 +25,7 @@ func (q inquiry) job(object *manifest.Object) verdict {
 	case ptr.Deref(typed[batchv1.Job](q.Doctor, object).Spec.Suspend, false):
 		return healthy("is suspended")
 	}
-	pods := q.owned(object, cluster.Pod)
+	pods := q.owned(object, kube.Pod)
 	slices.SortStableFunc(pods, func(a, b *manifest.Object) int { return byAge(b, a) })
 	failed := slices.DeleteFunc(slices.Clone(pods), func(pod *manifest.Object) bool { return phaseOf(pod) != corev1.PodFailed })
 	if failure := cmp.Or(conditionOf(object, batchv1.JobFailed), conditionOf(object, batchv1.JobFailureTarget)); failure.isTrue() {
@@ -93,13 +94,13 @@ func (q inquiry) failedJob(object *manifest.Object, failure condition, hasPods b
 // lastWordsOfPods returns the last warning about a Job's pods. Their events outlive them, and name them.
 func (q inquiry) lastWordsOfPods(job *manifest.Object) (event, bool) {
 	creation, _ := q.events(job).because("SuccessfulCreate").last()
-	pod := manifest.Sketch(cluster.Key(cluster.Pod, job.GetNamespace(), strings.TrimPrefix(creation.Text, "Created pod: ")))
+	pod := manifest.Sketch(kube.Key(kube.Pod, job.GetNamespace(), strings.TrimPrefix(creation.Text, "Created pod: ")))
 	return q.events(pod).warnings().where(func(e event) bool { return e.reason != "BackOff" }).last()
 }
 
 // lackOf returns something that is wrong with a Job, which may or may not be what it has failed for.
 func (q inquiry) lackOf(job *manifest.Object) (fact, remedy string) {
-	predictions := q.predict([]*manifest.Object{job}, rules.MissingPodSource, rules.MissingKey, rules.InvalidImage, rules.RootUnderNonRoot, rules.MountHidesCommand, rules.SettingNamesForbiddenObject)
+	predictions := q.predict([]*manifest.Object{job}, checks.MissingPodSource, checks.MissingKey, checks.InvalidImage, checks.RootUnderNonRoot, checks.MountHidesCommand, checks.SettingNamesForbiddenObject)
 	if predictions = append(predictions, q.accessFaults(job)...); len(predictions) > 0 {
 		return predictions[0].Message, predictions[0].Fix
 	}
@@ -109,7 +110,7 @@ func (q inquiry) lackOf(job *manifest.Object) (fact, remedy string) {
 		return "", ""
 	}
 	// A Job that is given the name of an absent Secret or ConfigMap is there to make it, or needs it.
-	for _, named := range rules.NamedByArguments(scene, w) {
+	for _, named := range checks.NamedByArguments(scene, w) {
 		resource, _ := q.Server.Resource(named.GroupKind)
 		if _, presence := q.Witness.Get(named); presence == cluster.Present {
 			continue
@@ -127,7 +128,7 @@ func (q inquiry) lackOf(job *manifest.Object) (fact, remedy string) {
 
 // cronJob goes by its last run.
 func (q inquiry) cronJob(object *manifest.Object) verdict {
-	jobs := q.owned(object, cluster.Job)
+	jobs := q.owned(object, kube.Job)
 	refusal, isSeen := q.events(object).because("FailedCreate", "SuccessfulCreate").last()
 	switch {
 	case ptr.Deref(typed[batchv1.CronJob](q.Doctor, object).Spec.Suspend, false):
@@ -167,14 +168,14 @@ func (q inquiry) heldBySidecar(p pod) verdict {
 		return starting("the container %q of %s has yet to exit", c.spec.Name, p.object)
 	}
 	if !slices.ContainsFunc(running, func(other container) bool { return !other.isInjected }) {
-		return confirmed(q.admit(p.owner, seenPod(p)).findings, isOf(rehearse.SidecarBlocksJob)).or(func() verdict {
-			return because(rehearse.SidecarBlocksJob.At(p.owner, podSpecIn(p.owner), "%s never completes: its own containers are done, and the injected container %q keeps running", p.owner, c.spec.Name).
+		return confirmed(q.admit(p.owner, seenPod(p)).findings, isOf(simulate.SidecarBlocksJob)).or(func() verdict {
+			return because(simulate.SidecarBlocksJob.At(p.owner, podSpecIn(p.owner), "%s never completes: its own containers are done, and the injected container %q keeps running", p.owner, c.spec.Name).
 				As(finding.Error).
 				WithFix("turn injection off for these pods, or have it injected as a native sidecar"))
 		})
 	}
 	// Containers of the template may each have work of their own.
-	return because(rehearse.SidecarBlocksJob.At(p.owner, c.field, "%s is not complete: the other containers are done, and %q keeps running", p.owner, c.spec.Name).
+	return because(simulate.SidecarBlocksJob.At(p.owner, c.field, "%s is not complete: the other containers are done, and %q keeps running", p.owner, c.spec.Name).
 		WithFix("if that is a sidecar, move it to initContainers with restartPolicy: Always"))
 }
 

@@ -4,9 +4,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/memo"
 )
 
 // memos hold what many inquiries need. A key without a name stands for a kind in a namespace.
@@ -41,7 +42,7 @@ func (d *Doctor) list(kind schema.GroupKind, namespace string) []*manifest.Objec
 
 // get returns nil for an object that is absent or unknown.
 func (d *Doctor) get(kind schema.GroupKind, namespace, name string) *manifest.Object {
-	object, _ := d.Witness.Get(cluster.Key(kind, namespace, name))
+	object, _ := d.Witness.Get(kube.Key(kind, namespace, name))
 	return object
 }
 

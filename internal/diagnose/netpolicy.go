@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // A flow is a connection as a NetworkPolicy sees it, after the Service's address is translated.
@@ -83,14 +83,14 @@ func (q inquiry) egressDenied(c container, address string) verdict {
 
 // denyingPolicy returns a policy that isolates a pod, if all are known and none allows a flow.
 func (q inquiry) denyingPolicy(subject *corev1.Pod, direction networkingv1.PolicyType, f flow) *manifest.Object {
-	policies, areAllKnown := q.Witness.List(cluster.NetworkPolicy, subject.Namespace)
+	policies, areAllKnown := q.Witness.List(kube.NetworkPolicy, subject.Namespace)
 	if !areAllKnown || subject.Spec.HostNetwork {
 		return nil
 	}
 	var isolating *manifest.Object
 	for _, object := range policies {
 		spec := typed[networkingv1.NetworkPolicy](q.Doctor, object).Spec
-		if !slices.Contains(spec.PolicyTypes, direction) || !cluster.Selects(&spec.PodSelector, subject.Labels) {
+		if !slices.Contains(spec.PolicyTypes, direction) || !kube.Selects(&spec.PodSelector, subject.Labels) {
 			continue
 		}
 		allowed := spec.Egress
@@ -134,14 +134,14 @@ func (q inquiry) isPeer(peer networkingv1.NetworkPolicyPeer, home string, f flow
 		}
 		return holds(block.CIDR) && !slices.ContainsFunc(block.Except, holds)
 	}
-	if f.peer == nil || peer.PodSelector != nil && !cluster.Selects(peer.PodSelector, f.peer.Labels) {
+	if f.peer == nil || peer.PodSelector != nil && !kube.Selects(peer.PodSelector, f.peer.Labels) {
 		return false
 	}
 	if peer.NamespaceSelector == nil {
 		return f.peer.Namespace == home
 	}
-	namespace := q.get(cluster.Namespace, "", f.peer.Namespace)
-	return namespace == nil || cluster.Selects(peer.NamespaceSelector, namespace.GetLabels())
+	namespace := q.get(kube.Namespace, "", f.peer.Namespace)
+	return namespace == nil || kube.Selects(peer.NamespaceSelector, namespace.GetLabels())
 }
 
 // portNumber is 0 for a name that a pod does not declare.
@@ -152,7 +152,7 @@ func portNumber(port intstr.IntOrString, pod *corev1.Pod) int32 {
 			declared = append(declared, c.Ports...)
 		}
 	}
-	return rules.PortNumber(port, declared)
+	return checks.PortNumber(port, declared)
 }
 
 // ownLabels leaves out those that differ from one pod or rollout to the next.

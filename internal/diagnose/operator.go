@@ -8,10 +8,10 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // An operatorQuery asks who serves a kind in a namespace.
@@ -47,14 +47,14 @@ func (q inquiry) operatorsOf(object *manifest.Object, finalizer string) []*manif
 }
 
 // candidatesFor returns the workloads in the object's namespace, and in those of accounts with a rule for its project.
-func (q inquiry) candidatesFor(scene *rehearse.Scene, query operatorQuery) []*manifest.Object {
-	bindings, areAllKnown := q.Witness.List(cluster.ClusterRoleBinding, "")
+func (q inquiry) candidatesFor(scene *simulate.Scene, query operatorQuery) []*manifest.Object {
+	bindings, areAllKnown := q.Witness.List(kube.ClusterRoleBinding, "")
 	if !areAllKnown || query.namespace == "" && len(bindings) == 0 {
 		return q.workloadsIn("")
 	}
-	q.list(cluster.ClusterRole, "") // one request in place of one for each binding
+	q.list(kube.ClusterRole, "") // one request in place of one for each binding
 	namespaces := []string{query.namespace}
-	for _, object := range slices.Concat(bindings, q.list(cluster.RoleBinding, "")) {
+	for _, object := range slices.Concat(bindings, q.list(kube.RoleBinding, "")) {
 		binding, _ := scene.BindingOf(object)
 		if object.GetNamespace() != "" && object.GetNamespace() != query.namespace {
 			continue
@@ -80,17 +80,17 @@ func (query operatorQuery) isNamedBy(rule rbacv1.PolicyRule) bool {
 }
 
 // signsOf weighs what speaks for a workload being the operator: its rights, its name among the field managers, its lease and its words.
-func (q inquiry) signsOf(scene *rehearse.Scene, workload *manifest.Object, query operatorQuery) int {
+func (q inquiry) signsOf(scene *simulate.Scene, workload *manifest.Object, query operatorQuery) int {
 	w := scene.WorkloadOf(workload)
 	if w == nil {
 		return 0
 	}
 	resource, _ := q.Server.Resource(query.kind)
 	access := scene.AccessOf(w.Account())
-	named := rehearse.Access{Grants: slices.DeleteFunc(slices.Clone(access.Grants), func(grant rehearse.Grant) bool { return !query.isNamedBy(grant.PolicyRule) })}
-	may := func(access rehearse.Access, subresource string, verbs ...string) bool {
+	named := simulate.Access{Grants: slices.DeleteFunc(slices.Clone(access.Grants), func(grant simulate.Grant) bool { return !query.isNamedBy(grant.PolicyRule) })}
+	may := func(access simulate.Access, subresource string, verbs ...string) bool {
 		target := schema.GroupResource{Group: resource.Group, Resource: resource.Resource + subresource}
-		return slices.ContainsFunc(verbs, func(verb string) bool { return access.Allows(verb, target, query.namespace, rehearse.AnyName) })
+		return slices.ContainsFunc(verbs, func(verb string) bool { return access.Allows(verb, target, query.namespace, simulate.AnyName) })
 	}
 	project, _, _ := strings.Cut(query.domain, ".")
 	words, isManager := strings.ToLower(workload.GetName()), false
@@ -130,16 +130,16 @@ func (q inquiry) signsOf(scene *rehearse.Scene, workload *manifest.Object, query
 
 // holdsLeaseOf goes by the name that kubebuilder gives to a lease: a hash, and the project's domain.
 func (q inquiry) holdsLeaseOf(workload *manifest.Object, domain string) bool {
-	return slices.ContainsFunc(q.list(cluster.Lease, workload.GetNamespace()), func(lease *manifest.Object) bool {
+	return slices.ContainsFunc(q.list(kube.Lease, workload.GetNamespace()), func(lease *manifest.Object) bool {
 		return strings.HasSuffix(lease.GetName(), domain) && strings.HasPrefix(lease.Text(manifest.Field("spec", "holderIdentity")), workload.GetName()+"-")
 	})
 }
 
 // containersIn returns the containers of a few pods of a workload, those of its leader first.
 func (q inquiry) containersIn(workload *manifest.Object) []container {
-	pods := q.owned(workload, cluster.Pod)
-	for _, set := range q.owned(workload, cluster.ReplicaSet) {
-		pods = append(pods, q.owned(set, cluster.Pod)...)
+	pods := q.owned(workload, kube.Pod)
+	for _, set := range q.owned(workload, kube.ReplicaSet) {
+		pods = append(pods, q.owned(set, kube.Pod)...)
 	}
 	if len(pods) == 0 {
 		return nil
@@ -185,7 +185,7 @@ func (q inquiry) operated(object *manifest.Object, isTroubled bool) verdict {
 
 func (q inquiry) expectsStatus(object *manifest.Object) bool {
 	resource, _ := q.Server.Resource(object.GroupKind())
-	crd := q.get(cluster.CRD, "", resource.String())
-	_, areAllKnown := q.Witness.List(cluster.ClusterRoleBinding, "")
+	crd := q.get(kube.CRD, "", resource.String())
+	_, areAllKnown := q.Witness.List(kube.ClusterRoleBinding, "")
 	return crd != nil && areAllKnown && slices.ContainsFunc(crd.Expand("spec.versions.*.subresources.status"), func(field manifest.Path) bool { _, isSet := field.In(crd.Object); return isSet })
 }

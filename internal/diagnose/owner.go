@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -15,7 +15,7 @@ type ownerName struct{ kind, name string }
 
 // owned returns the objects of a kind that another one owns.
 func (d *Doctor) owned(owner *manifest.Object, kind schema.GroupKind) []*manifest.Object {
-	index := d.children.Get(cluster.Key(kind, owner.GetNamespace(), ""), func() map[ownerName][]*manifest.Object {
+	index := d.children.Get(kube.Key(kind, owner.GetNamespace(), ""), func() map[ownerName][]*manifest.Object {
 		index := map[ownerName][]*manifest.Object{}
 		for _, object := range d.list(kind, owner.GetNamespace()) {
 			for _, reference := range object.GetOwnerReferences() {
@@ -42,14 +42,14 @@ func (d *Doctor) ownerOf(object *manifest.Object) (manifest.Key, bool) {
 		return manifest.Key{}, false
 	}
 	owner := references[max(0, slices.IndexFunc(references, func(r metav1.OwnerReference) bool { return r.Controller != nil && *r.Controller }))]
-	key := cluster.Key(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(), object.GetNamespace(), owner.Name)
+	key := kube.Key(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(), object.GetNamespace(), owner.Name)
 	if resource, isKnown := d.Server.Resource(key.GroupKind); isKnown && !resource.Namespaced {
 		key.Namespace = ""
 	}
 	return key, true
 }
 
-var podOwnerKinds = []schema.GroupKind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet, cluster.Job, cluster.CronJob, cluster.ReplicaSet, cluster.Replicator}
+var podOwnerKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.Job, kube.CronJob, kube.ReplicaSet, kube.Replicator}
 
 // workloadOf returns the object with the template that a pod, or a part of a workload, was made from.
 func (d *Doctor) workloadOf(object *manifest.Object) *manifest.Object {
@@ -68,9 +68,9 @@ func (d *Doctor) workloadOf(object *manifest.Object) *manifest.Object {
 // podSpecIn returns where a workload has the spec of its pods.
 func podSpecIn(workload *manifest.Object) manifest.Path {
 	switch workload.GroupKind() {
-	case cluster.Pod:
+	case kube.Pod:
 		return manifest.Field("spec")
-	case cluster.CronJob:
+	case kube.CronJob:
 		return manifest.Field("spec", "jobTemplate", "spec", "template", "spec")
 	default:
 		return manifest.Field("spec", "template", "spec")

@@ -13,11 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 var (
@@ -48,12 +48,12 @@ func (q inquiry) unscheduled(p pod) verdict {
 	case seen.Text == "" && !q.isOver(moment, created(p.object)):
 		return starting("%s waits for the scheduler", p.object)
 	case seen.Text == "" && p.Spec.SchedulerName != corev1.DefaultSchedulerName && p.Spec.SchedulerName != "":
-		return because(rehearse.NoNodeFits.At(p.owner, p.specField("schedulerName"), "%s pending: the scheduler %q has not looked at them", p.siblings(), p.Spec.SchedulerName).WithFix("start that scheduler, or remove schedulerName"))
+		return because(simulate.NoNodeFits.At(p.owner, p.specField("schedulerName"), "%s pending: the scheduler %q has not looked at them", p.siblings(), p.Spec.SchedulerName).WithFix("start that scheduler, or remove schedulerName"))
 	case seen.Text == "":
 		return q.cannotTell(p.object, "no scheduler has said a word about %s", p.object)
 	}
 	if match := missingClaim.FindStringSubmatch(seen.Text); match != nil {
-		return q.absent(need{rules.MissingPodSource, p.owner, nil, cluster.Key(cluster.Claim, p.Namespace, match[1]), "cannot start"}).seenIn(seen)
+		return q.absent(need{checks.MissingPodSource, p.owner, nil, kube.Key(kube.Claim, p.Namespace, match[1]), "cannot start"}).seenIn(seen)
 	}
 	if strings.Contains(strings.ToLower(seen.Text), "persistentvolume") || strings.Contains(seen.Text, "persistent volumes to bind") || strings.Contains(seen.Text, "VolumeBinding") {
 		if v := q.claimsOf(p); !v.isSound() {
@@ -72,7 +72,7 @@ func (q inquiry) claimsOf(p pod) verdict {
 		} else if volume.Ephemeral == nil {
 			continue
 		}
-		if claim := q.get(cluster.Claim, p.Namespace, name); claim != nil {
+		if claim := q.get(kube.Claim, p.Namespace, name); claim != nil {
 			v = v.and(q.follow(claim))
 		}
 	}
@@ -84,7 +84,7 @@ func (q inquiry) nodeIsAdded(p pod) verdict {
 	switch {
 	case hasSpoken && (word.reason == "TriggeredScaleUp" || word.reason == "Nominated") && q.isWithin(patience, word.time):
 		return starting("%s waits for a node that is being added", p.object)
-	case !hasSpoken && !q.isOver(scaleUp, created(p.object)) && rehearse.MayAddNodes(q.Witness):
+	case !hasSpoken && !q.isOver(scaleUp, created(p.object)) && simulate.MayAddNodes(q.Witness):
 		return starting("%s waits for the autoscaler to add a node", p.object)
 	}
 	return verdict{}
@@ -111,14 +111,14 @@ func (h hindrance) cause() string {
 
 func (q inquiry) noNodeFits(p pod, message string) verdict {
 	if strings.Contains(message, "no nodes available") {
-		found := rehearse.NoNodeFits.New("the cluster has no node, so no pod can run").WithFix("add a node, or see why none joins")
+		found := simulate.NoNodeFits.New("the cluster has no node, so no pod can run").WithFix("add a node, or see why none joins")
 		found.MayHeal = true
 		return becauseOf("no nodes", found)
 	}
 	head := nodeCount.FindStringSubmatch(message)
 	if head == nil {
 		only := q.hindranceOf(p, finding.Brief(message))
-		return because(rehearse.NoNodeFits.At(p.owner, only.field, "%s pending: %s", p.siblings(), only.reason).WithFix("%s", only.fix))
+		return because(simulate.NoNodeFits.At(p.owner, only.field, "%s pending: %s", p.siblings(), only.reason).WithFix("%s", only.fix))
 	}
 	text := reasonsEnd.Split(message[len(head[0]):], 2)[0]
 	counts, texts := reasonStart.FindAllStringSubmatch(text, -1), reasonStart.Split(text, -1)
@@ -142,7 +142,7 @@ func (q inquiry) noNodeFits(p pod, message string) verdict {
 	for _, h := range hindrances {
 		reasons = append(reasons, h.reason)
 	}
-	found := rehearse.NoNodeFits.At(p.owner, nearest.field, "%s pending, since no node of %s fits: %s", p.siblings(), head[1], strings.Join(reasons, "; ")).WithFix("%s", nearest.fix)
+	found := simulate.NoNodeFits.At(p.owner, nearest.field, "%s pending, since no node of %s fits: %s", p.siblings(), head[1], strings.Join(reasons, "; ")).WithFix("%s", nearest.fix)
 	if word, hasSpoken := q.events(p.object).because("NotTriggerScaleUp", "FailedScaleUp").last(); hasSpoken {
 		found = found.WithRelated(word.at, "the autoscaler adds no node: %s", finding.Brief(word.Text))
 	}
@@ -152,7 +152,7 @@ func (q inquiry) noNodeFits(p pod, message string) verdict {
 // behindHindrance looks for a cause beyond the pod: a node that is down, or an old pod that is in the way.
 func (q inquiry) behindHindrance(p pod, nearest hindrance) verdict {
 	if nearest.rank == byNodeState {
-		nodes := slices.DeleteFunc(q.list(cluster.Node, ""), func(node *manifest.Object) bool {
+		nodes := slices.DeleteFunc(q.list(kube.Node, ""), func(node *manifest.Object) bool {
 			return conditionOf(node, corev1.NodeReady).isTrue() && pressureOn(node).kind == ""
 		})
 		if v := all(each(nodes[:min(len(nodes), mostPods)], q.follow)); !v.isSound() {
@@ -162,7 +162,7 @@ func (q inquiry) behindHindrance(p pod, nearest hindrance) verdict {
 	if nearest.rank != byOtherPods {
 		return verdict{}
 	}
-	if slices.ContainsFunc(q.list(cluster.Pod, p.Namespace), func(other *manifest.Object) bool {
+	if slices.ContainsFunc(q.list(kube.Pod, p.Namespace), func(other *manifest.Object) bool {
 		return other.GetDeletionTimestamp() != nil && !q.isOver(moment, other.GetDeletionTimestamp().Time) && q.workloadOf(other) == p.owner
 	}) {
 		return starting("%s waits for an old pod to stop", p.object)
@@ -170,7 +170,7 @@ func (q inquiry) behindHindrance(p pod, nearest hindrance) verdict {
 	if old := q.oldPodsBeside(p); len(old) > 0 {
 		what, field := cmp.Or(nearest.cause(), "the room that it requests"), nearest.field
 		if w := q.scene().WorkloadOf(p.owner); w != nil && nearest.cause() != "" && !p.owner.IsPartial() {
-			if what, field = rehearse.Exclusion(w, old[0].Pod); what == "" {
+			if what, field = simulate.Exclusion(w, old[0].Pod); what == "" {
 				return verdict{}
 			}
 		}
@@ -226,8 +226,8 @@ func (q inquiry) hindranceOf(p pod, text string) hindrance {
 
 // unnamedTaint looks at the nodes, since later schedulers keep the taint to themselves.
 func (q inquiry) unnamedTaint(p pod) hindrance {
-	for _, object := range q.list(cluster.Node, "") {
-		if taint, isTainted := rehearse.UntoleratedTaint(typed[corev1.Node](q.Doctor, object), p.Pod); isTainted {
+	for _, object := range q.list(kube.Node, "") {
+		if taint, isTainted := simulate.UntoleratedTaint(typed[corev1.Node](q.Doctor, object), p.Pod); isTainted {
 			return q.hindranceOf(p, fmt.Sprintf("taint {%s: %s}", strings.NewReplacer(":", "", "}", "").Replace(cmp.Or(taint.Key, "?")), taint.Value))
 		}
 	}
@@ -247,7 +247,7 @@ func (q inquiry) shortage(p pod, name corev1.ResourceName) hindrance {
 		h.field = largest.field.Child("resources", "requests", string(name))
 	}
 	var most resource.Quantity
-	nodes := q.list(cluster.Node, "")
+	nodes := q.list(kube.Node, "")
 	for _, node := range nodes {
 		if has := typed[corev1.Node](q.Doctor, node).Status.Allocatable[name]; has.Cmp(most) > 0 {
 			most = has

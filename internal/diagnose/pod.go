@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -38,14 +38,14 @@ func (p pod) named(list, name string) manifest.Path {
 
 // siblings names the pod and its like in a sentence.
 func (p pod) siblings() string {
-	if p.owner.GroupKind() == cluster.Pod {
+	if p.owner.GroupKind() == kube.Pod {
 		return p.owner.String() + " stays"
 	}
 	return "the pods of " + p.owner.String() + " stay"
 }
 
 func (p pod) account() manifest.Key {
-	return cluster.Key(cluster.ServiceAccount, p.Namespace, cmp.Or(p.Spec.ServiceAccountName, "default"))
+	return kube.Key(kube.ServiceAccount, p.Namespace, cmp.Or(p.Spec.ServiceAccountName, "default"))
 }
 
 // A container is one of a pod. Where only its status is known, its spec has just a name.
@@ -105,7 +105,7 @@ func (c container) runsOnce() bool {
 	if c.isInit && c.Status.Phase == corev1.PodRunning && c.status.State.Running != nil {
 		return false // a sidecar, of which only the state is shown
 	}
-	return c.isInit || c.Spec.RestartPolicy == corev1.RestartPolicyNever || c.Spec.RestartPolicy == corev1.RestartPolicyOnFailure || c.owner.GroupKind() == cluster.Job || c.owner.GroupKind() == cluster.CronJob
+	return c.isInit || c.Spec.RestartPolicy == corev1.RestartPolicyNever || c.Spec.RestartPolicy == corev1.RestartPolicyOnFailure || c.owner.GroupKind() == kube.Job || c.owner.GroupKind() == kube.CronJob
 }
 
 // containers returns the init containers, and then the others.

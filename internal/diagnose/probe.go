@@ -13,10 +13,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // A probe is one of a container, and how it last failed.
@@ -139,8 +139,8 @@ func (q inquiry) probeIsBroken(c container, p probe, log runLog) verdict {
 	logsPlainRequest := slices.ContainsFunc(log.Log, func(e logs.Entry) bool { return strings.Contains(e.Text(), "HTTP request to an HTTPS") })
 	switch {
 	case p.Exec == nil && p.port(c) == 0 && p.ProbeHandler != (corev1.ProbeHandler{}) && !c.object.IsPartial(), strings.Contains(failure, "strconv.Atoi"):
-		return confirmed(q.predict([]*manifest.Object{c.owner}, rules.ProbeMissesPort), c.isMeant).or(func() verdict {
-			return because(c.at(rules.ProbeMissesPort, field, "the %s of %s names a port that this container does not declare: %s", p, c, finding.Brief(logs.Innermost(failure))).WithFix("use the number of the port"))
+		return confirmed(q.predict([]*manifest.Object{c.owner}, checks.ProbeMissesPort), c.isMeant).or(func() verdict {
+			return because(c.at(checks.ProbeMissesPort, field, "the %s of %s names a port that this container does not declare: %s", p, c, finding.Brief(logs.Innermost(failure))).WithFix("use the number of the port"))
 		})
 	case strings.Contains(failure, "HTTP response to HTTPS"):
 		return because(c.at(ProbeFails, keys(p.String(), "httpGet", "scheme"), "the %s of %s speaks HTTPS, and the server plain HTTP", p, c).WithFix("set the probe's scheme to HTTP"))
@@ -151,9 +151,9 @@ func (q inquiry) probeIsBroken(c container, p probe, log runLog) verdict {
 		return because(c.at(ProbeFails, keys(p.String(), "exec"), "the %s of %s runs %s, which its image does not have", p, c, cmp.Or(clue.Path, "a command")).WithFix("use a command that the image has, or an httpGet, tcpSocket or grpc probe"))
 	}
 	own := slices.DeleteFunc(log.Listeners(), func(l logs.Listener) bool { return l.Port != p.port(c) })
-	if len(own) > 0 && !slices.ContainsFunc(own, func(l logs.Listener) bool { return !rules.IsLoopback(l.Host) }) && p.isRefused() && !c.Spec.HostNetwork {
-		return confirmed(q.predict([]*manifest.Object{c.owner}, rules.ListensOnLoopback), c.isMeant).or(func() verdict {
-			return because(c.at(rules.ListensOnLoopback, field, "the log of %s says that it listens only on loopback (%s:%d), where its %s cannot reach it", c, own[0].Host, own[0].Port, p).
+	if len(own) > 0 && !slices.ContainsFunc(own, func(l logs.Listener) bool { return !checks.IsLoopback(l.Host) }) && p.isRefused() && !c.Spec.HostNetwork {
+		return confirmed(q.predict([]*manifest.Object{c.owner}, checks.ListensOnLoopback), c.isMeant).or(func() verdict {
+			return because(c.at(checks.ListensOnLoopback, field, "the log of %s says that it listens only on loopback (%s:%d), where its %s cannot reach it", c, own[0].Host, own[0].Port, p).
 				As(finding.Error).
 				WithFix("have it listen on 0.0.0.0"))
 		}).seenIn(log.quote(own[0].Entry))
@@ -190,15 +190,15 @@ func (q inquiry) probeMisses(c container, p probe, log runLog) verdict {
 		return verdict{}
 	}
 	for _, l := range slices.Backward(listeners) {
-		if l.IsAuxiliary || rules.IsLoopback(l.Host) && len(listeners) > 1 || c.declaresAuxiliary(l.Port) {
+		if l.IsAuxiliary || checks.IsLoopback(l.Host) && len(listeners) > 1 || c.declaresAuxiliary(l.Port) {
 			continue
 		}
-		found := c.at(rules.ProbeMissesPort, keys(p.String()), "the %s of %s asks the port %d; the log says that the server listens on %d", p, c, port, l.Port).
+		found := c.at(checks.ProbeMissesPort, keys(p.String()), "the %s of %s asks the port %d; the log says that the server listens on %d", p, c, port, l.Port).
 			WithFix("probe the port %d, or have the program listen on %d", l.Port, port)
 		if field := settingWith(c.owner, c.field, fmt.Sprint(port)); field != nil {
 			found.Message += fmt.Sprintf(", although its setting %s says %d", settingName(c.owner, field), port)
 			found = found.WithFix("the program does not heed that setting: see what its version calls it, or probe the port %d", l.Port)
-		} else if predictions := q.predict([]*manifest.Object{c.owner}, rules.PortSettingDisagrees); len(predictions) > 0 && c.isMeant(predictions[0]) {
+		} else if predictions := q.predict([]*manifest.Object{c.owner}, checks.PortSettingDisagrees); len(predictions) > 0 && c.isMeant(predictions[0]) {
 			found.Field, found.Location, found.Fix = predictions[0].Field, predictions[0].Location, predictions[0].Fix
 		}
 		return because(log.quote(l.Entry).backs(found))
@@ -263,7 +263,7 @@ func (q inquiry) killedByProbe(c container, p probe, log runLog) verdict {
 	if !p.isRefused() || slices.ContainsFunc(log.Listeners(), func(l logs.Listener) bool { return l.Port == p.port(c) }) {
 		return probeVerdict(c, p, log)
 	}
-	return confirmed(q.predict([]*manifest.Object{c.owner}, rules.PortSettingDisagrees, rules.ListensOnLoopback, rules.ProbeMissesPort), c.isMeant).or(func() verdict {
+	return confirmed(q.predict([]*manifest.Object{c.owner}, checks.PortSettingDisagrees, checks.ListensOnLoopback, checks.ProbeMissesPort), c.isMeant).or(func() verdict {
 		fix := "add a startupProbe that allows for the whole start, or raise initialDelaySeconds"
 		if p.kind == "startup" {
 			fix = "raise the failureThreshold of the startupProbe"

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
@@ -73,8 +73,8 @@ func (q inquiry) explainFor(object *manifest.Object, operator []container, clue 
 		return toolFault(object, clue.Text())
 	case len(operator) == 0:
 	case clue.Fault == logs.NoSuchObject && object.GetNamespace() != "":
-		if kind := kindNamed(clue.Resource); kind != cluster.Namespace && manifest.Mentions(object.Object["spec"], clue.Name) {
-			return q.absent(need{ReconcileFails, object, nil, cluster.Key(kind, object.GetNamespace(), clue.Name), "cannot be reconciled"})
+		if kind := kindNamed(clue.Resource); kind != kube.Namespace && manifest.Mentions(object.Object["spec"], clue.Name) {
+			return q.absent(need{ReconcileFails, object, nil, kube.Key(kind, object.GetNamespace(), clue.Name), "cannot be reconciled"})
 		}
 	case slices.Contains([]logs.Fault{logs.Forbidden, logs.Escalation, logs.NoSuchAPI, logs.WebhookFails, logs.DNSDown}, clue.Fault):
 		return q.explain(operator[0], clue, runLog{})
@@ -114,7 +114,7 @@ func (q inquiry) resourceNamed(kind schema.GroupKind, namespace, name string) *m
 			}
 		}
 	}
-	return manifest.Sketch(cluster.Key(kind, namespace, name))
+	return manifest.Sketch(kube.Key(kind, namespace, name))
 }
 
 // plainKeys are words of any sentence, which say nothing about a field.

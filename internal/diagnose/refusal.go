@@ -10,13 +10,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
-	"github.com/berth-dev/berth/internal/webhook"
+	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 var (
@@ -35,12 +35,12 @@ var admissionFaults = []struct {
 	fix   string
 	rules []*finding.Rule
 }{
-	{regexp.MustCompile(`violates PodSecurity`), "change the securityContext as the message asks, or lower the level in the namespace's labels", []*finding.Rule{rehearse.PodSecurity}},
-	{regexp.MustCompile(`ValidatingAdmissionPolicy`), "change the pod template as the message asks", []*finding.Rule{rehearse.PolicyDenies}},
-	{regexp.MustCompile(`admission webhook "`), "change the pod template as the message asks", []*finding.Rule{rehearse.WebhookDenies}},
-	{regexp.MustCompile(`usage per \w+ is|limit to request ratio`), "bring the resources within the namespace's LimitRange", []*finding.Rule{rehearse.OutsideLimitRange}},
-	{regexp.MustCompile(`" is invalid: `), "correct that in the pod template; if it is right there, a mutating webhook has changed the pod", []*finding.Rule{rehearse.InvalidPod, rehearse.OutsideLimitRange, rehearse.WebhookDropsField}},
-	{regexp.MustCompile(`quota`), "ask for less, or raise the quota", []*finding.Rule{rehearse.QuotaExceeded}},
+	{regexp.MustCompile(`violates PodSecurity`), "change the securityContext as the message asks, or lower the level in the namespace's labels", []*finding.Rule{simulate.PodSecurity}},
+	{regexp.MustCompile(`ValidatingAdmissionPolicy`), "change the pod template as the message asks", []*finding.Rule{simulate.PolicyDenies}},
+	{regexp.MustCompile(`admission webhook "`), "change the pod template as the message asks", []*finding.Rule{simulate.WebhookDenies}},
+	{regexp.MustCompile(`usage per \w+ is|limit to request ratio`), "bring the resources within the namespace's LimitRange", []*finding.Rule{simulate.OutsideLimitRange}},
+	{regexp.MustCompile(`" is invalid: `), "correct that in the pod template; if it is right there, a mutating webhook has changed the pod", []*finding.Rule{simulate.InvalidPod, simulate.OutsideLimitRange, simulate.WebhookDropsField}},
+	{regexp.MustCompile(`quota`), "ask for less, or raise the quota", []*finding.Rule{simulate.QuotaExceeded}},
 }
 
 // refusal explains why the API server turns away what a controller makes. Without evidence it asks the server, and may stay silent.
@@ -59,12 +59,12 @@ func (q inquiry) refusal(controller *manifest.Object, seen evidence) verdict {
 func (q inquiry) explainRefusal(workload *manifest.Object, message string) verdict {
 	spec := podSpecIn(workload)
 	if match := missingAccount.FindStringSubmatch(message); match != nil {
-		return q.absent(need{rules.MissingServiceAccount, workload, spec.Child("serviceAccountName"), cluster.Key(cluster.ServiceAccount, workload.GetNamespace(), match[1]), "gets no pods"})
+		return q.absent(need{checks.MissingServiceAccount, workload, spec.Child("serviceAccountName"), kube.Key(kube.ServiceAccount, workload.GetNamespace(), match[1]), "gets no pods"})
 	}
 	if match := missingClass.FindStringSubmatch(message); match != nil && match[1] != "" {
-		return q.absent(need{rules.MissingClass, workload, spec.Child("priorityClassName"), cluster.Key(cluster.PriorityClass, "", match[2]), "gets no pods"})
+		return q.absent(need{checks.MissingClass, workload, spec.Child("priorityClassName"), kube.Key(kube.PriorityClass, "", match[2]), "gets no pods"})
 	} else if match != nil {
-		return q.absent(need{rules.MissingClass, workload, spec.Child("runtimeClassName"), cluster.Key(cluster.RuntimeClass, "", match[4]), "gets no pods"})
+		return q.absent(need{checks.MissingClass, workload, spec.Child("runtimeClassName"), kube.Key(kube.RuntimeClass, "", match[4]), "gets no pods"})
 	}
 	if clue := logs.Read(message); clue.Fault == logs.WebhookFails {
 		return q.webhookDown(workload, clue.Name, message)
@@ -89,7 +89,7 @@ func (q inquiry) explainRefusal(workload *manifest.Object, message string) verdi
 	if strings.Contains(message, "unable to validate against any") {
 		fix = "let its ServiceAccount use a security context constraint or a policy that allows the pod, or drop what the message names from its securityContext"
 	}
-	return because(rehearse.RefusedByCluster.At(workload, nil, "%s gets no pods: %s", workload, finding.Brief(message)).During(finding.Admit).WithFix("%s", fix))
+	return because(simulate.RefusedByCluster.At(workload, nil, "%s gets no pods: %s", workload, finding.Brief(message)).During(finding.Admit).WithFix("%s", fix))
 }
 
 var aboveLimit = regexp.MustCompile(`Invalid value: "([^"]+)": must be less than or equal to (\S+) limit(?: of ([\w.]+))?`)
@@ -97,10 +97,10 @@ var aboveLimit = regexp.MustCompile(`Invalid value: "([^"]+)": must be less than
 // defaultLimit is for a LimitRange that cannot be seen. A template with a request above its own limit would have been refused.
 func defaultLimit(workload *manifest.Object, message string, predictions []finding.Finding) verdict {
 	match := aboveLimit.FindStringSubmatch(message)
-	if match == nil || len(predictions) > 0 && predictions[0].Rule == rehearse.OutsideLimitRange.Name {
+	if match == nil || len(predictions) > 0 && predictions[0].Rule == simulate.OutsideLimitRange.Name {
 		return verdict{}
 	}
-	return because(rehearse.OutsideLimitRange.At(workload, podSpecIn(workload).Child("containers"), "%s gets no pods: a container requests %s of %s, and a LimitRange or a webhook gives it a lower limit%s",
+	return because(simulate.OutsideLimitRange.At(workload, podSpecIn(workload).Child("containers"), "%s gets no pods: a container requests %s of %s, and a LimitRange or a webhook gives it a lower limit%s",
 		workload, match[1], match[2], strings.TrimSuffix(" of "+match[3], " of ")).
 		WithFix("set a %s limit of at least %s on the container", match[2], match[1]))
 }
@@ -111,7 +111,7 @@ var onlyInPods = regexp.MustCompile(`whitespace|metadata\.|spec\.(?:hostname|sub
 // changedOnItsWay reasons from a pod that is invalid though its template was accepted.
 func changedOnItsWay(workload *manifest.Object, message string) verdict {
 	match := firstInvalidField.FindStringSubmatch(message)
-	if match == nil || onlyInPods.MatchString(message) || workload.GroupKind() == cluster.Pod || workload.GroupKind() == cluster.StatefulSet && strings.Contains(message, "volumeMounts") {
+	if match == nil || onlyInPods.MatchString(message) || workload.GroupKind() == kube.Pod || workload.GroupKind() == kube.StatefulSet && strings.Contains(message, "volumeMounts") {
 		return verdict{}
 	}
 	field, change := podSpecIn(workload).Parent().Join(manifest.ParsePath(match[1], nil)), "changes "+match[1]
@@ -120,14 +120,14 @@ func changedOnItsWay(workload *manifest.Object, message string) verdict {
 	} else if strings.Contains(message, "must specify a handler type") {
 		change += ", and drops a handler that it does not know, such as grpc"
 	}
-	return because(rehearse.WebhookDropsField.AtKey(workload, field, "%s gets no pods: its template is valid and its pods are not, so a mutating webhook %s", workload, change).
+	return because(simulate.WebhookDropsField.AtKey(workload, field, "%s gets no pods: its template is valid and its pods are not, so a mutating webhook %s", workload, change).
 		WithFix("upgrade that webhook, which is probably built on old Kubernetes types; `kubectl get mutatingwebhookconfigurations` lists the candidates, and `berth why` on the cluster names it"))
 }
 
 func quotaVerdict(workload *manifest.Object, message string) verdict {
 	containers := podSpecIn(workload).Child("containers")
 	if match := failedQuota.FindStringSubmatch(message); match != nil {
-		return because(rehearse.QuotaExceeded.At(workload, containers, "%s gets no pods: under the quota %s, each container %s", workload, match[1], finding.Brief(match[2])).
+		return because(simulate.QuotaExceeded.At(workload, containers, "%s gets no pods: under the quota %s, each container %s", workload, match[1], finding.Brief(match[2])).
 			WithFix("set those on each container that is named, or give the namespace a LimitRange with defaults"))
 	}
 	match := exceededQuota.FindStringSubmatch(message)
@@ -142,11 +142,11 @@ func quotaVerdict(workload *manifest.Object, message string) verdict {
 		}
 	}
 	fix := "ask for less, or raise the quota"
-	if count(workload, "status", "replicas") > count(workload, "status", "updatedReplicas") && workload.GroupKind() == cluster.Deployment {
+	if count(workload, "status", "replicas") > count(workload, "status", "updatedReplicas") && workload.GroupKind() == kube.Deployment {
 		fix += "; with maxSurge: 0 and maxUnavailable: 1, a rollout needs no room for an extra pod"
 	}
-	return becauseOf(cluster.Key(cluster.ResourceQuota, workload.GetNamespace(), match[1]).String(),
-		rehearse.QuotaExceeded.At(workload, containers, "%s gets no further pod: the quota %s is exceeded: %s", workload, match[1], strings.Join(parts, "; ")).WithFix("%s", fix))
+	return becauseOf(kube.Key(kube.ResourceQuota, workload.GetNamespace(), match[1]).String(),
+		simulate.QuotaExceeded.At(workload, containers, "%s gets no further pod: the quota %s is exceeded: %s", workload, match[1], strings.Join(parts, "; ")).WithFix("%s", fix))
 }
 
 // An admission is what comes of sending the pod of a workload once more.
@@ -163,12 +163,12 @@ func (q inquiry) admit(workload *manifest.Object, seen sighting) admission {
 		runner := &rerun{real: q.DryRunner, seen: seen}
 		around := q.surroundings()
 		around.DryRunner = runner
-		scene := rehearse.Observe(nil, around)
+		scene := simulate.Observe(nil, around)
 		if w := scene.WorkloadOf(workload); w != nil && !workload.IsPartial() && (seen.pod == nil || !seen.pod.IsPartial()) {
 			runner.findings = scene.Admit(q.ctx, w)
 		}
 		for i, found := range runner.findings {
-			runner.findings[i].Related = slices.DeleteFunc(slices.Clone(found.Related), func(r manifest.Related) bool { return r.Message == rehearse.MayChange })
+			runner.findings[i].Related = slices.DeleteFunc(slices.Clone(found.Related), func(r manifest.Related) bool { return r.Message == simulate.MayChange })
 		}
 		return runner.admission
 	})
@@ -200,7 +200,7 @@ func seenRefusal(message string) sighting {
 
 // A rerun answers a dry run from a sighting where the cluster does not, so that the same rules explain both.
 type rerun struct {
-	real rehearse.DryRunner
+	real simulate.DryRunner
 	seen sighting
 	admission
 }

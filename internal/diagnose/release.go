@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // diagnoseRelease examines the objects of a Helm release. Without its record, it finds them by Helm's marks.

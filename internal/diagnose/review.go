@@ -11,8 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
@@ -43,7 +44,7 @@ func Review(ctx context.Context, exhibits Exhibits, options Options) finding.Res
 		return !q.showsState(object) || len(exhibits.Objects) > 1 && q.isSpokenFor(object)
 	})
 	verdicts := each(subjects, q.examine)
-	nobody := container{pod: d.podOf(manifest.Sketch(cluster.Key(cluster.Pod, "", "")))}
+	nobody := container{pod: d.podOf(manifest.Sketch(kube.Key(kube.Pod, "", "")))}
 	lone := each(exhibits.Logs, func(text cluster.Log) verdict { return q.loneLog(nobody, q.readLog("", text, true)) })
 	complaints := each(exhibits.Complaints, func(text cluster.Log) verdict { return q.complaint(nobody, text) })
 	result := d.conclude(subjects, slices.Concat(verdicts, lone, complaints))
@@ -62,7 +63,7 @@ func (q inquiry) showsState(object *manifest.Object) bool {
 	if len(status) > 0 || object.GetUID() != "" || object.GetDeletionTimestamp() != nil {
 		return true
 	}
-	return object.GroupKind() == cluster.Pod && slices.ContainsFunc(q.podOf(object).containers(), func(c container) bool { return q.log(c, false).isKnown || q.log(c, true).isKnown })
+	return object.GroupKind() == kube.Pod && slices.ContainsFunc(q.podOf(object).containers(), func(c container) bool { return q.log(c, false).isKnown || q.log(c, true).isKnown })
 }
 
 func (q inquiry) isSpokenFor(object *manifest.Object) bool {
@@ -133,7 +134,7 @@ func (q inquiry) complaint(c container, text cluster.Log) verdict {
 		if match := failedHook.FindStringSubmatch(seen.Text); match != nil {
 			job := cmp.Or(match[1]+match[2], "NAME")
 			found.Message = "a Job that the install waits for has not succeeded; only its log and its events can tell why"
-			found = found.WithFix("see what %s and %s show", kubectl("logs", manifest.Sketch(cluster.Key(cluster.Job, "NAMESPACE", job))), kubectl("describe", manifest.Sketch(cluster.Key(cluster.Job, "NAMESPACE", job))))
+			found = found.WithFix("see what %s and %s show", kubectl("logs", manifest.Sketch(kube.Key(kube.Job, "NAMESPACE", job))), kubectl("describe", manifest.Sketch(kube.Key(kube.Job, "NAMESPACE", job))))
 		} else if strings.Contains(seen.Text, "timed out waiting") || strings.Contains(seen.Text, "deadline exceeded") {
 			found.Message = "the tool has given up waiting for something to become ready, and does not say for what"
 			found = found.WithFix("see what `kubectl get pods,events -n NAMESPACE` shows, and `kubectl describe` and `kubectl logs` of each pod that is not ready")

@@ -6,26 +6,26 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // oldPodsBeside returns the pods of an earlier template that stay until a pod is ready.
 func (q inquiry) oldPodsBeside(p pod) []pod {
-	if p.owner.GroupKind() != cluster.Deployment {
+	if p.owner.GroupKind() != kube.Deployment {
 		return nil
 	}
 	deployment := typed[appsv1.Deployment](q.Doctor, p.owner)
 	// What may be taken down has been by now, unless the strategy is not known.
-	if deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType || !p.owner.IsPartial() && !rehearse.KeepsOldPods(deployment) {
+	if deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType || !p.owner.IsPartial() && !simulate.KeepsOldPods(deployment) {
 		return nil
 	}
 	own, _ := q.ownerOf(p.object)
 	var old []pod
-	for _, set := range q.owned(p.owner, cluster.ReplicaSet) {
-		for _, other := range q.owned(set, cluster.Pod) {
+	for _, set := range q.owned(p.owner, kube.ReplicaSet) {
+		for _, other := range q.owned(set, kube.Pod) {
 			if set.Key() != own && isReady(other) && !created(other).After(created(p.object)) {
 				old = append(old, q.podOf(other))
 			}
@@ -35,7 +35,7 @@ func (q inquiry) oldPodsBeside(p pod) []pod {
 }
 
 func (inquiry) deadlock(p pod, field manifest.Path, hindrance string) verdict {
-	return because(rehearse.RolloutStuck.At(p.owner, field, "the rollout of %s never finishes: %s, and no old pod may stop before a new one is ready", p.owner, hindrance).
+	return because(simulate.RolloutStuck.At(p.owner, field, "the rollout of %s never finishes: %s, and no old pod may stop before a new one is ready", p.owner, hindrance).
 		WithFix("use the strategy Recreate, or set maxUnavailable: 1"))
 }
 
@@ -44,7 +44,7 @@ func (q inquiry) awaitsLease(c container, clue logs.Clue) verdict {
 	holder, name := "", "its leader lease"
 	if clue.Name != "" {
 		name = "the leader lease " + clue.Namespace + "/" + clue.Name
-		if lease := q.get(cluster.Lease, clue.Namespace, clue.Name); lease != nil {
+		if lease := q.get(kube.Lease, clue.Namespace, clue.Name); lease != nil {
 			holder = lease.Text(manifest.Field("spec", "holderIdentity"))
 		}
 	}
@@ -63,7 +63,7 @@ func (q inquiry) leaderAmong(pods []*manifest.Object) *manifest.Object {
 	if len(pods) == 1 || q.SkipsReadyPods || pods[0].Text(manifest.Field("spec", "serviceAccountName")) == "default" {
 		return pods[0]
 	}
-	for _, lease := range q.list(cluster.Lease, pods[0].GetNamespace()) {
+	for _, lease := range q.list(kube.Lease, pods[0].GetNamespace()) {
 		holder, _, _ := strings.Cut(lease.Text(manifest.Field("spec", "holderIdentity")), "_")
 		if i := slices.IndexFunc(pods, func(pod *manifest.Object) bool { return pod.GetName() == holder }); i >= 0 {
 			return pods[i]

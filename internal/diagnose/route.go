@@ -5,25 +5,26 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 var routeKinds = []schema.GroupKind{
-	cluster.Ingress, cluster.HTTPRoute, cluster.GRPCRoute,
-	cluster.TLSRoute, cluster.TCPRoute, cluster.UDPRoute,
+	kube.Ingress, kube.HTTPRoute, kube.GRPCRoute,
+	kube.TLSRoute, kube.TCPRoute, kube.UDPRoute,
 }
 
 func (q inquiry) route(object *manifest.Object) verdict {
 	own := []*manifest.Object{object}
-	v := because(q.predict(own, rules.MissingBackend, rules.RouteNotAttached, rules.DuplicateRoute)...).and(q.backends(object))
+	v := because(q.predict(own, checks.MissingBackend, checks.RouteNotAttached, checks.DuplicateRoute)...).and(q.backends(object))
 	for _, field := range object.Expand("spec.tls.*.secretName") {
-		key := cluster.Key(cluster.Secret, object.GetNamespace(), object.Text(field))
+		key := kube.Key(kube.Secret, object.GetNamespace(), object.Text(field))
 		if _, presence := q.Witness.Get(key); presence == cluster.Absent && key.Name != "" {
-			secret := q.absent(need{rules.MissingTLSSecret, object, field, key, "has no certificate"})
+			secret := q.absent(need{checks.MissingTLSSecret, object, field, key, "has no certificate"})
 			// Most controllers serve a certificate of their own instead.
-			if rehearse.ProviderOn(q.Witness, key) == nil {
+			if simulate.ProviderOn(q.Witness, key) == nil {
 				secret = secret.doubted("its controller may serve a default certificate")
 			}
 			v = v.and(secret)
@@ -31,7 +32,7 @@ func (q inquiry) route(object *manifest.Object) verdict {
 	}
 	for _, field := range object.Expand("status.parents.*.conditions.*") {
 		if state := conditionAt(object, field); state.isFalse() && !v.isFailing() && (state.kind == "Accepted" || state.kind == "ResolvedRefs") {
-			v = v.and(because(state.seen.backs(rules.RouteNotAttached.At(object, manifest.Field("spec"), "the Gateway does not serve %s (%s): %s", object, state.reason, finding.Brief(state.message)).
+			v = v.and(because(state.seen.backs(checks.RouteNotAttached.At(object, manifest.Field("spec"), "the Gateway does not serve %s (%s): %s", object, state.reason, finding.Brief(state.message)).
 				WithFix("change what its controller names, in the route or in the Gateway's listeners"))))
 		}
 	}
@@ -44,7 +45,7 @@ func (q inquiry) route(object *manifest.Object) verdict {
 // backends examines the Services that an object sends requests to.
 func (q inquiry) backends(object *manifest.Object) verdict {
 	var services []*manifest.Object
-	for _, key := range rules.Backends(object) {
+	for _, key := range checks.Backends(object) {
 		if service, _ := q.Witness.Get(key); service != nil {
 			services = append(services, service)
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 

@@ -10,17 +10,18 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
-	"github.com/berth-dev/berth/internal/suggest"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // The kinds that can be unhealthy, beside routes and custom resources.
 var (
-	localKinds  = slices.Concat(podOwnerKinds, []schema.GroupKind{cluster.Pod, cluster.Service, cluster.Claim, cluster.Autoscaler})
-	callerKinds = []schema.GroupKind{cluster.APIService, cluster.MutatingWebhooks, cluster.ValidatingWebhooks}
+	localKinds  = slices.Concat(podOwnerKinds, []schema.GroupKind{kube.Pod, kube.Service, kube.Claim, kube.Autoscaler})
+	callerKinds = []schema.GroupKind{kube.APIService, kube.MutatingWebhooks, kube.ValidatingWebhooks}
 )
 
 // A Question says where a diagnosis starts.
@@ -40,8 +41,8 @@ var ErrUnseen = errors.New("cannot be seen")
 
 // Answer finds the objects of a question, and diagnoses them.
 func Answer(ctx context.Context, question Question, options Options) (finding.Result, error) {
-	namespace := cluster.Key(cluster.Namespace, "", question.Namespace)
-	if len(question.Targets) == 1 && question.Targets[0].GroupKind == cluster.Namespace && question.Targets[0].Name != "" {
+	namespace := kube.Key(kube.Namespace, "", question.Namespace)
+	if len(question.Targets) == 1 && question.Targets[0].GroupKind == kube.Namespace && question.Targets[0].Name != "" {
 		namespace, question.Namespace, question.Targets = question.Targets[0], question.Targets[0].Name, nil
 	}
 	d := New(options, question.Namespace)
@@ -64,7 +65,7 @@ func isOutsideNamespaces(key manifest.Key) bool { return key.Namespace == "" }
 func (d *Doctor) subjectsOf(question Question) ([]*manifest.Object, error) {
 	if len(question.Targets) == 0 {
 		subjects := d.everything(question.Namespace, question.Selector)
-		if _, arePodsKnown := d.Witness.List(cluster.Pod, question.Namespace); len(subjects) == 0 && !arePodsKnown {
+		if _, arePodsKnown := d.Witness.List(kube.Pod, question.Namespace); len(subjects) == 0 && !arePodsKnown {
 			return nil, fmt.Errorf("the pods %w", ErrUnseen)
 		}
 		return subjects, nil
@@ -101,23 +102,23 @@ func (d *Doctor) notFound(key manifest.Key) error {
 // everything returns what can be unhealthy in a namespace, or in the cluster if that is empty, and has some labels.
 // It leaves out what another of these objects owns, and so speaks for.
 func (d *Doctor) everything(namespace string, selector labels.Selector) []*manifest.Object {
-	kinds := slices.Concat(localKinds, []schema.GroupKind{cluster.Ingress}, d.customKinds(true), callerKinds)
+	kinds := slices.Concat(localKinds, []schema.GroupKind{kube.Ingress}, d.customKinds(true), callerKinds)
 	if namespace == "" {
-		kinds = slices.Concat([]schema.GroupKind{cluster.Namespace, cluster.Node}, kinds, d.customKinds(false))
+		kinds = slices.Concat([]schema.GroupKind{kube.Namespace, kube.Node}, kinds, d.customKinds(false))
 	}
 	objects := slices.Concat(each(kinds, func(kind schema.GroupKind) []*manifest.Object {
 		if !slices.Contains(callerKinds, kind) {
 			return d.list(kind, namespace)
 		}
 		return slices.DeleteFunc(d.list(kind, ""), func(caller *manifest.Object) bool {
-			return !slices.ContainsFunc(rules.Backends(caller), func(service manifest.Key) bool { return namespace == "" || service.Namespace == namespace })
+			return !slices.ContainsFunc(checks.Backends(caller), func(service manifest.Key) bool { return namespace == "" || service.Namespace == namespace })
 		})
 	})...)
-	if home := d.get(cluster.Namespace, "", namespace); home != nil && home.GetDeletionTimestamp() != nil {
+	if home := d.get(kube.Namespace, "", namespace); home != nil && home.GetDeletionTimestamp() != nil {
 		objects = append(objects, home)
 	}
 	objects = slices.DeleteFunc(objects, func(object *manifest.Object) bool {
-		isIdle := object.GroupKind() == cluster.Namespace && object.GetDeletionTimestamp() == nil
+		isIdle := object.GroupKind() == kube.Namespace && object.GetDeletionTimestamp() == nil
 		return isIdle || !selector.Empty() && !selector.Matches(labels.Set(object.GetLabels()))
 	})
 	return d.roots(objects)
@@ -132,7 +133,7 @@ func (d *Doctor) roots(objects []*manifest.Object) []*manifest.Object {
 			return false
 		}
 		// Some projects keep a record for each pod, which has no life of its own.
-		return slices.Contains(podOwnerKinds, owner.GroupKind) && object.GroupKind() != cluster.Claim || owner.GroupKind == cluster.Pod
+		return slices.Contains(podOwnerKinds, owner.GroupKind) && object.GroupKind() != kube.Claim || owner.GroupKind == kube.Pod
 	})
 }
 
@@ -140,7 +141,7 @@ func (d *Doctor) roots(objects []*manifest.Object) []*manifest.Object {
 func (d *Doctor) customKinds(areNamespaced bool) []schema.GroupKind {
 	return slices.Clone(d.kinds.Get(areNamespaced, func() []schema.GroupKind {
 		var kinds []schema.GroupKind
-		for _, crd := range d.list(cluster.CRD, "") {
+		for _, crd := range d.list(kube.CRD, "") {
 			kind := manifest.KindDefinedBy(crd)
 			// Measurements are served like objects, and are none.
 			if (crd.Text(manifest.Field("spec", "scope")) == "Namespaced") == areNamespaced && !strings.HasSuffix(kind.Group, "metrics.k8s.io") {

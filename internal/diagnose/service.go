@@ -11,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // A demand is a connection to a Service that was seen to fail. Without one, a Service that leads nowhere may just be unused.
@@ -57,7 +57,7 @@ func (q inquiry) endpoints(object *manifest.Object, d demand) verdict {
 	case service.Spec.Type == corev1.ServiceTypeExternalName:
 		return healthy("stands for %s", service.Spec.ExternalName)
 	case d.port != 0 && len(offered) > 0 && service.Spec.ClusterIP != corev1.ClusterIPNone && !slices.Contains(offered, fmt.Sprint(d.port)):
-		return because(rules.MissingBackend.At(object, manifest.Field("spec", "ports"), "%s is called on the port %d, and has only %s", object, d.port, finding.List(offered)).
+		return because(checks.MissingBackend.At(object, manifest.Field("spec", "ports"), "%s is called on the port %d, and has only %s", object, d.port, finding.List(offered)).
 			WithFix("call a port of the Service, not of the container, or add this one to it"))
 	case len(service.Spec.Selector) == 0 && object.Detail == manifest.Sketched:
 		return q.namesake(object, d)
@@ -82,7 +82,7 @@ func (q inquiry) endpoints(object *manifest.Object, d demand) verdict {
 
 // namesake stands in for a selector that is not shown.
 func (q inquiry) namesake(service *manifest.Object, d demand) verdict {
-	for _, object := range slices.Concat(q.workloadsIn(service.GetNamespace()), q.list(cluster.Pod, service.GetNamespace())) {
+	for _, object := range slices.Concat(q.workloadsIn(service.GetNamespace()), q.list(kube.Pod, service.GetNamespace())) {
 		if d.isSeen && (object.GetName() == service.GetName() || object.GetName() == service.GetName()+"-0") {
 			if v := q.follow(object); v.isFailing() {
 				return v.saying("is probably served by %s", object)
@@ -104,7 +104,7 @@ func (q inquiry) withoutEndpoints(service *manifest.Object, pods []*manifest.Obj
 	}
 	v := all(each(workloads, q.follow))
 	if wanted, _ := replicasOf(workloads[0]); v.isSound() && wanted == 0 && d.isSeen {
-		v = because(rules.ServiceSelectsNothing.At(workloads[0], manifest.Field("spec", "replicas"), "%s has no endpoints: %s runs no pods", service, workloads[0]).WithFix("scale it up"))
+		v = because(checks.ServiceSelectsNothing.At(workloads[0], manifest.Field("spec", "replicas"), "%s has no endpoints: %s runs no pods", service, workloads[0]).WithFix("scale it up"))
 	} else if v.isSound() {
 		return healthy("has no pods for now")
 	}
@@ -112,8 +112,8 @@ func (q inquiry) withoutEndpoints(service *manifest.Object, pods []*manifest.Obj
 }
 
 func (q inquiry) selectsNothing(service *manifest.Object, d demand) verdict {
-	predictions := q.predict(append(q.workloadsIn(service.GetNamespace()), service), rules.ServiceSelectsNothing)
-	pods, areAllKnown := q.Witness.List(cluster.Pod, service.GetNamespace())
+	predictions := q.predict(append(q.workloadsIn(service.GetNamespace()), service), checks.ServiceSelectsNothing)
+	pods, areAllKnown := q.Witness.List(kube.Pod, service.GetNamespace())
 	if hasNoLabels := func(pod *manifest.Object) bool { return pod.IsPartial() && len(pod.GetLabels()) == 0 }; len(predictions) == 0 && (!areAllKnown || slices.ContainsFunc(pods, hasNoLabels)) {
 		return unknown()
 	}
@@ -122,7 +122,7 @@ func (q inquiry) selectsNothing(service *manifest.Object, d demand) verdict {
 	}
 	if len(predictions) == 0 {
 		selector := labels.Set(typed[corev1.Service](q.Doctor, service).Spec.Selector)
-		predictions = append(predictions, rules.ServiceSelectsNothing.At(service, manifest.Field("spec", "selector"), "%s has no endpoints: no pod in its namespace has the labels of its selector, %s", service, selector).
+		predictions = append(predictions, checks.ServiceSelectsNothing.At(service, manifest.Field("spec", "selector"), "%s has no endpoints: no pod in its namespace has the labels of its selector, %s", service, selector).
 			WithFix("give it the labels of the pods that it is for, or install those"))
 	}
 	// Charts leave Services behind for parts that are turned off.
@@ -137,22 +137,22 @@ func (q inquiry) ownEndpoints(service *manifest.Object, d demand) verdict {
 	if !d.isSeen {
 		return healthy("has no selector")
 	}
-	_, areAllKnown := q.Witness.List(cluster.EndpointSlice, service.GetNamespace())
+	_, areAllKnown := q.Witness.List(kube.EndpointSlice, service.GetNamespace())
 	if !areAllKnown || slices.ContainsFunc(q.slicesOf(service), func(slice *manifest.Object) bool { return len(slice.Texts("endpoints.*.addresses.*")) > 0 }) {
 		return healthy("has no selector")
 	}
-	return because(rules.ServiceSelectsNothing.At(service, manifest.Field("spec"), "%s has no selector, and nothing has given it endpoints", service).WithFix("give it the labels of its pods as a selector"))
+	return because(checks.ServiceSelectsNothing.At(service, manifest.Field("spec"), "%s has no selector, and nothing has given it endpoints", service).WithFix("give it the labels of its pods as a selector"))
 }
 
 func (q inquiry) slicesOf(service *manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(q.list(cluster.EndpointSlice, service.GetNamespace()), func(slice *manifest.Object) bool {
+	return slices.DeleteFunc(q.list(kube.EndpointSlice, service.GetNamespace()), func(slice *manifest.Object) bool {
 		return slice.GetLabels()[discoveryv1.LabelServiceName] != service.GetName()
 	})
 }
 
 // targetPorts compares where a Service forwards to with what a ready pod declares and logs.
 func (q inquiry) targetPorts(service *manifest.Object, server pod, d demand) verdict {
-	predictions := q.predict([]*manifest.Object{service, server.owner}, rules.ServiceMissesPort)
+	predictions := q.predict([]*manifest.Object{service, server.owner}, checks.ServiceMissesPort)
 	if len(predictions) == 0 && !d.isSeen && !q.isAsked {
 		return verdict{}
 	}
@@ -171,8 +171,8 @@ func (q inquiry) targetPorts(service *manifest.Object, server pod, d demand) ver
 		isPredicted := func(found finding.Finding) bool { return strings.HasPrefix(found.Field, field.String()) }
 		own := slices.DeleteFunc(slices.Clone(listeners), func(l logs.Listener) bool { return l.Port != target })
 		switch {
-		case len(own) > 0 && !slices.ContainsFunc(own, func(l logs.Listener) bool { return !rules.IsLoopback(l.Host) }) && len(server.Spec.Containers) == 1:
-			return because(log.quote(own[0].Entry).backs(rules.ListensOnLoopback.At(server.owner, nil, "%s leads nowhere: the log of %s says that it listens only on loopback (%s:%d)", service, server.owner, own[0].Host, target).
+		case len(own) > 0 && !slices.ContainsFunc(own, func(l logs.Listener) bool { return !checks.IsLoopback(l.Host) }) && len(server.Spec.Containers) == 1:
+			return because(log.quote(own[0].Entry).backs(checks.ListensOnLoopback.At(server.owner, nil, "%s leads nowhere: the log of %s says that it listens only on loopback (%s:%d)", service, server.owner, own[0].Host, target).
 				As(finding.Error).WithFix("listen on 0.0.0.0")))
 		case len(own) > 0:
 			predictions = slices.DeleteFunc(predictions, isPredicted)
@@ -180,7 +180,7 @@ func (q inquiry) targetPorts(service *manifest.Object, server pod, d demand) ver
 			return confirmed(predictions, isPredicted)
 		case d.isSeen && len(listeners) > 0 && !listeners[len(listeners)-1].IsAuxiliary && target != 0 && !probesPort(server, target):
 			last := listeners[len(listeners)-1]
-			return because(log.quote(last.Entry).backs(rules.ServiceMissesPort.At(service, field.Child("targetPort"), "%s leads nowhere: its targetPort is %d, and the log of %s says that it listens on %d", service, target, server.owner, last.Port).
+			return because(log.quote(last.Entry).backs(checks.ServiceMissesPort.At(service, field.Child("targetPort"), "%s leads nowhere: its targetPort is %d, and the log of %s says that it listens on %d", service, target, server.owner, last.Port).
 				As(finding.Error).WithFix("set targetPort to %d, or have the program listen on %d", last.Port, target)))
 		}
 	}
@@ -211,7 +211,7 @@ func (q inquiry) loadBalancer(object *manifest.Object) verdict {
 }
 
 func (d *Doctor) selectorOf(service *manifest.Object) labels.Selector {
-	if service.GroupKind() == cluster.Service {
+	if service.GroupKind() == kube.Service {
 		if selector := typed[corev1.Service](d, service).Spec.Selector; len(selector) > 0 {
 			return labels.SelectorFromValidatedSet(selector)
 		}
@@ -222,7 +222,7 @@ func (d *Doctor) selectorOf(service *manifest.Object) labels.Selector {
 // podsBehind returns the pods that a Service selects, and that have not ended.
 func (d *Doctor) podsBehind(service *manifest.Object) []*manifest.Object {
 	selector := d.selectorOf(service)
-	return slices.DeleteFunc(d.list(cluster.Pod, service.GetNamespace()), func(pod *manifest.Object) bool {
+	return slices.DeleteFunc(d.list(kube.Pod, service.GetNamespace()), func(pod *manifest.Object) bool {
 		return !selector.Matches(labels.Set(pod.GetLabels())) || phaseOf(pod) == corev1.PodSucceeded || phaseOf(pod) == corev1.PodFailed
 	})
 }
@@ -237,5 +237,5 @@ func (d *Doctor) workloadsBehind(service *manifest.Object) []*manifest.Object {
 
 // workloadsIn returns those whose pods run for good.
 func (d *Doctor) workloadsIn(namespace string) []*manifest.Object {
-	return slices.Concat(each([]schema.GroupKind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet}, func(kind schema.GroupKind) []*manifest.Object { return d.list(kind, namespace) })...)
+	return slices.Concat(each([]schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet}, func(kind schema.GroupKind) []*manifest.Object { return d.list(kind, namespace) })...)
 }

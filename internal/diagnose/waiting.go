@@ -7,11 +7,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 var (
@@ -58,8 +58,8 @@ func (q inquiry) misconfigured(c container, message string) verdict {
 	case missingSource.MatchString(message), missingKey.MatchString(message):
 		return q.missingSource(c.pod, message)
 	case strings.Contains(message, "breaks non-root policy"):
-		return confirmed(q.predict(workload, rules.RootUnderNonRoot), c.isMeant).or(func() verdict {
-			return because(c.at(rules.RootUnderNonRoot, keys("securityContext", "runAsUser"), "%s may not start: it has runAsUser: 0 under runAsNonRoot", c).
+		return confirmed(q.predict(workload, checks.RootUnderNonRoot), c.isMeant).or(func() verdict {
+			return because(c.at(checks.RootUnderNonRoot, keys("securityContext", "runAsUser"), "%s may not start: it has runAsUser: 0 under runAsNonRoot", c).
 				WithFix("give it another user, or set runAsNonRoot: false on this container"))
 		})
 	case strings.Contains(message, "has runAsNonRoot and image"):
@@ -67,12 +67,12 @@ func (q inquiry) misconfigured(c container, message string) verdict {
 		if strings.Contains(message, "non-numeric") {
 			problem = "its image gives its user by name, which the kubelet cannot check"
 		}
-		return because(c.at(rules.RootUnderNonRoot, keys("securityContext"), "%s may not start: it has runAsNonRoot and no runAsUser, and %s", c, problem).
+		return because(c.at(checks.RootUnderNonRoot, keys("securityContext"), "%s may not start: it has runAsNonRoot and no runAsUser, and %s", c, problem).
 			WithFix("set runAsUser to the number of a user that the image can run as, such as 65532"))
 	case strings.Contains(message, "cache: timed out"):
 		return q.wait(c.object, created(c.object), "its node to read a Secret or ConfigMap")
 	case message == "":
-		return confirmed(q.predict(workload, rules.MissingPodSource, rules.MissingKey, rules.RootUnderNonRoot), nil).or(func() verdict {
+		return confirmed(q.predict(workload, checks.MissingPodSource, checks.MissingKey, checks.RootUnderNonRoot), nil).or(func() verdict {
 			return q.cannotTell(c.object, "the kubelet cannot put together the settings of %s", c)
 		})
 	}
@@ -82,29 +82,29 @@ func (q inquiry) misconfigured(c container, message string) verdict {
 // missingSource explains the kubelet's word on an absent ConfigMap, Secret or key.
 func (q inquiry) missingSource(p pod, message string) verdict {
 	if match := missingSource.FindStringSubmatch(message); match != nil {
-		kind := cluster.Secret
+		kind := kube.Secret
 		if match[1] == "configmap" {
-			kind = cluster.ConfigMap
+			kind = kube.ConfigMap
 		}
-		key := cluster.Key(kind, p.Namespace, match[2])
-		return q.absent(need{rules.MissingPodSource, p.owner, sourceField(p.owner, key), key, "cannot start"})
+		key := kube.Key(kind, p.Namespace, match[2])
+		return q.absent(need{checks.MissingPodSource, p.owner, sourceField(p.owner, key), key, "cannot start"})
 	}
 	match := missingKey.FindStringSubmatch(message)
 	key := match[1] + match[4]
-	return confirmed(q.predict([]*manifest.Object{p.owner}, rules.MissingKey), func(found finding.Finding) bool { return strings.Contains(found.Message, `"`+key+`"`) }).or(func() verdict {
+	return confirmed(q.predict([]*manifest.Object{p.owner}, checks.MissingKey), func(found finding.Finding) bool { return strings.Contains(found.Message, `"`+key+`"`) }).or(func() verdict {
 		holder := "a Secret or ConfigMap that it mounts"
 		if match[2] != "" {
 			holder = match[2] + " " + p.Namespace + "/" + match[3]
-			source := q.get(cluster.Secret, p.Namespace, match[3])
-			if match[2] == cluster.ConfigMap.Kind {
-				source = q.get(cluster.ConfigMap, p.Namespace, match[3])
+			source := q.get(kube.Secret, p.Namespace, match[3])
+			if match[2] == kube.ConfigMap.Kind {
+				source = q.get(kube.ConfigMap, p.Namespace, match[3])
 			}
 			if source != nil && source.Text(manifest.Field("data", key)) != "" {
 				return starting("%s has got the key %q since it was missed, and the next try is due", source, key)
 			}
 		}
 		field := p.owner.Find(p.specField(), func(text string) bool { return text == key })
-		return because(rules.MissingKey.At(p.owner, field, "%s cannot start: %s has no key %q", p.owner, holder, key).WithFix("name a key that it has, or add %q to it", key))
+		return because(checks.MissingKey.At(p.owner, field, "%s cannot start: %s has no key %q", p.owner, holder, key).WithFix("name a key that it has, or add %q to it", key))
 	})
 }
 

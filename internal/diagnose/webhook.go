@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/logs"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
-	"github.com/berth-dev/berth/internal/webhook"
+	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 var (
@@ -35,17 +36,17 @@ func (q inquiry) callOf(victim *manifest.Object, name, message string) (c call, 
 	c = call{name: "the webhook " + name, problem: finding.Brief(callFailure.ReplaceAllString(message, "")), at: victim}
 	if match := calledService.FindStringSubmatch(message); match != nil {
 		port, _ := strconv.ParseInt(cmp.Or(match[3], "443"), 10, 32) // the expression has only digits
-		c.service, c.port = cluster.Key(cluster.Service, match[2], match[1]), int32(port)
+		c.service, c.port = kube.Key(kube.Service, match[2], match[1]), int32(port)
 	}
 	hooks := slices.DeleteFunc(webhook.All(q.Witness), func(hook webhook.Hook) bool { return hook.Name != name })
 	if len(hooks) > 0 {
 		c.name, c.at, c.field = hooks[0].String(), hooks[0].Configuration, hooks[0].Field.Child("clientConfig")
 		if service := hooks[0].ClientConfig.Service; service != nil {
-			c.service, c.port = cluster.Key(cluster.Service, service.Namespace, service.Name), hooks[0].Port()
+			c.service, c.port = kube.Key(kube.Service, service.Namespace, service.Name), hooks[0].Port()
 		}
 	}
-	_, areMutatorsKnown := q.Witness.List(cluster.MutatingWebhooks, "")
-	_, areValidatorsKnown := q.Witness.List(cluster.ValidatingWebhooks, "")
+	_, areMutatorsKnown := q.Witness.List(kube.MutatingWebhooks, "")
+	_, areValidatorsKnown := q.Witness.List(kube.ValidatingWebhooks, "")
 	return c, len(hooks) == 0 && areMutatorsKnown && areValidatorsKnown
 }
 
@@ -57,7 +58,7 @@ func (q inquiry) webhookDown(victim *manifest.Object, name, message string) verd
 	}
 	identity := "webhook " + cmp.Or(c.service.Namespace+c.service.Name, name)
 	if logs.Read(c.problem).Fault == logs.Untrusted {
-		found := rules.WrongCABundle.At(c.at, c.field.Child("caBundle"), "the API server does not trust %s: its caBundle does not fit the certificate that it serves: %s", c.name, strings.TrimPrefix(c.problem, "tls: failed to verify certificate: ")).
+		found := checks.WrongCABundle.At(c.at, c.field.Child("caBundle"), "the API server does not trust %s: its caBundle does not fit the certificate that it serves: %s", c.name, strings.TrimPrefix(c.problem, "tls: failed to verify certificate: ")).
 			As(finding.Error).
 			WithFix("have the caBundle written anew: restart the webhook or its CA injector, and keep a fixed caBundle out of the manifests")
 		if strings.Contains(c.problem, "expired") {
@@ -65,7 +66,7 @@ func (q inquiry) webhookDown(victim *manifest.Object, name, message string) verd
 		}
 		return q.unlessAdmitted(victim, becauseOf(identity, found))
 	}
-	found := rehearse.WebhookUnreachable.At(c.at, c.field, "%s does not answer, and holds up %s: %s", c.name, victim, c.problem)
+	found := simulate.WebhookUnreachable.At(c.at, c.field, "%s does not answer, and holds up %s: %s", c.name, victim, c.problem)
 	service, presence := q.Witness.Get(c.service)
 	switch {
 	case c.service.Name != "" && (presence == cluster.Absent || logs.Read(c.problem).Fault == logs.NoSuchObject && service == nil):
@@ -97,13 +98,13 @@ func (q inquiry) unlessAdmitted(victim *manifest.Object, v verdict) verdict {
 
 func (q inquiry) servesWebhook(c call, service, victim *manifest.Object) verdict {
 	if c.field != nil {
-		v := confirmed(q.predict([]*manifest.Object{c.at}, rules.MissingBackend), func(found finding.Finding) bool { return strings.Contains(found.Message, service.String()) })
+		v := confirmed(q.predict([]*manifest.Object{c.at}, checks.MissingBackend), func(found finding.Finding) bool { return strings.Contains(found.Message, service.String()) })
 		if !v.isSilent() {
 			return v
 		}
 	}
 	if slices.ContainsFunc(q.workloadsBehind(service), func(server *manifest.Object) bool { return server.Key() == victim.Key() }) && !slices.ContainsFunc(q.podsBehind(service), isReady) {
-		return becauseOf("webhook "+service.GetNamespace()+service.GetName(), rules.WebhookBlocksOwnPods.At(c.at, c.field.Parent(), "%s must approve its own pods, those of %s, so they cannot be created while none runs", c.name, victim).
+		return becauseOf("webhook "+service.GetNamespace()+service.GetName(), checks.WebhookBlocksOwnPods.At(c.at, c.field.Parent(), "%s must approve its own pods, those of %s, so they cannot be created while none runs", c.name, victim).
 			WithFix("leave out the namespace %s with a namespaceSelector, or these pods with an objectSelector, or set failurePolicy: Ignore", victim.GetNamespace()))
 	}
 	v := q.reach(service, c.port)
@@ -115,7 +116,7 @@ func (q inquiry) servesWebhook(c call, service, victim *manifest.Object) verdict
 
 // webhooks examines a configuration by the Services that it calls.
 func (q inquiry) webhooks(object *manifest.Object) verdict {
-	v := because(q.predict([]*manifest.Object{object}, rules.MissingBackend)...).and(q.backends(object))
+	v := because(q.predict([]*manifest.Object{object}, checks.MissingBackend)...).and(q.backends(object))
 	if !slices.ContainsFunc(webhook.Of(object), webhook.Hook.FailsClosed) {
 		v = v.doubted("its failurePolicy is Ignore, so requests pass without it")
 	}

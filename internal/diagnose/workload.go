@@ -9,10 +9,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 func (q inquiry) deployment(object *manifest.Object) verdict {
@@ -24,7 +24,7 @@ func (q inquiry) deployment(object *manifest.Object) verdict {
 	if progress := conditionOf(object, appsv1.DeploymentProgressing); progress.reason == "ReplicaSetCreateError" {
 		return q.refusal(object, progress.seen).saying("cannot create its ReplicaSet")
 	}
-	sets := q.owned(object, cluster.ReplicaSet)
+	sets := q.owned(object, kube.ReplicaSet)
 	if len(sets) == 0 {
 		return q.podsOf(object, wanted, ready).saying("has %d of %s ready", ready, finding.Plural(wanted, "pod"))
 	}
@@ -41,7 +41,7 @@ func (q inquiry) deployment(object *manifest.Object) verdict {
 	}
 	isRollingOut := false
 	for _, set := range sets {
-		if old := q.owned(set, cluster.Pod); set != current && count(set, "status", "replicas")+len(old) > 0 {
+		if old := q.owned(set, kube.Pod); set != current && count(set, "status", "replicas")+len(old) > 0 {
 			isRollingOut = isRollingOut || count(set, "status", "replicas") > 0
 			if fresh < wanted && !v.isFailing() {
 				v = v.and(q.sample(slices.DeleteFunc(old, func(pod *manifest.Object) bool { return pod.GetDeletionTimestamp() == nil })))
@@ -78,7 +78,7 @@ func isBehind(object *manifest.Object) bool {
 }
 
 func replicasOf(object *manifest.Object) (wanted, ready int) {
-	if object.GroupKind() == cluster.DaemonSet {
+	if object.GroupKind() == kube.DaemonSet {
 		return count(object, "status", "desiredNumberScheduled"), count(object, "status", "numberReady")
 	}
 	if _, isSet := manifest.Field("spec", "replicas").In(object.Object); !isSet {
@@ -90,7 +90,7 @@ func replicasOf(object *manifest.Object) (wanted, ready int) {
 // replicated examines a workload that owns its pods itself.
 func (q inquiry) replicated(object *manifest.Object) verdict {
 	wanted, ready := replicasOf(object)
-	isDaemon := object.GroupKind() == cluster.DaemonSet
+	isDaemon := object.GroupKind() == kube.DaemonSet
 	// The controller of a DaemonSet may write no status while it can create no pods.
 	if isUnseen := isDaemon && count(object, "status", "observedGeneration") == 0; wanted == 0 && isUnseen {
 		return q.podsOf(object, 1, 0).saying("has no pods")
@@ -116,19 +116,19 @@ func (q inquiry) isUpdating(object *manifest.Object, wanted int) bool {
 
 // outdatedPod finds the pod that a StatefulSet waits for, although its template has been mended.
 func (q inquiry) outdatedPod(object *manifest.Object) verdict {
-	if object.GroupKind() != cluster.StatefulSet {
+	if object.GroupKind() != kube.StatefulSet {
 		return verdict{}
 	}
 	set := typed[appsv1.StatefulSet](q.Doctor, object)
 	if set.Status.UpdateRevision == "" || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || count(object, "spec", "updateStrategy", "rollingUpdate", "partition") > 0 {
 		return verdict{}
 	}
-	for _, pod := range q.owned(object, cluster.Pod) {
+	for _, pod := range q.owned(object, kube.Pod) {
 		if pod.GetLabels()[appsv1.StatefulSetRevisionLabel] == set.Status.UpdateRevision || isReady(pod) || pod.GetDeletionTimestamp() != nil {
 			continue
 		}
 		if v := q.follow(pod); v.isFailing() {
-			return because(rehearse.RolloutStuck.At(pod, nil, "%s does not roll out its new template: it waits for %s, which is from an earlier one and will not become ready", object, pod).
+			return because(simulate.RolloutStuck.At(pod, nil, "%s does not roll out its new template: it waits for %s, which is from an earlier one and will not become ready", object, pod).
 				WithRemark("what stops that pod: %s", v.causes[0].Message).
 				WithFix("if the new template mends that, run %s", kubectl("delete", pod)))
 		}
@@ -139,7 +139,7 @@ func (q inquiry) outdatedPod(object *manifest.Object) verdict {
 // podsOf examines the pods of their direct owner. Only a verdict on pods that are not there has a message.
 func (q inquiry) podsOf(owner *manifest.Object, wanted, ready int) verdict {
 	var alive, others []*manifest.Object
-	for _, pod := range q.owned(owner, cluster.Pod) {
+	for _, pod := range q.owned(owner, kube.Pod) {
 		if phase := phaseOf(pod); pod.GetDeletionTimestamp() == nil && phase != corev1.PodFailed && phase != corev1.PodSucceeded {
 			alive = append(alive, pod)
 		} else {
@@ -154,7 +154,7 @@ func (q inquiry) podsOf(owner *manifest.Object, wanted, ready int) verdict {
 		return healthy("").and(v) // they are there, and cannot be seen
 	}
 	// A StatefulSet makes its next pod only once the others are ready, so an old refusal says nothing.
-	if refusal, isRefused := q.lastRefusal(owner); isRefused && (v.isSound() || owner.GroupKind() != cluster.StatefulSet) {
+	if refusal, isRefused := q.lastRefusal(owner); isRefused && (v.isSound() || owner.GroupKind() != kube.StatefulSet) {
 		return q.refusal(owner, refusal).saying("cannot create its pods").and(v)
 	}
 	if v.isSound() {
@@ -171,7 +171,7 @@ func (q inquiry) withoutPods(owner *manifest.Object) verdict {
 	if !q.showsState(owner) {
 		return unknown()
 	}
-	if _, areAllKnown := q.Witness.List(cluster.Pod, owner.GetNamespace()); !areAllKnown {
+	if _, areAllKnown := q.Witness.List(kube.Pod, owner.GetNamespace()); !areAllKnown {
 		found := CauseUnknown.At(owner, nil, "%s lacks pods, and they cannot be seen", owner).WithFix("see what %s and `kubectl get pods,events` show", kubectl("describe", owner))
 		return becauseOf(fmt.Sprint(CauseUnknown.Name, q.workloadOf(owner)), found)
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/base/limit"
 )
 
 // ReadBytes returns the content of a file or pipe, up to limit.FileSize.

@@ -6,7 +6,7 @@ import (
 
 	yamlnode "go.yaml.in/yaml/v4"
 
-	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/base/limit"
 )
 
 // nodeWeight is roughly what a value takes in memory, beside its text.

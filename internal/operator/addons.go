@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/berth-dev/berth/api/v1alpha1"
-	"github.com/berth-dev/berth/internal/addon"
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // workers is high since a run mostly waits for its pods. The slots bound the real work.
@@ -92,7 +92,7 @@ func (a *addons) Reconcile(ctx context.Context, queued reconcile.Request) (recon
 	defer free()
 	object, err := a.get(ctx, a.served, queued.NamespacedName)
 	if object == nil {
-		a.metrics.forget(cluster.Key(a.served.GroupKind(), queued.Namespace, queued.Name))
+		a.metrics.forget(kube.Key(a.served.GroupKind(), queued.Namespace, queued.Name))
 		return reconcile.Result{}, err
 	}
 	ctx, done := a.interruptible(ctx, queued.NamespacedName, object.GetGeneration())

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/berth-dev/berth/api/v1alpha1"
-	"github.com/berth-dev/berth/internal/addon"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // An Allowance lists the sorts of sources that Addons may have, and the URLs at or below which they may lie. The empty one allows all.

@@ -10,12 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/berth-dev/berth/api/v1alpha1"
-	"github.com/berth-dev/berth/internal/addon"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/report"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/addon"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
 

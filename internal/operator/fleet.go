@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-dev/berth/internal/addon"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // A fleet has a controller for the objects of each AddonKind. The manager can neither stop one nor start one anew.

@@ -17,11 +17,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/berth-dev/berth/internal/addon"
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // kinds reconciles the AddonKinds, one at a time.
@@ -66,7 +66,7 @@ func (k *kinds) Reconcile(ctx context.Context, queued reconcile.Request) (reconc
 }
 
 func (k *kinds) serve(ctx context.Context, kind *addon.Kind, b *board) error {
-	crd, err := k.get(ctx, cluster.CRD.WithVersion("v1"), client.ObjectKey{Name: kind.Resource().String()})
+	crd, err := k.get(ctx, kube.CRD.WithVersion("v1"), client.ObjectKey{Name: kind.Resource().String()})
 	isOwn, isDeleted := crd != nil && crd.GetAnnotations()[addon.KindAnnotation] == kind.GetName(), kind.GetDeletionTimestamp() != nil
 	switch {
 	case err != nil:

@@ -13,12 +13,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-dev/berth/api/v1alpha1"
-	"github.com/berth-dev/berth/internal/addon"
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/source/addon"
 )
 
 // A turn is one look at one resource. All that it reads or changes for the release, it does as that resource's account.
@@ -151,7 +151,7 @@ func (t *turn) mayLeave(ctx context.Context) bool {
 	if _, err := t.releases.History(ctx, t.request.Release); t.status.Revision == 0 && apierrors.IsForbidden(err) {
 		return true
 	}
-	home, _ := t.get(ctx, cluster.Namespace.WithVersion("v1"), client.ObjectKey{Name: t.object.GetNamespace()}) // without it, the next turn asks again
+	home, _ := t.get(ctx, kube.Namespace.WithVersion("v1"), client.ObjectKey{Name: t.object.GetNamespace()}) // without it, the next turn asks again
 	return home != nil && home.GetDeletionTimestamp() != nil
 }
 

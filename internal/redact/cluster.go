@@ -5,16 +5,17 @@ import (
 	"context"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/memo"
+	"github.com/berth-dev/berth/internal/kube"
 )
 
 // AddNamespace reads the Secrets of a namespace, or of all if that is empty, as far as a view has them.
 func (r *Redactor) AddNamespace(view cluster.View, namespace string) {
-	secrets, _ := view.List(cluster.Secret, namespace)
+	secrets, _ := view.List(kube.Secret, namespace)
 	if len(secrets) > 0 {
 		// A Secret often has the name of a Service, which a diagnosis must still be able to read.
-		services, _ := view.List(cluster.Service, namespace)
+		services, _ := view.List(kube.Service, namespace)
 		r.AddObjects(slices.Concat(secrets, services)...)
 	}
 }

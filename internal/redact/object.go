@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -19,7 +19,7 @@ func (r *Redactor) Object(object *manifest.Object) *manifest.Object {
 	clean := *object
 	clean.Object, _ = r.Content(object.Object).(map[string]any)
 	delete(clean.Object, "binaryData")
-	if object.GroupKind() != cluster.Secret {
+	if object.GroupKind() != kube.Secret {
 		return &clean
 	}
 	data := clean.Block(manifest.Field("data"))

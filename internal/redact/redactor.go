@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/parallel"
 )
 
 // Mask stands for what was taken out.

@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -162,7 +162,7 @@ func (s *Secrets) addObject(object *manifest.Object) {
 	switch {
 	case isSecret(object):
 		s.addSecret(object.Object)
-	case object.GetKind() != cluster.CRD.Kind:
+	case object.GetKind() != kube.CRD.Kind:
 		s.AddPasswords(object.Object)
 	}
 }
@@ -171,7 +171,7 @@ func (s *Secrets) addObject(object *manifest.Object) {
 func isSecret(object *manifest.Object) bool {
 	kind := object.GetKind()
 	isMisspelt := object.GetAPIVersion() == "v1" && strings.HasPrefix(strings.ToLower(kind), "sec")
-	return kind == cluster.Secret.Kind || isMisspelt || object.Object["stringData"] != nil
+	return kind == kube.Secret.Kind || isMisspelt || object.Object["stringData"] != nil
 }
 
 // fieldsWithoutValues are those of a Secret that are public. Any other may be a misspelt "data".
@@ -179,7 +179,7 @@ var fieldsWithoutValues = []string{"apiVersion", "kind", "metadata", "type", "im
 
 func (s *Secrets) addSecret(fields map[string]any) {
 	secretType, _ := fields["type"].(string)
-	if slices.Contains(cluster.RecordTypes, secretType) {
+	if slices.Contains(kube.RecordTypes, secretType) {
 		return
 	}
 	for field, entries := range fields {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // applicable returns the target without the objects that are to stay as they are, and the changes that say so.
@@ -23,7 +23,7 @@ func (r *run) applicable(revision *record.Revision) (content record.Content, kep
 			reason = fmt.Sprintf("it is shared with %s; --take-ownership would update it", record.Manager(live))
 		case live == nil || !isRollback(revision):
 			return false
-		case kind == cluster.CRD, kind == cluster.Claim:
+		case kind == kube.CRD, kind == kube.Claim:
 			// An old CRD may lack a version or a field that objects are stored with by now, and a claim cannot shrink.
 			return true
 		case live.GetAPIVersion() == object.GetAPIVersion():
@@ -40,6 +40,6 @@ func (r *run) applicable(revision *record.Revision) (content record.Content, kep
 // withoutFinishedJobs returns what a deployed revision leaves on the cluster. A Job that deletes itself is not to run again.
 func withoutFinishedJobs(content record.Content) record.Content {
 	return record.Content{Objects: slices.DeleteFunc(slices.Clone(content.Objects), func(object *manifest.Object) bool {
-		return object.GroupKind() == cluster.Job && object.Has(manifest.Field("spec", "ttlSecondsAfterFinished"))
+		return object.GroupKind() == kube.Job && object.Has(manifest.Field("spec", "ttlSecondsAfterFinished"))
 	})}
 }

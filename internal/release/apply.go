@@ -11,10 +11,11 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -88,7 +89,7 @@ func (p prospect) apply(ctx context.Context) error {
 
 // ensureNamespace makes the release's namespace ahead of all else, since its record and its lease are in there.
 func (p prospect) ensureNamespace(ctx context.Context) error {
-	key := cluster.Key(cluster.Namespace, "", p.release.Namespace)
+	key := kube.Key(kube.Namespace, "", p.release.Namespace)
 	if _, presence := p.view.Get(key); presence != cluster.Absent {
 		return nil
 	}
@@ -98,7 +99,7 @@ func (p prospect) ensureNamespace(ctx context.Context) error {
 	}
 	namespace := cluster.NewSet(next.Objects).Get(key)
 	if namespace == nil && !p.Settings.CreateNamespace {
-		return faultOf(rehearse.MissingNamespace.New("the namespace %s does not exist", key.Name).WithFix("create it, or add --create-namespace"))
+		return faultOf(simulate.MissingNamespace.New("the namespace %s does not exist", key.Name).WithFix("create it, or add --create-namespace"))
 	}
 	if err := p.applyAll(ctx, []*manifest.Object{cmp.Or(namespace, stub(key.Ref()))}, persistence); err != nil {
 		return err

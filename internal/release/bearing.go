@@ -15,33 +15,34 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // ownRights stands among the bearings for what the user may do in a namespace.
 var ownRights = schema.GroupKind{Group: authorizationv1.GroupName, Kind: "SelfSubjectRulesReview"}
 
 // restlessKinds change all the time, and are symptoms rather than causes.
-var restlessKinds = []schema.GroupKind{cluster.Pod, cluster.ReplicaSet, cluster.Event, cluster.Endpoints, cluster.EndpointSlice, cluster.Lease}
+var restlessKinds = []schema.GroupKind{kube.Pod, kube.ReplicaSet, kube.Event, kube.Endpoints, kube.EndpointSlice, kube.Lease}
 
 // bearingKinds are those of which any object, also a new one, may remove a cause.
 var bearingKinds = []struct {
 	rules           []*finding.Rule
 	local, anywhere []schema.GroupKind
 }{
-	{rules: []*finding.Rule{rehearse.NoNodeFits, rehearse.RolloutStuck}, anywhere: []schema.GroupKind{cluster.Node}},
-	{rules: []*finding.Rule{rehearse.QuotaExceeded, rehearse.OutsideLimitRange}, local: []schema.GroupKind{cluster.ResourceQuota, cluster.LimitRange}},
-	{rules: []*finding.Rule{rehearse.ClaimNeverBinds}, anywhere: []schema.GroupKind{cluster.StorageClass, cluster.Volume}},
+	{rules: []*finding.Rule{simulate.NoNodeFits, simulate.RolloutStuck}, anywhere: []schema.GroupKind{kube.Node}},
+	{rules: []*finding.Rule{simulate.QuotaExceeded, simulate.OutsideLimitRange}, local: []schema.GroupKind{kube.ResourceQuota, kube.LimitRange}},
+	{rules: []*finding.Rule{simulate.ClaimNeverBinds}, anywhere: []schema.GroupKind{kube.StorageClass, kube.Volume}},
 	{
-		rules:    []*finding.Rule{rehearse.WebhookDenies, rehearse.WebhookDropsField, rehearse.SidecarBlocksJob, rehearse.PolicyDenies},
-		anywhere: []schema.GroupKind{cluster.MutatingWebhooks, cluster.ValidatingWebhooks, cluster.AdmissionPolicy, cluster.AdmissionPolicyBinding},
+		rules:    []*finding.Rule{simulate.WebhookDenies, simulate.WebhookDropsField, simulate.SidecarBlocksJob, simulate.PolicyDenies},
+		anywhere: []schema.GroupKind{kube.MutatingWebhooks, kube.ValidatingWebhooks, kube.AdmissionPolicy, kube.AdmissionPolicyBinding},
 	},
 	{
-		rules: []*finding.Rule{diagnose.RequestForbidden, rehearse.RefusedByCluster, rules.MissingRole, rules.BindingMissesAccount, rules.RuleGrantsNothing},
-		local: []schema.GroupKind{ownRights, cluster.Role, cluster.RoleBinding}, anywhere: []schema.GroupKind{cluster.ClusterRole, cluster.ClusterRoleBinding},
+		rules: []*finding.Rule{diagnose.RequestForbidden, simulate.RefusedByCluster, checks.MissingRole, checks.BindingMissesAccount, checks.RuleGrantsNothing},
+		local: []schema.GroupKind{ownRights, kube.Role, kube.RoleBinding}, anywhere: []schema.GroupKind{kube.ClusterRole, kube.ClusterRoleBinding},
 	},
 }
 
@@ -53,10 +54,10 @@ func kindsBehind(findings []finding.Finding, home string) []manifest.Key {
 				continue
 			}
 			for _, kind := range entry.local {
-				keys = append(keys, cluster.Key(kind, cmp.Or(found.Object.Namespace, home), ""))
+				keys = append(keys, kube.Key(kind, cmp.Or(found.Object.Namespace, home), ""))
 			}
 			for _, kind := range entry.anywhere {
-				keys = append(keys, cluster.Key(kind, "", ""))
+				keys = append(keys, kube.Key(kind, "", ""))
 			}
 		}
 	}

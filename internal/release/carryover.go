@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/generated"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // This file keeps the values that no input holds. Whatever a run applies, a new render or a recorded
@@ -85,7 +86,7 @@ func generatedIn(content record.Content) generated.Values {
 		return slices.Clone(content.Generated)
 	}
 	var values generated.Values
-	for _, secret := range cluster.NewSet(content.All()).List(cluster.Secret, "") {
+	for _, secret := range cluster.NewSet(content.All()).List(kube.Secret, "") {
 		entries := secret.Entries()
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if text := entries[key].Text; text != "" {
@@ -109,7 +110,7 @@ func (r *run) carryOver(source valueSource) {
 	for _, isSecret := range []bool{true, false} {
 		for i, value := range before {
 			old := string(value.Data)
-			if isSecret != (value.Object.Key().GroupKind == cluster.Secret) {
+			if isSecret != (value.Object.Key().GroupKind == kube.Secret) {
 				continue
 			}
 			if !isSecret && len(counterparts[old]) > 0 {
@@ -149,7 +150,7 @@ func (r *run) carryOver(source valueSource) {
 // In the rest of the object, it replaces copies: pairs of an old text and a new one.
 func withValues(object *manifest.Object, before, after generated.Values, copies []string) *manifest.Object {
 	changed := copyOf(object)
-	if kind := object.GroupKind(); kind != cluster.Secret && kind != cluster.ConfigMap {
+	if kind := object.GroupKind(); kind != kube.Secret && kind != kube.ConfigMap {
 		replacer := strings.NewReplacer(copies...)
 		for key, value := range changed.Object {
 			if key != "metadata" {
@@ -251,11 +252,11 @@ func textOf(object *manifest.Object, key string) string {
 func setEntry(object *manifest.Object, entry manifest.Entry, text string) {
 	section, key := entry.Field[0].Key, entry.Field[1].Key
 	// Only data can hold any bytes.
-	if object.GroupKind() == cluster.Secret {
+	if object.GroupKind() == kube.Secret {
 		delete(object.Block(manifest.Field("stringData")), key)
 		section = "data"
 	}
-	if section == "binaryData" || object.GroupKind() == cluster.Secret {
+	if section == "binaryData" || object.GroupKind() == kube.Secret {
 		text = encoded(text)
 	}
 	if object.Block(manifest.Field(section)) == nil {

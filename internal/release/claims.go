@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilwait "k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/base/memo"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/memo"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // A claim is a PersistentVolumeClaim that is meant to last.
@@ -27,12 +27,12 @@ type claim struct {
 
 // goesWith reports whether deleting an object would delete the claim.
 func (c claim) goesWith(object *manifest.Object) bool {
-	if object.GroupKind() == cluster.Namespace {
+	if object.GroupKind() == kube.Namespace {
 		return c.GetNamespace() == object.GetName()
 	}
 	return slices.ContainsFunc(c.owners, func(owner metav1.OwnerReference) bool {
 		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
-		return owner.UID == object.GetUID() || object.GroupKind() == cluster.CRD && kind == manifest.KindDefinedBy(object)
+		return owner.UID == object.GetUID() || object.GroupKind() == kube.CRD && kind == manifest.KindDefinedBy(object)
 	})
 }
 
@@ -52,11 +52,11 @@ type claimListing struct {
 // in leaves out the claims that are being deleted, and those of a pod's ephemeral volumes. The empty namespace stands for all.
 func (f *claimFinder) in(ctx context.Context, namespace string) ([]claim, error) {
 	found := f.claims.Get(namespace, func() claimListing {
-		listed := f.list(ctx, cluster.Claim, namespace)
+		listed := f.list(ctx, kube.Claim, namespace)
 		found := claimListing{err: listed.err}
 		for _, object := range listed.objects {
 			controller := metav1.GetControllerOf(object)
-			if object.GetDeletionTimestamp() != nil || controller != nil && controller.Kind == cluster.Pod.Kind {
+			if object.GetDeletionTimestamp() != nil || controller != nil && controller.Kind == kube.Pod.Kind {
 				continue
 			}
 			owners, err := f.ownersOf(ctx, object)
@@ -94,10 +94,10 @@ func (f *claimFinder) ownersOf(ctx context.Context, object *manifest.Object) ([]
 // they cannot be listed, and the object is of a kind that often has some.
 func (f *claimFinder) goingWith(ctx context.Context, object *manifest.Object) ([]claim, error) {
 	namespace, kind := object.GetNamespace(), object.GroupKind()
-	if kind == cluster.Namespace {
+	if kind == kube.Namespace {
 		namespace = object.GetName()
 	}
-	mayHaveSome := isCustom(object) || kind == cluster.CRD || kind == cluster.Namespace || deletesClaims(object)
+	mayHaveSome := isCustom(object) || kind == kube.CRD || kind == kube.Namespace || deletesClaims(object)
 	if namespace == "" && !mayHaveSome {
 		return nil, nil
 	}
@@ -113,7 +113,7 @@ var whenDeleted = []string{"spec", "persistentVolumeClaimRetentionPolicy", "when
 // deletesClaims reports whether an object is a StatefulSet whose controller makes it the owner of its claims.
 func deletesClaims(object *manifest.Object) bool {
 	policy := appsv1.PersistentVolumeClaimRetentionPolicyType(object.Text(manifest.Field(whenDeleted...)))
-	return object.GroupKind() == cluster.StatefulSet && policy == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
+	return object.GroupKind() == kube.StatefulSet && policy == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 }
 
 // detachClaims makes the claims of a StatefulSet outlast it.

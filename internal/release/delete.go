@@ -6,9 +6,9 @@ import (
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // Delete removes a release. Its records go last, so that a run that is killed can be repeated.
@@ -51,7 +51,7 @@ func (r *run) uninstall(ctx context.Context) error {
 		return err
 	}
 	// The release's namespace holds the records, and the hooks that run last.
-	home := stub(cluster.Key(cluster.Namespace, "", r.release.Namespace).Ref())
+	home := stub(kube.Key(kube.Namespace, "", r.release.Namespace).Ref())
 	late := record.Content{Hooks: hooksOf(hooks, helmrelease.HookPostDelete)}.All()
 	removing := func(names []manifest.Ref) func() error {
 		return func() error {

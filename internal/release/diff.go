@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // Diff returns what Apply would change, from dry runs. The findings are what it would be refused for.
@@ -77,7 +77,7 @@ func (r *run) changeOf(ctx context.Context, object *manifest.Object) (Change, er
 		return Change{}, nil
 	}
 	before, after := p.live.DeepCopy(), p.merged.DeepCopy()
-	if object.GroupKind() == cluster.Secret {
+	if object.GroupKind() == kube.Secret {
 		err = ssa.SanitizeUnstructuredData(before, after)
 	}
 	return Change{Object: object.Ref(), Action: Configured, Diff: unified(ctx, before, after)}, err

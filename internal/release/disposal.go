@@ -10,9 +10,10 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -82,7 +83,7 @@ func (r *run) reasonToKeep(ctx context.Context, object, recorded *manifest.Objec
 		return "it is a hook, which goes only with the release"
 	case isPrunedHook && r.isRunning(ctx, object):
 		return "it is a hook that is still running"
-	case object.GroupKind() == cluster.CRD:
+	case object.GroupKind() == kube.CRD:
 		return r.reasonToKeepCRD(ctx, object)
 	}
 	return ""
@@ -112,7 +113,7 @@ func (r *run) claimsOf(ctx context.Context, finder *claimFinder, object *manifes
 		return claims, ""
 	case err != nil:
 		return nil, "it may own claims, and --also-delete claims would delete it even so: " + finding.Brief(err.Error())
-	case len(claims) > 0 && object.GroupKind() != cluster.StatefulSet:
+	case len(claims) > 0 && object.GroupKind() != kube.StatefulSet:
 		return nil, fmt.Sprintf("it would take %s along; --also-delete claims would delete both", listOfClaims(claims))
 	}
 	return claims, ""
@@ -144,7 +145,7 @@ func (r *run) reasonToKeepSecret(ctx context.Context, finder *claimFinder, secre
 
 // isFilledIn reports whether an object is a Secret with a key that only someone else has written.
 func isFilledIn(object *manifest.Object) bool {
-	if object.GroupKind() != cluster.Secret {
+	if object.GroupKind() != kube.Secret {
 		return false
 	}
 	theirs := fieldsOf(object, func(entry metav1.ManagedFieldsEntry) bool { return !isBerth(entry) }).Difference(fieldsOf(object, isBerth))

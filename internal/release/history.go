@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // readHistory leaves out the damaged revisions. It makes sure of the content of the two that every run may need.
@@ -130,7 +130,7 @@ func (r *run) leftBy(content record.Content) inventory {
 	held := r.lastContent()
 	secrets := slices.Clone(last.StaleSecrets)
 	for _, object := range held.All() {
-		if held.Generated.AreIn(object.Key()) || held.Generated == nil && object.GroupKind() == cluster.Secret {
+		if held.Generated.AreIn(object.Key()) || held.Generated == nil && object.GroupKind() == kube.Secret {
 			secrets = append(secrets, object.Ref())
 		}
 	}

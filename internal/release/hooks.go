@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apiserver/pkg/storage/names"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -60,7 +60,7 @@ func namedFor(revision *record.Revision, hooks []*manifest.Object) []*manifest.O
 }
 
 func runsCode(hook *manifest.Object) bool {
-	return hook.GroupKind() == cluster.Job || hook.GroupKind() == cluster.Pod
+	return hook.GroupKind() == kube.Job || hook.GroupKind() == kube.Pod
 }
 
 // isDelete is true of the events that may come any number of times for one revision.
@@ -119,7 +119,7 @@ func (h hookRun) runHook(ctx context.Context, hook *manifest.Object) error {
 	if err := h.applyAll(ctx, []*manifest.Object{marked}, persistence); err != nil {
 		return err
 	}
-	if runsCode(hook) || hook.GroupKind() == cluster.CRD {
+	if runsCode(hook) || hook.GroupKind() == kube.CRD {
 		return h.await(ctx, []*manifest.Object{hook})
 	}
 	return nil

@@ -7,15 +7,16 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/check"
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/fetch"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/channel"
+	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -82,7 +83,7 @@ func (p prospect) sourceOptions() source.Options {
 // check returns a fault if a finding reaches the gate. Otherwise it keeps the warnings for the outcome.
 func (p prospect) check(ctx context.Context) error {
 	options := p.Check
-	options.Paths, options.Source, options.Version, options.Installer = []string{p.Path}, p.sourceOptions(), p.view.server.Version(), rehearse.Berth
+	options.Paths, options.Source, options.Version, options.Installer = []string{p.Path}, p.sourceOptions(), p.view.server.Version(), simulate.Berth
 	options.Cluster, options.Live, options.Replay = p.view.Cluster, p.view.Cluster, p.Replay
 	result, err := check.Run(ctx, options)
 	if err != nil {
@@ -96,7 +97,7 @@ func (p prospect) check(ctx context.Context) error {
 }
 
 // load returns the one install at the path, with its objects in their namespaces.
-func (p prospect) load(ctx context.Context, target *helm.Target) (*rehearse.Install, error) {
+func (p prospect) load(ctx context.Context, target *helm.Target) (*simulate.Install, error) {
 	options := p.sourceOptions()
 	options.Target = target
 	read, err := source.Load(ctx, []string{p.Path}, options)
@@ -107,8 +108,8 @@ func (p prospect) load(ctx context.Context, target *helm.Target) (*rehearse.Inst
 	if err != nil {
 		return nil, err
 	}
-	definitions, _ := p.view.List(cluster.CRD, "")
-	return rehearse.NewInstall(install, rehearse.Berth, p.view.server.With(slices.Concat(definitions, install.Objects))), nil
+	definitions, _ := p.view.List(kube.CRD, "")
+	return simulate.NewInstall(install, simulate.Berth, p.view.server.With(slices.Concat(definitions, install.Objects))), nil
 }
 
 // locate points the findings about objects of the install at the lines that the user edits.

@@ -12,9 +12,10 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // A reprieve is how long a cause must last, and how often its container must have crashed, before it ends a wait.
@@ -31,23 +32,23 @@ type reprieve struct {
 var reprieves = []reprieve{
 	// Nothing but an edit changes these.
 	{rules: []*finding.Rule{
-		rehearse.InvalidPod, rehearse.OutsideLimitRange, rehearse.PodSecurity, rehearse.WebhookDropsField, rehearse.SidecarBlocksJob,
-		rules.WebhookBlocksOwnPods, rules.InvalidImage, rules.RootUnderNonRoot, rules.MountHidesCommand, diagnose.JobFailed,
+		simulate.InvalidPod, simulate.OutsideLimitRange, simulate.PodSecurity, simulate.WebhookDropsField, simulate.SidecarBlocksJob,
+		checks.WebhookBlocksOwnPods, checks.InvalidImage, checks.RootUnderNonRoot, checks.MountHidesCommand, diagnose.JobFailed,
 	}},
 	{crashes: 2, rules: []*finding.Rule{
-		diagnose.CommandNotRunnable, diagnose.BadArgument, diagnose.ReadOnlyPath, rules.UnreadableFileMode, rules.ServiceLinkOverrides, rules.UndefinedVariable,
+		diagnose.CommandNotRunnable, diagnose.BadArgument, diagnose.ReadOnlyPath, checks.UnreadableFileMode, checks.ServiceLinkOverrides, checks.UndefinedVariable,
 	}},
 	// A controller may still be on its way to make what is missing.
 	{time: 8 * time.Second, isPatient: true, rules: []*finding.Rule{
-		rules.MissingServiceAccount, rules.MissingClass, rules.MissingKey, rules.MissingRole, rules.BindingMissesAccount, rules.RuleGrantsNothing, rules.MissingBackend,
-		rules.ServiceMissesPort, rules.HookOutOfOrder, rules.PortSettingDisagrees, rehearse.PolicyDenies, rehearse.WebhookDenies, diagnose.ImageNotPulled,
+		checks.MissingServiceAccount, checks.MissingClass, checks.MissingKey, checks.MissingRole, checks.BindingMissesAccount, checks.RuleGrantsNothing, checks.MissingBackend,
+		checks.ServiceMissesPort, checks.HookOutOfOrder, checks.PortSettingDisagrees, simulate.PolicyDenies, simulate.WebhookDenies, diagnose.ImageNotPulled,
 	}},
 	{time: 15 * time.Second, isPatient: true, rules: []*finding.Rule{
-		rules.MissingPodSource, rules.ServiceSelectsNothing, rules.WaitsForNothing, rules.SettingNamesMissingObject, rehearse.ClaimNeverBinds, diagnose.RequestForbidden,
+		checks.MissingPodSource, checks.ServiceSelectsNothing, checks.WaitsForNothing, checks.SettingNamesMissingObject, simulate.ClaimNeverBinds, diagnose.RequestForbidden,
 	}},
 	// An old pod has 30 seconds to give back its share, and a program may open its last port late.
 	{time: 45 * time.Second, isPatient: true, rules: []*finding.Rule{
-		rehearse.NoNodeFits, rehearse.QuotaExceeded, rehearse.RolloutStuck, diagnose.VolumeNotMounted, rules.ListensOnLoopback, rules.ProbeMissesPort, diagnose.ProbeFails,
+		simulate.NoNodeFits, simulate.QuotaExceeded, simulate.RolloutStuck, diagnose.VolumeNotMounted, checks.ListensOnLoopback, checks.ProbeMissesPort, diagnose.ProbeFails,
 	}},
 	// A program may need a few tries. The third ends after about 10 seconds, the fourth after 30, and the fifth after 70.
 	{crashes: 3, rules: []*finding.Rule{diagnose.OutOfMemory, diagnose.BadConfiguration}},
@@ -125,10 +126,10 @@ func (j *judge) triesBehind(found finding.Finding, witness cluster.Witness, now 
 	for i, link := range found.Chain {
 		switch object, _ := witness.Get(link.Object.Key()); {
 		case object == nil:
-		case object.GroupKind() == cluster.Job && hasCondition(object, string(batchv1.JobFailed)),
+		case object.GroupKind() == kube.Job && hasCondition(object, string(batchv1.JobFailed)),
 			i == 0 && object.Text(manifest.Field("status", "phase")) == string(corev1.PodFailed):
 			return tries{areOver: true}
-		case object.GroupKind() == cluster.Pod:
+		case object.GroupKind() == kube.Pod:
 			all := crashesOf(object)
 			// The two clocks may differ, and a time stamp has whole seconds.
 			isOld := witness.Now().Sub(object.GetCreationTimestamp().Time) > now.Sub(j.started)+2*time.Second

@@ -11,9 +11,10 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
-	"github.com/berth-dev/berth/internal/rules"
+	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // oneMoment is a cluster with one pod.
@@ -40,9 +41,9 @@ func TestWhenACauseEndsTheWait(t *testing.T) {
 		// otherStartsUntil is when another workload of the release is ready.
 		otherStartsUntil, want int
 	}{
-		"an invalid pod, when it is seen again": {rule: rehearse.InvalidPod, want: 1},
-		"a missing Secret":                      {rule: rules.MissingPodSource, want: 15},
-		"a Secret that an operator may make":    {rule: rules.MissingPodSource, otherStartsUntil: 100, want: 114},
+		"an invalid pod, when it is seen again": {rule: simulate.InvalidPod, want: 1},
+		"a missing Secret":                      {rule: checks.MissingPodSource, want: 15},
+		"a Secret that an operator may make":    {rule: checks.MissingPodSource, otherStartsUntil: 100, want: 114},
 		"an image that is not there":            {rule: diagnose.ImageNotPulled, want: 8},
 		"a registry that is slow":               {rule: diagnose.ImageNotPulled, mayHeal: true, want: never},
 		"a server elsewhere":                    {rule: diagnose.CannotConnect, restarts: looping, want: never},
@@ -61,7 +62,7 @@ func TestWhenACauseEndsTheWait(t *testing.T) {
 					waiting := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
 					pod.Status.ContainerStatuses = []corev1.ContainerStatus{{RestartCount: test.restarts(second), State: waiting}}
 				}
-				moment := oneMoment{pod: cluster.NewObject(cluster.Pod, pod), now: started.Add(time.Duration(second) * time.Second)}
+				moment := oneMoment{pod: cluster.NewObject(kube.Pod, pod), now: started.Add(time.Duration(second) * time.Second)}
 				found := test.rule.New("a cause").As(finding.Error)
 				found.Chain, found.Affects, found.MayHeal = []finding.Link{{Object: moment.pod.Ref()}}, []manifest.Ref{moment.pod.Ref()}, test.mayHeal
 				seen := diagnosis{Result: finding.Result{Findings: []finding.Finding{found}}, witness: moment}

@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-dev/berth/internal/cluster/live"
-	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // A Manager works on the releases of one cluster, as one user.
@@ -50,7 +50,7 @@ func NewManager(config *rest.Config, mapper meta.RESTMapper, observer Observer) 
 // A view is the cluster at one moment, and the server that judges as it does.
 type view struct {
 	*live.Cluster
-	server *kubeapi.Server
+	server *apiserver.Server
 }
 
 func (m *Manager) look(ctx context.Context) (view, error) {
@@ -58,8 +58,8 @@ func (m *Manager) look(ctx context.Context) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	version, _ := kubeapi.ParseVersion(connected.Version) // for one that Berth does not know, the newest serves
-	server, err := kubeapi.New(version)
+	version, _ := apiserver.ParseVersion(connected.Version) // for one that Berth does not know, the newest serves
+	server, err := apiserver.New(version)
 	return view{connected, server}, err
 }
 

@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // installerAnnotations are those by which Helm and kubectl know an object as theirs.
@@ -40,7 +40,7 @@ func (r *run) inheritsFrom(live *manifest.Object, entry metav1.ManagedFieldsEntr
 	}
 	// The keys of a Secret that someone has created by hand are in no input.
 	if slices.Contains(imperativeManagers, entry.Manager) {
-		return live.GroupKind() != cluster.Secret
+		return live.GroupKind() != kube.Secret
 	}
 	// Helm's manager is named after the program that embeds it.
 	return slices.Contains(declarativeManagers, entry.Manager) || slices.ContainsFunc(installerAnnotations, func(key string) bool {

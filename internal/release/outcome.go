@@ -3,7 +3,7 @@ package release
 import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // An Observer is told of a run as it goes, from several goroutines.

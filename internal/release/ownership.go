@@ -7,11 +7,11 @@ import (
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/memo"
-	"github.com/berth-dev/berth/internal/record"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -37,7 +37,7 @@ func (r *run) claimRelease() error {
 	}
 	last := r.history.Last()
 	if !r.TakeOwnership {
-		return faultOf(rehearse.NotOwnedByRelease.New("the release %s exists, and is managed by %s", r.release, cmp.Or(last.Owner, "berth apply")).
+		return faultOf(simulate.NotOwnedByRelease.New("the release %s exists, and is managed by %s", r.release, cmp.Or(last.Owner, "berth apply")).
 			WithFix("choose another name, or take it over with --take-ownership"))
 	}
 	last.Owner, last.IsAdopted, r.hasNewOwner = r.Owner, r.Owner != "", true
@@ -65,7 +65,7 @@ func (r *run) claim(ctx context.Context, content record.Content) error {
 		if existing == nil || r.release.Owns(existing) || cluster.InEveryNamespace(name.Key()) || r.isShared(existing) {
 			return nil
 		}
-		return faultOf(rehearse.NotOwnedByRelease.New("%s exists, and is managed by %s", existing, record.Manager(existing)).
+		return faultOf(simulate.NotOwnedByRelease.New("%s exists, and is managed by %s", existing, record.Manager(existing)).
 			About(existing, nil).
 			WithFix("leave it out of the install, or take it over with --take-ownership"))
 	})

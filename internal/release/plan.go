@@ -9,13 +9,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/generated"
-	"github.com/berth-dev/berth/internal/kubeapi"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -23,7 +24,7 @@ import (
 // A plan is the content of a revision to be.
 type plan struct {
 	record.Content
-	install       *rehearse.Install
+	install       *simulate.Install
 	digest, label string
 	// lookedUp are the objects of the release that its templates have read.
 	lookedUp map[manifest.Key]bool
@@ -96,7 +97,7 @@ func (p prospect) plan(ctx context.Context) (next plan, err error) {
 }
 
 // incompleteness refuses an install of which a part could not be read, since that part would be pruned.
-func incompleteness(install *rehearse.Install) error {
+func incompleteness(install *simulate.Install) error {
 	var faults []finding.Finding
 	for _, found := range install.Findings {
 		isGap := install.Incomplete && slices.Contains([]string{finding.NotChecked.Name, source.UnfilledTemplate.Name, helm.TemplateFails.Name}, found.Rule)
@@ -113,7 +114,7 @@ func incompleteness(install *rehearse.Install) error {
 	return nil
 }
 
-func contentOf(install *rehearse.Install) (record.Content, error) {
+func contentOf(install *simulate.Install) (record.Content, error) {
 	content := record.Content{Generated: append(generated.Values{}, install.Generated...), Chart: install.Chart, CRDs: install.CRDs}
 	last := cluster.NewSet(slices.DeleteFunc(slices.Clone(install.Objects), func(object *manifest.Object) bool {
 		return object.Phase != manifest.PhaseMain && object.Phase != manifest.PhaseCRDs
@@ -125,7 +126,7 @@ func contentOf(install *rehearse.Install) (record.Content, error) {
 		case object.Phase != manifest.PhaseMain && object.Phase != manifest.PhaseCRDs:
 			content.Hooks = append(content.Hooks, withoutServerFields(object))
 		case object.GetName() == "":
-			return content, faultOf(kubeapi.MissingField.At(object, manifest.Field("metadata"), "%s has no metadata.name, so a release cannot keep track of it", object).WithFix("give it a name"))
+			return content, faultOf(apiserver.MissingField.At(object, manifest.Field("metadata"), "%s has no metadata.name, so a release cannot keep track of it", object).WithFix("give it a name"))
 		case last.Get(object.Key()) == object: // as with kubectl, the later of two counts
 			content.Objects = append(content.Objects, withoutServerFields(object))
 		}
@@ -165,7 +166,7 @@ func (r *run) repeatsLast(next plan) bool {
 
 // isSameInput compares a Secret by what it holds, since a value that was carried over moves from stringData to data.
 func isSameInput(a, b *manifest.Object) bool {
-	if a.GroupKind() != cluster.Secret {
+	if a.GroupKind() != kube.Secret {
 		return reflect.DeepEqual(a.Object, b.Object)
 	}
 	return maps.EqualFunc(a.Entries(), b.Entries(), func(a, b manifest.Entry) bool { return a.Text == b.Text })

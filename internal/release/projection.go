@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // A projection is what applying one object would do. The same one serves apply, diff and status.
@@ -78,7 +78,7 @@ func (r *run) wanted(ctx context.Context, object, live *manifest.Object) *manife
 	wanted := r.release.Mark(object, r.isAdopted(live))
 	dropPlaceholders(wanted)
 	// Upstream normalizes through Go types, which would drop an unknown field in silence. Only a Secret needs it.
-	if wanted.GroupKind() == cluster.Secret && wanted.Object["stringData"] != nil {
+	if wanted.GroupKind() == kube.Secret && wanted.Object["stringData"] != nil {
 		_ = normalize.Unstructured(&wanted.Unstructured) // the server words the fault better
 	}
 	if live != nil {

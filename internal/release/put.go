@@ -10,12 +10,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/toolerror"
 )
 
@@ -66,7 +66,7 @@ func (r *run) carryOut(ctx context.Context, p projection) error {
 		}
 	}
 	// A value that is rotated at this very moment makes a conflict, and the next try keeps it.
-	if p.live.GroupKind() == cluster.Secret {
+	if p.live.GroupKind() == kube.Secret {
 		p.wanted.SetResourceVersion(p.live.GetResourceVersion())
 	}
 	return r.send(ctx, p.wanted)
@@ -116,9 +116,9 @@ func refusal(object *manifest.Object, err error) error {
 	if found, isForbidden := diagnose.MissingRight(text); isForbidden {
 		findings = []finding.Finding{found}
 	} else if len(findings) == 0 {
-		rule := rehearse.RefusedByCluster
+		rule := simulate.RefusedByCluster
 		if strings.Contains(text, "failed calling webhook") {
-			rule = rehearse.WebhookUnreachable
+			rule = simulate.WebhookUnreachable
 		}
 		findings = append(findings, rule.New("%s", finding.Brief(text)).WithFix("change what the message names, in the object or on the cluster"))
 	}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // A Fingerprint tells whether the objects of the last revision have changed.
@@ -43,7 +43,7 @@ func (m *Manager) Fingerprint(ctx context.Context, release record.Release) (Fing
 	err = inParallel(objects, func(i int, wanted *manifest.Object) error {
 		object, err := m.existing(ctx, wanted.Ref())
 		if object != nil {
-			areReady[i] = toBeReady(object) == "" || object.GroupKind() == cluster.Claim
+			areReady[i] = toBeReady(object) == "" || object.GroupKind() == kube.Claim
 			marks[i] = fmt.Sprint(markOf(object), areReady[i])
 		}
 		return err

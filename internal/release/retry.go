@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
-	"github.com/berth-dev/berth/internal/parallel"
+	"github.com/berth-dev/berth/internal/base/parallel"
 )
 
 // persistence is how long an error that should pass is tried again.

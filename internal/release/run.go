@@ -12,7 +12,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // Options say how far a run goes.

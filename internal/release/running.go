@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	utilwait "k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // hasFinished reports whether a Job or a Pod has succeeded or given up.
@@ -33,7 +33,7 @@ func (m *Manager) isRunning(ctx context.Context, hook *manifest.Object) bool {
 	if !runsCode(hook) || hasFinished(hook) {
 		return false
 	}
-	if hook.GroupKind() == cluster.Pod {
+	if hook.GroupKind() == kube.Pod {
 		return len(hook.Expand("status.containerStatuses.*.state.running"))+len(hook.Expand("status.initContainerStatuses.*.state.running")) > 0
 	}
 	selector, _, _ := unstructured.NestedStringMap(hook.Object, "spec", "selector", "matchLabels")

@@ -7,10 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // LearnSecrets tells the context's redactor of the Secrets in the namespace of a release, if the user may list them.
@@ -18,7 +18,7 @@ func (m *Manager) LearnSecrets(ctx context.Context, release record.Release) {
 	redact.From(ctx).AddNames(release.Namespace, release.Name)
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
-	withoutRecords := client.MatchingFieldsSelector{Selector: cluster.SecretsWithoutRecords}
+	withoutRecords := client.MatchingFieldsSelector{Selector: kube.SecretsWithoutRecords}
 	_ = m.client.List(ctx, list, client.InNamespace(release.Namespace), withoutRecords) // the client learns them
 }
 
@@ -57,7 +57,7 @@ func (c learningClient) List(ctx context.Context, list client.ObjectList, option
 
 // learn copies a Secret, since whoever has read it may change it.
 func learn(ctx context.Context, object *unstructured.Unstructured) {
-	if object.GroupVersionKind().GroupKind() == cluster.Secret {
+	if object.GroupVersionKind().GroupKind() == kube.Secret {
 		redact.From(ctx).AddObjects(&manifest.Object{Unstructured: *object.DeepCopy()})
 	}
 }

@@ -9,9 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // A stage is some objects that can be applied side by side, once those of the stages before are there.
@@ -31,27 +31,27 @@ const (
 	stageCount
 )
 
-var attachedKinds = []schema.GroupKind{cluster.RoleBinding, cluster.ClusterRoleBinding, cluster.AdmissionPolicyBinding, cluster.Claim}
+var attachedKinds = []schema.GroupKind{kube.RoleBinding, kube.ClusterRoleBinding, kube.AdmissionPolicyBinding, kube.Claim}
 
-var workloadKinds = []schema.GroupKind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet, cluster.ReplicaSet, cluster.Replicator, cluster.Job, cluster.CronJob, cluster.Pod}
+var workloadKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.Replicator, kube.Job, kube.CronJob, kube.Pod}
 
 func stagesOf(objects []*manifest.Object) (stages [stageCount][]*manifest.Object) {
 	served := map[string]bool{}
 	for _, object := range objects {
-		if kind := object.GroupKind(); kind == cluster.CRD || kind == cluster.APIService {
+		if kind := object.GroupKind(); kind == kube.CRD || kind == kube.APIService {
 			served[object.Text(manifest.Field("spec", "group"))] = true
 		}
 	}
 	for _, object := range objects {
 		s := prerequisites
 		switch kind := object.GroupKind(); {
-		case kind == cluster.CRD, kind == cluster.Namespace:
+		case kind == kube.CRD, kind == kube.Namespace:
 			s = definitions
-		case slices.Contains(attachedKinds, kind), kind == cluster.Secret && object.GetAnnotations()[corev1.ServiceAccountNameKey] != "":
+		case slices.Contains(attachedKinds, kind), kind == kube.Secret && object.GetAnnotations()[corev1.ServiceAccountNameKey] != "":
 			s = attachments
 		case slices.Contains(workloadKinds, kind):
 			s = workloads
-		case kind == cluster.MutatingWebhooks, kind == cluster.ValidatingWebhooks, kind == cluster.APIService:
+		case kind == kube.MutatingWebhooks, kind == kube.ValidatingWebhooks, kind == kube.APIService:
 			s = registrations
 		case served[kind.Group]:
 			s = operands

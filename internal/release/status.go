@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // Status diagnoses the last revision of a release. The changes of its outcome are the drift: what an apply would put back.

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -127,7 +127,7 @@ func (p prospect) duplicates(next plan) []suspicion {
 			seen[object.Key()] = object
 		} else if !reflect.DeepEqual(first.Object, object.Object) {
 			found := suspect("remove one of the two", "%s is defined twice%s, and the later would replace the earlier", object, filesOf(first, object))
-			suspicions = append(suspicions, suspicion{Finding: found.About(object, nil).InFile(manifest.Location{File: rehearse.Where(object).File})})
+			suspicions = append(suspicions, suspicion{Finding: found.About(object, nil).InFile(manifest.Location{File: simulate.Where(object).File})})
 		}
 	}
 	return suspicions
@@ -137,7 +137,7 @@ func (p prospect) duplicates(next plan) []suspicion {
 func filesOf(objects ...*manifest.Object) string {
 	var files []string
 	for _, object := range objects {
-		if file := rehearse.Where(object).File; file != "" && !slices.Contains(files, file) {
+		if file := simulate.Where(object).File; file != "" && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}
@@ -156,7 +156,7 @@ func (p prospect) unrelated(next plan) []suspicion {
 	identify := func(objects []*manifest.Object) map[manifest.Key]bool {
 		keys := map[manifest.Key]bool{}
 		for _, object := range objects {
-			if key := object.Key(); key.GroupKind != cluster.Namespace && key.GroupKind != cluster.Job && !isAmong(next.CRDs, object) {
+			if key := object.Key(); key.GroupKind != kube.Namespace && key.GroupKind != kube.Job && !isAmong(next.CRDs, object) {
 				key.Name = contentHash.ReplaceAllString(key.Name, "")
 				keys[key] = true
 			}

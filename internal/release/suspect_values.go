@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/generated"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/record"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 func (p prospect) emptyPipes() []suspicion {
@@ -82,7 +83,7 @@ func (p prospect) lostValues() []suspicion {
 		isFresh := func(value generated.Value) bool {
 			return value.Origin == generated.Random && !strings.Contains(string(replaced.Data), string(value.Data))
 		}
-		if key := replaced.Object.Key(); key.GroupKind == cluster.Secret && slices.ContainsFunc(p.target.Generated.In(key, replaced.Key), isFresh) {
+		if key := replaced.Object.Key(); key.GroupKind == kube.Secret && slices.ContainsFunc(p.target.Generated.In(key, replaced.Key), isFresh) {
 			found := suspect("give the current value to the chart",
 				"the chart generates a part of the key %s of %s, and the text around it has changed so much that the current value would be lost", replaced.Key, key)
 			found.Object = replaced.Object

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/redact"
 )
@@ -27,7 +27,7 @@ func unified(ctx context.Context, before, after *unstructured.Unstructured) stri
 		shown := withoutServerFields(&manifest.Object{Unstructured: *object})
 		delete(shown.Object, "status")
 		for _, field := range []string{"data", "stringData"} {
-			if values, isMap := shown.Object[field].(map[string]any); isMap && shown.GroupKind() == cluster.Secret {
+			if values, isMap := shown.Object[field].(map[string]any); isMap && shown.GroupKind() == kube.Secret {
 				for key, value := range values {
 					if text, _ := value.(string); !slices.Contains(upstreamMasks, text) {
 						values[key] = upstreamMasks[0]

@@ -7,14 +7,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 )
 
 // unstick deletes the unready pods that a failed upgrade has left in a StatefulSet, whose controller would wait for them for ever.
 // It passes over errors: the next look tries again, and the diagnosis names a pod that stays.
 func (w wait) unstick(ctx context.Context) {
 	for key := range w.vigil.pending() {
-		if key.GroupKind != cluster.StatefulSet {
+		if key.GroupKind != kube.StatefulSet {
 			continue
 		}
 		set, err := w.Client.AppsV1().StatefulSets(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})

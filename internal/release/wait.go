@@ -14,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -44,7 +45,7 @@ func (r *run) await(ctx context.Context, objects []*manifest.Object) error {
 
 func (r *run) toBeReady(object *manifest.Object) string {
 	lacks := toBeReady(object)
-	if object != nil && object.GroupKind() == cluster.Job && (lacks == "" || hasCondition(object, string(batchv1.JobFailed))) {
+	if object != nil && object.GroupKind() == kube.Job && (lacks == "" || hasCondition(object, string(batchv1.JobFailed))) {
 		job := &manifest.Object{Unstructured: *object.DeepCopy()}
 		job.SetDeletionTimestamp(nil) // how it has ended matters, and not that it goes
 		r.mutex.Lock()
@@ -132,7 +133,7 @@ func (w wait) review(ctx context.Context) (bool, error) {
 	var waiting []finding.Subject
 	for _, subject := range seen.Subjects {
 		switch lacks := pending[subject.Object.Key()]; {
-		case subject.Object.Key().GroupKind == cluster.Claim && subject.State == finding.Healthy:
+		case subject.Object.Key().GroupKind == kube.Claim && subject.State == finding.Healthy:
 			w.vigil.set(subject.Object, "") // it is bound once a pod uses it
 		case subject.State == finding.Healthy && lacks != "":
 			waiting = append(waiting, finding.Subject{Object: subject.Object, State: finding.Starting, Message: lacks})

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -31,13 +31,13 @@ func toBeReady(object *manifest.Object) string {
 	switch {
 	case object == nil:
 		return isAbsent
-	case object.GroupKind() == cluster.Job, object.GroupKind() == cluster.Pod && helm.IsHook(object):
+	case object.GroupKind() == kube.Job, object.GroupKind() == kube.Pod && helm.IsHook(object):
 		return toComplete(object)
 	case isPaused(object):
 		return ""
-	case object.GroupKind() == cluster.DaemonSet && object.Text(manifest.Field("spec", "updateStrategy", "type")) == string(appsv1.OnDeleteDaemonSetStrategyType):
+	case object.GroupKind() == kube.DaemonSet && object.Text(manifest.Field("spec", "updateStrategy", "type")) == string(appsv1.OnDeleteDaemonSetStrategyType):
 		return toRunOnDelete(object)
-	case object.GroupKind() == cluster.APIService && !hasCondition(object, "Available"):
+	case object.GroupKind() == kube.APIService && !hasCondition(object, "Available"):
 		return "does not answer"
 	}
 	// kstatus goes by observedGeneration and by the conditions that most controllers write.
@@ -62,7 +62,7 @@ func toComplete(job *manifest.Object) string {
 }
 
 func isPaused(object *manifest.Object) bool {
-	return object.GroupKind() == cluster.Deployment && object.IsTrue(manifest.Field("spec", "paused"))
+	return object.GroupKind() == kube.Deployment && object.IsTrue(manifest.Field("spec", "paused"))
 }
 
 // toRunOnDelete waits for the pods of a DaemonSet only while all are of its current template. Others stay until someone deletes them.
@@ -92,7 +92,7 @@ func toBeGone(object *manifest.Object) string {
 }
 
 // lastingKinds may be ready for a moment, and then crash.
-var lastingKinds = []schema.GroupKind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet}
+var lastingKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet}
 
 // A vigil follows some objects until each has reached a goal.
 type vigil struct {

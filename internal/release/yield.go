@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -41,7 +41,7 @@ func (r *run) yieldReplicas(ctx context.Context, wanted, live *manifest.Object) 
 // isAutoscaled reports whether an autoscaler has a workload as its target, once the run is over.
 func (r *run) isAutoscaled(ctx context.Context, workload *manifest.Object) bool {
 	namespace := workload.GetNamespace()
-	listed := r.target.autoscalers.Get(namespace, func() listing { return r.list(ctx, cluster.Autoscaler, namespace) })
+	listed := r.target.autoscalers.Get(namespace, func() listing { return r.list(ctx, kube.Autoscaler, namespace) })
 	isScaledByCluster := func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "scale" && !isKubectl(entry) }
 	if listed.err != nil && slices.ContainsFunc(workload.GetManagedFields(), isScaledByCluster) {
 		return true
@@ -56,7 +56,7 @@ func (r *run) isAutoscaled(ctx context.Context, workload *manifest.Object) bool 
 	})
 }
 
-var autoscalerKinds = []schema.GroupKind{cluster.Autoscaler, {Group: "keda.sh", Kind: "ScaledObject"}}
+var autoscalerKinds = []schema.GroupKind{kube.Autoscaler, {Group: "keda.sh", Kind: "ScaledObject"}}
 
 func isKubectl(entry metav1.ManagedFieldsEntry) bool {
 	return strings.HasPrefix(entry.Manager, "kubectl")
@@ -66,10 +66,10 @@ func isKubectl(entry metav1.ManagedFieldsEntry) bool {
 func (r *run) yieldPlaceholders(wanted, live *manifest.Object) {
 	kind := live.GroupKind()
 	// In these an empty field says "none" or "all", and to fill it in is drift.
-	if kind == cluster.NetworkPolicy || kind.Group == rbacv1.GroupName {
+	if kind == kube.NetworkPolicy || kind.Group == rbacv1.GroupName {
 		return
 	}
-	holdsData := kind == cluster.Secret || kind == cluster.ConfigMap
+	holdsData := kind == kube.Secret || kind == kube.ConfigMap
 	filled := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool {
 		return !isBerth(entry) && !r.inheritsFrom(live, entry) && (holdsData || !isKubectl(entry))
 	})
@@ -89,13 +89,13 @@ func dropPlaceholders(object *manifest.Object) {
 	ssautils.RemoveCABundleFromCRD(&object.Unstructured)
 	var clientConfigs []manifest.Path
 	switch object.GroupKind() {
-	case cluster.ClusterRole:
+	case kube.ClusterRole:
 		if object.Object["aggregationRule"] != nil && len(object.Expand("rules.*")) == 0 {
 			delete(object.Object, "rules")
 		}
-	case cluster.MutatingWebhooks, cluster.ValidatingWebhooks:
+	case kube.MutatingWebhooks, kube.ValidatingWebhooks:
 		clientConfigs = object.Expand("webhooks.*.clientConfig")
-	case cluster.APIService:
+	case kube.APIService:
 		clientConfigs = object.Expand("spec")
 	}
 	for _, field := range clientConfigs {

@@ -6,8 +6,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/berth-dev/berth/internal/record"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // A Ledger is what a command on releases reports beside its findings. Its JSON form is part of Berth's interface.

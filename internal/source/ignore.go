@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/base/limit"
+	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/limit"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/parallel"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 

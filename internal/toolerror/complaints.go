@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -24,34 +24,34 @@ var InstallerFails = &finding.Rule{
 var complaints = slices.Concat(serverComplaints, helmComplaints, kustomizeComplaints, gitOpsComplaints, parserComplaints)
 
 var serverComplaints = []complaint{
-	{rehearse.WebhookDenies, "denied the request", `(?s)admission webhook "([^"]+)" denied the request:?\s*(.*)`,
+	{simulate.WebhookDenies, "denied the request", `(?s)admission webhook "([^"]+)" denied the request:?\s*(.*)`,
 		"the webhook ${1} denies the object: ${2}", "change the object as the message asks",
 		`Error from server (BadRequest): error when creating "ingress.yaml": admission webhook "validate.nginx.ingress.kubernetes.io" denied the request: host "a.example" and path "/" is already defined in ingress web/a`},
-	{rehearse.PolicyDenies, "ValidatingAdmissionPolicy", `ValidatingAdmissionPolicy '([^']+)' with binding '[^']+' denied request: (.*)`,
+	{simulate.PolicyDenies, "ValidatingAdmissionPolicy", `ValidatingAdmissionPolicy '([^']+)' with binding '[^']+' denied request: (.*)`,
 		"ValidatingAdmissionPolicy ${1} denies the object: ${2}", "change the object as the message asks",
 		`deployments.apps "web" is forbidden: ValidatingAdmissionPolicy 'replicas' with binding 'replicas' denied request: at most 5 replicas`},
-	{rehearse.PodSecurity, "violates PodSecurity", `violates PodSecurity "([^"]+)": (.*)`,
+	{simulate.PodSecurity, "violates PodSecurity", `violates PodSecurity "([^"]+)": (.*)`,
 		"the namespace enforces the level ${1}, which the pod does not meet: ${2}", "change the securityContext as the message asks, or lower the level in the namespace's labels",
 		`pods "agent" is forbidden: violates PodSecurity "baseline:latest": host namespaces (hostPID=true)`},
-	{rehearse.QuotaExceeded, "exceeded quota", `exceeded quota: ([^,]+), (requested: \S+ used: \S+ limited: \S+)`,
+	{simulate.QuotaExceeded, "exceeded quota", `exceeded quota: ([^,]+), (requested: \S+ used: \S+ limited: \S+)`,
 		"the quota ${1} is exceeded: ${2}", "ask for less, or raise the quota",
 		`services "web" is forbidden: exceeded quota: team, requested: services=1, used: services=5, limited: services=5`},
-	{rehearse.MissingNamespace, `namespaces "`, `namespaces "([^"]+)" not found`,
+	{simulate.MissingNamespace, `namespaces "`, `namespaces "([^"]+)" not found`,
 		"the namespace ${1} does not exist", "create it first; Helm does that with --create-namespace, and Argo CD with CreateNamespace=true",
 		`Error from server (NotFound): error when creating "app.yaml": namespaces "shop" not found`},
-	{rehearse.RefusedByCluster, "being terminated", `in namespace (\S+) because it is being terminated`,
+	{simulate.RefusedByCluster, "being terminated", `in namespace (\S+) because it is being terminated`,
 		"the namespace ${1} is being deleted, and takes no new objects", "wait until it is gone; `berth why namespace/${1}` tells what keeps it",
 		`secrets "a" is forbidden: unable to create new content in namespace shop because it is being terminated`},
-	{kubeapi.WrongType, "into Go struct field", `cannot unmarshal (\w+)[^"]* into Go struct field \w*\.(\S+) of type (\S+)`,
+	{apiserver.WrongType, "into Go struct field", `cannot unmarshal (\w+)[^"]* into Go struct field \w*\.(\S+) of type (\S+)`,
 		"${2} is given as a ${1}, and must be of the type ${3}", "correct its type; a number or true needs quotes to be a string, as with the quote function of a chart",
 		`Deployment in version "v1" cannot be handled as a Deployment: json: cannot unmarshal number into Go struct field EnvVar.spec.template.spec.containers.env.value of type string`},
-	{kubeapi.WrongType, "invalid type for", `ValidationError\((\S+)\): invalid type for \S+ got "(\w+)", expected "(\w+)"`,
+	{apiserver.WrongType, "invalid type for", `ValidationError\((\S+)\): invalid type for \S+ got "(\w+)", expected "(\w+)"`,
 		"${1} is given as a ${2}, and must be a ${3}", "correct its type or its indentation",
 		`error validating data: ValidationError(Deployment.spec.template.spec.containers): invalid type for io.k8s.api.core.v1.PodSpec.containers: got "map", expected "array"`},
-	{kubeapi.MissingField, "missing required field", `ValidationError\((\S+)\): missing required field "(\w+)"`,
+	{apiserver.MissingField, "missing required field", `ValidationError\((\S+)\): missing required field "(\w+)"`,
 		"${1} lacks the required field ${2}", "set it; in a chart, a value is probably empty",
 		`error validating data: ValidationError(Deployment.spec): missing required field "selector" in io.k8s.api.apps.v1.DeploymentSpec`},
-	{kubeapi.InvalidValue, "illegal base64", `illegal base64 data at input byte`,
+	{apiserver.InvalidValue, "illegal base64", `illegal base64 data at input byte`,
 		"a value that must be base64 is not", "encode it, or put a Secret's plain text under stringData",
 		`Secret in version "v1" cannot be handled as a Secret: illegal base64 data at input byte 4`},
 	{InstallerFails, "Apply failed with", `Apply failed with \d+ conflicts?: conflicts? with "([^"]+)"[^:]*:\s*-?\s*(\S+)`,
@@ -78,7 +78,7 @@ var serverComplaints = []complaint{
 }
 
 var helmComplaints = []complaint{
-	{rehearse.NotOwnedByRelease, "cannot be imported", `(\w+ "[^"]+") in namespace "[^"]*" exists and cannot be imported into the current release`,
+	{simulate.NotOwnedByRelease, "cannot be imported", `(\w+ "[^"]+") in namespace "[^"]*" exists and cannot be imported into the current release`,
 		"${1} exists already, and belongs to another release or to none", "turn it off in the chart's values, delete it, or adopt it with --take-ownership",
 		`Error: INSTALLATION FAILED: Unable to continue with install: ClusterRole "agent" in namespace "" exists and cannot be imported into the current release: invalid ownership metadata`},
 	{helm.TemplateFails, "nil pointer evaluating", `(?s).*template: (\S+?:\d+)(?::\d+)?: executing "[^"]*" at <([^>]+)>: nil pointer evaluating`,
@@ -123,7 +123,7 @@ var kustomizeComplaints = []complaint{
 	{kustomize.PatchMatchesNothing, "strategic merge patch", `no resource matches strategic merge patch "([^"]+)"`,
 		"a patch is for ${1}, and the build has no such object", "give the patch the kind, name and namespace that the object has in its base",
 		`Error: no resource matches strategic merge patch "Deployment.v1.apps/web.[noNs]": no matches for Id Deployment.v1.apps/web.[noNs]`},
-	{rehearse.DuplicateObject, "already registered id", `already registered id: ([^\s']+)`,
+	{simulate.DuplicateObject, "already registered id", `already registered id: ([^\s']+)`,
 		"the kustomization holds ${1} twice", "list it once, and change it with a patch",
 		`Error: accumulating resources: may not add resource with an already registered id: Namespace.v1.[noGrp]/shop.[noNs]`},
 	{kustomize.InvalidKustomization, "is not in or below", `security; file '([^']+)' is not in or below`,

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi"
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rehearse"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -117,25 +117,25 @@ func remedy(object manifest.Ref, p problem) (*finding.Rule, string) {
 	has := func(text string) bool { return strings.Contains(p.detail, text) }
 	switch field := p.fields[0]; {
 	case has("immutable"), has("updates to statefulset spec"), has("may not change"), has("cannot change roleRef"):
-		return kubeapi.ImmutableField, "keep the value that the cluster has, or delete the object and create it anew"
+		return apiserver.ImmutableField, "keep the value that the cluster has, or delete the object and create it anew"
 	case field == "metadata.annotations" && p.kind == "Too long":
-		return rehearse.TooLargeForApply, "apply it with --server-side, or in Argo CD with ServerSideApply=true: client-side apply keeps a copy in an annotation"
+		return simulate.TooLargeForApply, "apply it with --server-side, or in Argo CD with ServerSideApply=true: client-side apply keeps a copy in an annotation"
 	case strings.HasPrefix(object.Name, "sh.helm.release.") && p.kind == "Too long":
 		return helm.ReleaseTooLarge, "keep large files out of the chart with .helmignore, or install its CRDs apart"
 	case has("already allocated"):
-		return rehearse.NodePortTaken, "choose another one, or leave it out so that the cluster picks one"
+		return simulate.NodePortTaken, "choose another one, or leave it out so that the cluster picks one"
 	case strings.HasPrefix(field, "status.storedVersions"):
-		return kubeapi.StoredVersionDropped, "keep that version in the CRD until its objects are migrated and it is gone from status.storedVersions"
+		return apiserver.StoredVersionDropped, "keep that version in the CRD until its objects are migrated and it is gone from status.storedVersions"
 	case object.Kind == "CustomResourceDefinition" && has("must not be empty") && strings.HasSuffix(field, "type"):
-		return kubeapi.InvalidCRD, "give each of those a type, or x-kubernetes-preserve-unknown-fields: true: the schema must be structural"
+		return apiserver.InvalidCRD, "give each of those a type, or x-kubernetes-preserve-unknown-fields: true: the schema must be structural"
 	case object.Kind == "CustomResourceDefinition" && has("api-approved"):
-		return kubeapi.InvalidCRD, "use a group of your own: those under k8s.io and kubernetes.io are protected"
+		return apiserver.InvalidCRD, "use a group of your own: those under k8s.io and kubernetes.io are protected"
 	case object.Kind == "CustomResourceDefinition":
-		return kubeapi.InvalidCRD, "correct the schema, or generate it with a newer controller-gen; `berth check` on the CRD points at each line"
+		return apiserver.InvalidCRD, "correct the schema, or generate it with a newer controller-gen; `berth check` on the CRD points at each line"
 	case p.kind == "Required value":
-		return kubeapi.MissingField, "set it; in a chart, a value is probably empty"
+		return apiserver.MissingField, "set it; in a chart, a value is probably empty"
 	}
-	return kubeapi.InvalidValue, "correct that; `berth check` on the install points at the line"
+	return apiserver.InvalidValue, "correct that; `berth check` on the install points at the line"
 }
 
 var unknownField = regexp.MustCompile(`(?:ValidationError\(([\w.\[\]]+)\): |decoding error: |, )unknown field "([^"]+)"|(\.[\w.\[\]="/-]+): field not declared in schema`)
@@ -150,7 +150,7 @@ func unknownFields(text string) []finding.Finding {
 	if len(fields) == 0 {
 		return nil
 	}
-	found := kubeapi.UnknownField.New("the cluster does not know the field %s", finding.List(fields)).
+	found := apiserver.UnknownField.New("the cluster does not know the field %s", finding.List(fields)).
 		WithFix("correct its spelling and its indentation; if both are right, the cluster or its CRD is older than the manifest, and Helm does not upgrade a chart's crds/")
 	found.Field = fields[0]
 	return []finding.Finding{found}
@@ -162,19 +162,19 @@ func unservedKinds(text string) []finding.Finding {
 	var findings []finding.Finding
 	for _, match := range unservedKind.FindAllStringSubmatch(text, -1) {
 		gvk := schema.FromAPIVersionAndKind(match[2], match[1])
-		found := rehearse.MissingCRD.New("the cluster has no CRD that serves %s", gvk.GroupVersion()).
+		found := simulate.MissingCRD.New("the cluster has no CRD that serves %s", gvk.GroupVersion()).
 			WithFix("install the CRDs of %s first, in a version that has %s, and wait until they are established; or turn off what needs them", gvk.Group, gvk.Version)
 		api, isBuiltIn := lifetime.Lookup(gvk)
 		replacement, isReplaced := lifetime.Replacement(gvk, lifetime.Newest)
 		switch {
 		case isBuiltIn && !api.Has(lifetime.Newest) && isReplaced:
-			found = kubeapi.RemovedAPI.New("Kubernetes has removed %s of %s", gvk.Kind, match[2]).WithFix("use %s, or a newer release of the add-on", replacement.GroupVersion())
+			found = apiserver.RemovedAPI.New("Kubernetes has removed %s of %s", gvk.Kind, match[2]).WithFix("use %s, or a newer release of the add-on", replacement.GroupVersion())
 		case isBuiltIn && !api.Has(lifetime.Newest):
-			found = kubeapi.RemovedAPI.New("Kubernetes has removed %s of %s, and nothing replaces it", gvk.Kind, match[2]).WithFix("turn it off in the chart's values, or use a newer release of the add-on")
+			found = apiserver.RemovedAPI.New("Kubernetes has removed %s of %s, and nothing replaces it", gvk.Kind, match[2]).WithFix("turn it off in the chart's values, or use a newer release of the add-on")
 		case isBuiltIn:
-			found = kubeapi.UnavailableAPI.New("the cluster is too old for %s of %s", gvk.Kind, match[2]).WithFix("upgrade Kubernetes, or use a release of the add-on that supports this one")
+			found = apiserver.UnavailableAPI.New("the cluster is too old for %s of %s", gvk.Kind, match[2]).WithFix("upgrade Kubernetes, or use a release of the add-on that supports this one")
 		case isReplaced || !strings.Contains(gvk.Group, "."):
-			found = kubeapi.UnknownAPI.New("no cluster has %s in %s", gvk.Kind, match[2]).WithFix("correct the apiVersion or the kind")
+			found = apiserver.UnknownAPI.New("no cluster has %s in %s", gvk.Kind, match[2]).WithFix("correct the apiVersion or the kind")
 		}
 		if !slices.ContainsFunc(findings, func(other finding.Finding) bool { return other.Message == found.Message }) {
 			findings = append(findings, found.WithRemark("the tool misses the kind %s", gvk.Kind))

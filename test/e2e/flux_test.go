@@ -15,9 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	berthcluster "github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/gitops"
-	"github.com/berth-dev/berth/internal/kubeapi"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -50,7 +50,7 @@ func TestRendersWhatFluxBuilds(t *testing.T) {
 	for _, file := range archive.Files {
 		write(t, filepath.Join(root, file.Name), file.Data)
 	}
-	server, err := kubeapi.New(kubeapi.Version{})
+	server, err := apiserver.New(apiserver.Version{})
 	must(t, err)
 	definers, err := filepath.Glob(filepath.Join(root, "sync", "*.yaml"))
 	must(t, err)

@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 

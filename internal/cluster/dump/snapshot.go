@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -94,7 +95,7 @@ func NewCall(namespace, service string, port int32, path string, review []byte) 
 	}
 	_ = json.Unmarshal(review, &sent) // Berth has written it
 	pod := sent.Request.Object.Metadata
-	return Call{fmt.Sprintf("%s.%s.svc:%d%s", service, namespace, port, path), manifest.Ref{Kind: cluster.Pod.Kind, Namespace: pod.Namespace, Name: cmp.Or(pod.Name, pod.GenerateName)}}
+	return Call{fmt.Sprintf("%s.%s.svc:%d%s", service, namespace, port, path), manifest.Ref{Kind: kube.Pod.Kind, Namespace: pod.Namespace, Name: cmp.Or(pod.Name, pod.GenerateName)}}
 }
 
 // IsSnapshot reports whether a file is one, of whichever version.
@@ -154,14 +155,14 @@ func (s *Snapshot) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 
 // List implements cluster.View.
 func (s *Snapshot) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
-	if kind == cluster.CRD {
+	if kind == kube.CRD {
 		return s.kinds.List(kind, ""), s.isComplete(kind, "")
 	}
 	return s.set.List(kind, namespace), s.isComplete(kind, namespace)
 }
 
 func (s *Snapshot) isComplete(kind schema.GroupKind, namespace string) bool {
-	return s.complete[cluster.Key(kind, namespace, "")] || s.complete[cluster.Key(kind, "", "")]
+	return s.complete[kube.Key(kind, namespace, "")] || s.complete[kube.Key(kind, "", "")]
 }
 
 // Log implements cluster.Witness.

@@ -10,7 +10,8 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -104,7 +105,7 @@ func (a api) outline() *manifest.Object {
 	for _, version := range a.versions {
 		crd.Spec.Versions = append(crd.Spec.Versions, apiextensionsv1.CustomResourceDefinitionVersion{Name: version, Served: true})
 	}
-	return cluster.NewObject(cluster.CRD, crd)
+	return cluster.NewObject(kube.CRD, crd)
 }
 
 // APIVersions returns what a chart finds in .Capabilities.APIVersions.

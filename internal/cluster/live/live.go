@@ -20,9 +20,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/memo"
 )
 
 // requestTimeout is above the 30 seconds that a webhook may take.
@@ -125,7 +126,7 @@ func (c *Cluster) fetch(key manifest.Key) lookup {
 		return lookup{presence: cluster.Absent}
 	}
 	c.failed("read "+api.Name, err)
-	if key.GroupKind == cluster.CRD {
+	if key.GroupKind == kube.CRD {
 		if outline := c.apis.outlines.Get(key); outline != nil {
 			return lookup{outline, cluster.Present}
 		}
@@ -136,18 +137,18 @@ func (c *Cluster) fetch(key manifest.Key) lookup {
 }
 
 func (c *Cluster) namespaceIsAbsent(name string) bool {
-	_, presence := c.Get(cluster.Key(cluster.Namespace, "", name))
+	_, presence := c.Get(kube.Key(kube.Namespace, "", name))
 	return presence == cluster.Absent
 }
 
 // List implements cluster.View. Its CRDs are only outlines, without schemas: Get fetches a whole one.
 func (c *Cluster) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
-	if kind == cluster.CRD {
+	if kind == kube.CRD {
 		return c.apis.outlines.List(kind, ""), len(c.apis.failed) == 0
 	}
 	found, isListed := c.listed(kind, namespace)
 	if !isListed {
-		found = c.lists.Get(cluster.Key(kind, namespace, ""), func() listing { return newListing(c.fetchAll(kind, namespace)) })
+		found = c.lists.Get(kube.Key(kind, namespace, ""), func() listing { return newListing(c.fetchAll(kind, namespace)) })
 	}
 	return slices.Clone(found.byNamespace[namespace]), found.isComplete
 }
@@ -155,7 +156,7 @@ func (c *Cluster) List(kind schema.GroupKind, namespace string) ([]*manifest.Obj
 // listed returns a complete list that was fetched before, and that covers a namespace.
 func (c *Cluster) listed(kind schema.GroupKind, namespace string) (listing, bool) {
 	for _, scope := range []string{namespace, ""} {
-		if found, isListed := c.lists.Peek(cluster.Key(kind, scope, "")); isListed && found.isComplete {
+		if found, isListed := c.lists.Peek(kube.Key(kind, scope, "")); isListed && found.isComplete {
 			return found, true
 		}
 	}
@@ -179,8 +180,8 @@ func (c *Cluster) fetchAll(kind schema.GroupKind, namespace string) (objects []*
 		return nil, !c.apis.failed[kind.Group]
 	}
 	var options metav1.ListOptions
-	if kind == cluster.Secret {
-		options.FieldSelector = cluster.SecretsWithoutRecords.String() // nothing refers to a record
+	if kind == kube.Secret {
+		options.FieldSelector = kube.SecretsWithoutRecords.String() // nothing refers to a record
 	}
 	err := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		return c.dynamic.Resource(api.resource()).Namespace(namespace).List(ctx, options)

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/suggest"
+	"github.com/berth-dev/berth/internal/base/suggest"
 )
 
 // KindNamed resolves a kind as kubectl does: "deploy", "Deployment", "deployments.apps" or "deployments.v1.apps".

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/net"
 
-	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -66,7 +66,7 @@ func (c *Cluster) Call(ctx context.Context, namespace, service string, port int3
 		c.refused("replay webhooks")
 		return nil, errors.New("that needs the right to create services/proxy")
 	case err != nil:
-		return nil, fmt.Errorf("%s does not answer: %w", cluster.Key(cluster.Service, namespace, service), err)
+		return nil, fmt.Errorf("%s does not answer: %w", kube.Key(kube.Service, namespace, service), err)
 	}
 	return answer, nil
 }

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -31,7 +32,7 @@ var domainSigns = []struct {
 func FactsOf(view cluster.View) Facts {
 	var facts Facts
 	// The API server's Service has the first address of the range, and DNS the tenth.
-	if service, _ := view.Get(cluster.Key(cluster.Service, metav1.NamespaceDefault, "kubernetes")); service != nil {
+	if service, _ := view.Get(kube.Key(kube.Service, metav1.NamespaceDefault, "kubernetes")); service != nil {
 		if address, err := netip.ParseAddr(service.Text(manifest.Field("spec", "clusterIP"))); err == nil {
 			for range 9 {
 				address = address.Next()
@@ -40,7 +41,7 @@ func FactsOf(view cluster.View) Facts {
 		}
 	}
 	for _, place := range domainSigns {
-		if settings, _ := view.Get(cluster.Key(cluster.ConfigMap, metav1.NamespaceSystem, place.configMap)); settings != nil && facts.DNSDomain == "" {
+		if settings, _ := view.Get(kube.Key(kube.ConfigMap, metav1.NamespaceSystem, place.configMap)); settings != nil && facts.DNSDomain == "" {
 			if match := place.sign.FindStringSubmatch(settings.Text(manifest.Field("data", place.key))); match != nil {
 				facts.DNSDomain = match[1]
 			}

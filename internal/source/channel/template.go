@@ -10,7 +10,7 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/berth-dev/berth/internal/sandbox"
+	"github.com/berth-dev/berth/internal/base/sandbox"
 )
 
 // corefileName is the one template that is no YAML.

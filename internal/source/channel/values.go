@@ -12,10 +12,10 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/helm"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // aliases are the names that templates of the cluster-addons project have for some values.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/berth-dev/berth/internal/limit"
-	"github.com/berth-dev/berth/internal/sandbox"
+	"github.com/berth-dev/berth/internal/base/limit"
+	"github.com/berth-dev/berth/internal/base/sandbox"
 )
 
 var renderTask = sandbox.Task[job, Question, output]{

@@ -11,9 +11,9 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/fetch"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 // FetchDependencies returns the archives of the remote dependencies that a chart's folder lacks, in the versions of its lock file.

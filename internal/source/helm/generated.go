@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/generated"
+	"github.com/berth-dev/berth/internal/base/generated"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -14,7 +14,7 @@ import (
 type lookups map[manifest.Key]map[string]manifest.Entry
 
 func (l lookups) note(name manifest.Ref, answer table) {
-	if name.Name != "" && name.Key().GroupKind == cluster.Secret {
+	if name.Name != "" && name.Key().GroupKind == kube.Secret {
 		found := &manifest.Object{}
 		found.Object = answer
 		l[name.Key()] = found.Entries()

@@ -9,7 +9,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/ignore"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
 )
 

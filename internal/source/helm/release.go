@@ -16,9 +16,9 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kubeapi/lifetime"
-	"github.com/berth-dev/berth/internal/limit"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/plain"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/generated"
+	"github.com/berth-dev/berth/internal/base/generated"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
@@ -51,7 +51,7 @@ func (r *release) slotsIn(files map[string]string) []slot {
 
 func slotsOf(object *manifest.Object, ref manifest.Ref) []slot {
 	var slots []slot
-	if kind := object.GroupKind(); kind == cluster.Secret || kind == cluster.ConfigMap {
+	if kind := object.GroupKind(); kind == kube.Secret || kind == kube.ConfigMap {
 		entries := object.Entries()
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			slots = append(slots, slot{slotName{object: ref, key: key}, entries[key].Text})
@@ -129,7 +129,7 @@ func (d draft) deployedParts(deployed func(manifest.Ref) (*manifest.Object, erro
 }
 
 func rank(s slot) int {
-	if s.object.Key().GroupKind == cluster.Secret {
+	if s.object.Key().GroupKind == kube.Secret {
 		return 0
 	}
 	return 1

@@ -15,10 +15,10 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/plain"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 const schemaURL = "file:///" + chartutil.SchemafileName

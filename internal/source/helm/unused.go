@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // unusedValues judges what the user supplies, and what a chart's own values supply to its subcharts.

@@ -10,11 +10,11 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/plain"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // A layer is one kustomization file.

@@ -11,7 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 
-	"github.com/berth-dev/berth/internal/bounds"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/berth-dev/berth/internal/bounds"
-	"github.com/berth-dev/berth/internal/fetch"
+	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 // addRemote returns where a remote entry is on disk, or leaves it out. kustomize itself never gets to fetch anything.

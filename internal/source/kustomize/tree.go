@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/bounds"
-	"github.com/berth-dev/berth/internal/fetch"
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/base/limit"
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/limit"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/plain"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // A tree is a kustomization and all that it names. It is read before the

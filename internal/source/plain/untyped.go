@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/suggest"
 )
 
 // MissingType reports a document that nearly is a manifest.

@@ -1,0 +1,60 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/berth-dev/berth/internal/base/suggest"
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+)
+
+// BindingMissesAccount reports a binding whose subject is a slip for an account of the install.
+var BindingMissesAccount = newRule("binding-misses-account", finding.Warning, finding.Run,
+	"A binding names the install's ServiceAccount in the wrong namespace, or misspells it",
+	`The API server does not check subjects, so the pods run without their rights. A subject that is just absent is sound: many installs
+bind accounts that other installs bring. Berth warns only if a pod of this install runs under the account that was probably meant.`)
+
+func checkSubjects(p *pass) {
+	for _, object := range p.own(kube.RoleBinding, kube.ClusterRoleBinding) {
+		binding, _ := p.BindingOf(object)
+		for i, subject := range binding.Subjects {
+			if subject.Kind != rbacv1.ServiceAccountKind {
+				continue
+			}
+			named := binding.Account(subject)
+			meant, isSlip := p.meantAccount(binding, named)
+			if !isSlip {
+				continue
+			}
+			field, fix := manifest.Field("subjects").Index(i).Child("name"), fmt.Sprintf("did you mean %s?", meant.Name)
+			if meant.Name == named.Name {
+				field, fix = field.Parent().Child("namespace"), fmt.Sprintf("set the subject's namespace to %s; in a chart, to {{ .Release.Namespace }}", meant.Namespace)
+			}
+			p.misbound[meant] = true
+			p.report(BindingMissesAccount.At(object, field, "%s grants its role to %s, and the pods run as %s", object, named, meant).WithFix("%s", fix))
+		}
+	}
+}
+
+func (p *pass) meantAccount(binding simulate.Binding, named manifest.Key) (manifest.Key, bool) {
+	if _, presence := p.Get(named); presence == cluster.Present || slices.ContainsFunc(p.runningAs(named.Name), func(w *simulate.Workload) bool { return w.Account() == named }) {
+		return manifest.Key{}, false
+	}
+	for _, w := range slices.Concat(p.runningAs(named.Name), p.labelled(named.Namespace, nil)) {
+		account := w.Account()
+		if p.Own(account) == nil || p.IsHomeless(account) || binding.Binds(account) || p.misbound[account] && account.Name != named.Name {
+			continue
+		}
+		isNear := suggest.IsNear(named.Name, account.Name)
+		if account.Name == named.Name || isNear && account.Namespace == named.Namespace {
+			return account, true
+		}
+	}
+	return manifest.Key{}, false
+}

@@ -1,0 +1,103 @@
+package checks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+)
+
+// OperatorCannotWatch reports an operator without the rights to its own kind.
+var OperatorCannotWatch = newRule("operator-cannot-watch", finding.Warning, finding.Run,
+	"An operator may not list and watch a CRD that it ships with",
+	`Its cache never syncs, so it crashes or does nothing. Berth warns if no pod of the install may list and watch the kind, and one of them
+has other rights to it, names it in its arguments, or watches all other kinds of its group. A kind that is there for another program can be silenced.`)
+
+var operatorName = regexp.MustCompile(`operator|controller|manager`)
+
+func checkOperatorAccess(p *pass) {
+	var shipped []servedResource
+	for _, crd := range p.own(kube.CRD) {
+		shipped = append(shipped, definedBy(crd))
+	}
+	running := slices.DeleteFunc(p.sound(), (*simulate.Workload).Completes)
+	if len(shipped) == 0 || slices.ContainsFunc(running, func(w *simulate.Workload) bool { return p.misbound[w.Account()] }) {
+		return
+	}
+	unwatched := map[*simulate.Workload][]servedResource{}
+	for _, resource := range shipped {
+		if !slices.ContainsFunc(running, func(w *simulate.Workload) bool { return p.watches(w, resource) }) {
+			if operator := p.operatorOf(resource, shipped, running); operator != nil {
+				unwatched[operator] = append(unwatched[operator], resource)
+			}
+		}
+	}
+	for _, w := range running {
+		if _, isJudgeable := p.judgeable(w); len(unwatched[w]) > 0 && isJudgeable {
+			var names []string
+			for _, resource := range unwatched[w] {
+				names = append(names, resource.String())
+			}
+			p.misbound[w.Account()] = true
+			p.report(p.atRole(OperatorCannotWatch, w, unwatched[w][0].GroupResource, readVerbs,
+				"%s ships with a CRD that it may not list and watch: no Role grants its ServiceAccount %q that for %s", w, w.Account().Name, finding.List(names)))
+		}
+	}
+}
+
+func (p *pass) watches(w *simulate.Workload, resource servedResource) bool {
+	access := p.AccessOf(w.Account())
+	return access.Allows("list", resource.GroupResource, simulate.Anywhere, simulate.AnyName) && access.Allows("watch", resource.GroupResource, simulate.Anywhere, simulate.AnyName)
+}
+
+// operatorOf returns the workload that shows signs of serving a kind, or nil.
+func (p *pass) operatorOf(resource servedResource, shipped []servedResource, running []*simulate.Workload) *simulate.Workload {
+	var siblings []servedResource
+	for _, other := range shipped {
+		if other.Group == resource.Group && other != resource {
+			siblings = append(siblings, other)
+		}
+	}
+	status := schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/status"}
+	for _, w := range running {
+		access := p.AccessOf(w.Account())
+		isPartial := access.Allows("watch", resource.GroupResource, simulate.Anywhere, simulate.AnyName) ||
+			access.Allows("update", status, simulate.Anywhere, simulate.AnyName) || access.Allows("patch", status, simulate.Anywhere, simulate.AnyName)
+		hasRule := slices.ContainsFunc(access.Grants, func(grant simulate.Grant) bool { return covers(grant.PolicyRule, resource.GroupResource) })
+		watched := len(slices.DeleteFunc(slices.Clone(siblings), func(other servedResource) bool { return !p.watches(w, other) }))
+		// One that may only create or get a kind does so on purpose.
+		if isPartial || namesKind(w, resource) || !hasRule && watched > 0 && watched == len(siblings) {
+			return w
+		}
+	}
+	// An operator with no rights to any of its kinds has lost its role, if the install deals in RBAC at all.
+	if slices.ContainsFunc(running, func(w *simulate.Workload) bool {
+		return slices.ContainsFunc(shipped, func(other servedResource) bool { return p.watches(w, other) })
+	}) {
+		return nil
+	}
+	if i := slices.IndexFunc(running, func(w *simulate.Workload) bool {
+		return operatorName.MatchString(w.GetName()) && p.Own(w.Account()) != nil && len(p.own(kube.Role, kube.ClusterRole)) > 0
+	}); i >= 0 {
+		return running[i]
+	}
+	return nil
+}
+
+func namesKind(w *simulate.Workload, resource servedResource) bool {
+	for container := range w.Containers() {
+		for _, word := range wordsOf(container) {
+			tokens := strings.FieldsFunc(word.text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+			if strings.Contains(word.text, resource.Group) && (slices.Contains(tokens, resource.kind) || slices.Contains(tokens, resource.Resource)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,118 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	rbachelper "k8s.io/kubernetes/pkg/apis/rbac/v1"
+
+	"github.com/berth-dev/berth/internal/base/suggest"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// RuleGrantsNothing reports an RBAC rule that names a resource wrongly.
+var RuleGrantsNothing = newRule("rule-grants-nothing", finding.Warning, finding.Run,
+	"An RBAC rule has a resource in the wrong group, or in the singular",
+	`The API server takes any words, and the rule then matches no request. Berth warns only about a resource that it knows under another
+group or name, and that the role does not grant there. Rules for APIs that it does not know are sound.`)
+
+// A servedResource is one that rules may name.
+type servedResource struct {
+	schema.GroupResource
+	kind string
+}
+
+func (p *pass) servedResources() []servedResource {
+	var served []servedResource
+	for _, api := range lifetime.All() {
+		if api.Has(p.Server.Version().Minor()) {
+			served = append(served, servedResource{schema.GroupResource{Group: api.Group, Resource: api.Resource}, api.Kind})
+		}
+	}
+	definitions, _ := p.List(kube.CRD, "")
+	for _, crd := range definitions {
+		served = append(served, definedBy(crd))
+	}
+	return served
+}
+
+func definedBy(crd *manifest.Object) servedResource {
+	names := manifest.Field("spec", "names")
+	return servedResource{schema.GroupResource{Group: crd.Text(manifest.Field("spec", "group")), Resource: crd.Text(names.Child("plural"))}, crd.Text(names.Child("kind"))}
+}
+
+func checkRuleResources(p *pass) {
+	roles := p.own(kube.Role, kube.ClusterRole)
+	if len(roles) == 0 {
+		return
+	}
+	served := p.servedResources()
+	for _, role := range roles {
+		rules := p.RulesOf(role)
+		for i, rule := range rules {
+			for j, written := range rule.Resources {
+				name, _, _ := strings.Cut(written, "/")
+				meant, isSlip := meantResource(served, rule, name)
+				if !isSlip || grantsAll(rules, rule.Verbs, meant) {
+					continue
+				}
+				p.markAccountsOf(role)
+				p.report(slipInRule(role, manifest.Field("rules").Index(i), j, rule, meant))
+				break
+			}
+		}
+	}
+}
+
+func grantsAll(rules []rbacv1.PolicyRule, verbs []string, resource schema.GroupResource) bool {
+	return !slices.ContainsFunc(verbs, func(verb string) bool {
+		return !slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
+			return covers(rule, resource) && rbachelper.VerbMatches(&rule, verb)
+		})
+	})
+}
+
+func covers(rule rbacv1.PolicyRule, resource schema.GroupResource) bool {
+	return rbachelper.APIGroupMatches(&rule, resource.Group) && rbachelper.ResourceMatches(&rule, resource.Resource, "")
+}
+
+func meantResource(served []servedResource, rule rbacv1.PolicyRule, name string) (schema.GroupResource, bool) {
+	inRule := func(known servedResource) bool { return rbachelper.APIGroupMatches(&rule, known.Group) }
+	if slices.ContainsFunc(served, func(known servedResource) bool { return inRule(known) && known.Resource == name }) {
+		return schema.GroupResource{}, false
+	}
+	for _, known := range served {
+		if inRule(known) && (strings.EqualFold(name, known.kind) || strings.EqualFold(name, known.Resource)) {
+			return known.GroupResource, true
+		}
+	}
+	for _, known := range served {
+		// Any group with a dot may be that of an API that is not known, and has a resource of the same name.
+		if known.Resource == name && !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !isSlipFor(group, known.Group, served) }) {
+			return known.GroupResource, true
+		}
+	}
+	return schema.GroupResource{}, false
+}
+
+func isSlipFor(written, meant string, served []servedResource) bool {
+	isNear := suggest.IsNear(written, meant)
+	isBuiltIn := slices.ContainsFunc(lifetime.All(), func(api lifetime.API) bool { return api.Group == written })
+	isKnown := slices.ContainsFunc(served, func(known servedResource) bool { return known.Group == written })
+	return isBuiltIn || !strings.Contains(written, ".") || strings.HasPrefix(written, meant+"/") || isNear && !isKnown
+}
+
+func slipInRule(role *manifest.Object, field manifest.Path, index int, rule rbacv1.PolicyRule, meant schema.GroupResource) finding.Finding {
+	written := rule.Resources[index]
+	if name, _, _ := strings.Cut(written, "/"); name != meant.Resource {
+		return RuleGrantsNothing.At(role, field.Child("resources").Index(index), "a rule of %s grants nothing on %q: RBAC knows a resource by its plural, in lower case", role, written).
+			WithFix("write %s", meant.Resource)
+	}
+	return RuleGrantsNothing.At(role, field.Child("apiGroups").Index(0), "a rule of %s grants nothing on %s: they are in the API group %q, and the rule has %s", role, meant.Resource, meant.Group, finding.QuotedList(rule.APIGroups)).
+		WithFix("add the rule %s", RuleText(meant, rule.Verbs...))
+}

@@ -1,0 +1,158 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+)
+
+// SettingNamesMissingObject reports a flag or variable that names what is not there.
+var SettingNamesMissingObject = newRule("setting-names-missing-object", finding.Warning, finding.Run,
+	"A flag or variable names a Secret, ConfigMap or Service that does not exist",
+	`This is inferred from the name of the setting and the form of its value, as in --tls-secret=$(POD_NAMESPACE)/cert or an address that
+ends in .svc. Berth is silent where the program may create the object, and about any value that may itself be a secret.`)
+
+// SettingNamesForbiddenObject reports a flag or variable that names what the program may not read.
+var SettingNamesForbiddenObject = newRule("setting-names-forbidden-object", finding.Warning, finding.Run,
+	"A flag or variable names an object that the pod's account may not read",
+	`A program that is given namespace/name of an object, or the name of a ConfigMap that it does not mount, fetches it from the API
+server. Berth warns if the account may neither get nor list it.`)
+
+// A namedObject is one that a setting names.
+type namedObject struct {
+	reference
+	setting setting
+	// isFetched means that the program probably reads it from the API server.
+	isFetched bool
+}
+
+var (
+	objectName     = regexp.MustCompile(`^(?:([a-z0-9][a-z0-9-]*)/)?([a-z][a-z0-9.-]*)$`)
+	serviceAddress = regexp.MustCompile(`(?:^|[/@,])([a-z][a-z0-9-]*)\.([a-z0-9][a-z0-9-]*)\.svc(?:\.cluster\.local)?\.?(?:$|[:/,])`)
+)
+
+func (p *pass) namedObjects(w *simulate.Workload) []namedObject {
+	var named []namedObject
+	for container := range w.Containers() {
+		settings := p.settingsOf(w, container)
+		for _, s := range settings {
+			next, isNamed := p.objectOf(w, s, settings)
+			if isNamed && !slices.ContainsFunc(named, func(other namedObject) bool { return other.to == next.to }) {
+				named = append(named, next)
+			}
+		}
+	}
+	return named
+}
+
+func (p *pass) objectOf(w *simulate.Workload, s setting, all []setting) (namedObject, bool) {
+	// An address may hold a password, and a finding shows its line.
+	if strings.Contains(s.value, ".svc") && !strings.Contains(s.value, "@") && !s.has("proxy", "dns", "names", "domain", "issuer", "audience", "san") {
+		if match := serviceAddress.FindStringSubmatch(s.value); match != nil {
+			return namedObject{reference: reference{w.Object, s.field(), kube.Key(kube.Service, match[2], match[1])}, setting: s}, match[2] == w.GetNamespace()
+		}
+	}
+	hasNamespace := strings.Contains(s.value, "/")
+	kind, isNamed := kindNamedBy(s, hasNamespace)
+	if !isNamed {
+		return namedObject{}, false
+	}
+	match := objectName.FindStringSubmatch(s.value)
+	if match == nil || s.has("leader", "election", "lock", "prefix", "suffix", "label", "annotation", "key", "file", "path", "dir", "type", "store", "backend") && !s.endsWith("service") {
+		return namedObject{}, false
+	}
+	if hasNamespace && match[1] != w.GetNamespace() {
+		if _, presence := p.Get(kube.Key(kube.Namespace, "", match[1])); presence != cluster.Present {
+			return namedObject{}, false
+		}
+	}
+	isElsewhere := slices.ContainsFunc(all, func(other setting) bool { return other.has("namespace") && other.value != w.GetNamespace() })
+	if !hasNamespace && (isElsewhere || slices.Contains([]string{"true", "false", "none", "auto"}, s.value)) {
+		return namedObject{}, false
+	}
+	key := kube.Key(kind, cmp.Or(match[1], w.GetNamespace()), match[2])
+	isMounted := slices.ContainsFunc(p.sourcesOf(w), func(source podSource) bool { return source.to == key })
+	return namedObject{reference{w.Object, s.field(), key}, s, hasNamespace || kind == kube.ConfigMap}, !isMounted
+}
+
+// kindNamedBy is strict with a bare value: that of --client-secret is the secret itself.
+func kindNamedBy(s setting, hasNamespace bool) (schema.GroupKind, bool) {
+	joined := strings.TrimSuffix(strings.Join(s.parts, ""), "name")
+	switch {
+	case strings.HasSuffix(joined, "configmap"), strings.HasSuffix(joined, "configmaps"):
+		return kube.ConfigMap, true
+	case strings.HasSuffix(joined, "secret"):
+		return kube.Secret, hasNamespace || s.endsWith("name") || s.has("tls", "cert", "certs")
+	case strings.HasSuffix(joined, "certificate"):
+		return kube.Secret, hasNamespace
+	case strings.HasSuffix(joined, "service"):
+		return kube.Service, hasNamespace
+	}
+	return schema.GroupKind{}, false
+}
+
+// NamedByArguments returns the Secrets and ConfigMaps that a workload's settings may name, on weaker signs than a warning needs.
+func NamedByArguments(scene *simulate.Scene, w *simulate.Workload) []manifest.Key {
+	p := &pass{Scene: scene}
+	var keys []manifest.Key
+	for container := range w.Containers() {
+		for _, s := range p.settingsOf(w, container) {
+			// The value of --client-secret is the secret itself, and that of a bare --secret a name.
+			kind, isNamed := kindNamedBy(s, s.hasOnly("secret"))
+			if match := objectName.FindStringSubmatch(s.value); match != nil && isNamed && kind != kube.Service {
+				keys = append(keys, kube.Key(kind, cmp.Or(match[1], w.GetNamespace()), match[2]))
+			}
+		}
+	}
+	return keys
+}
+
+func checkNamedObjects(p *pass) {
+	for _, w := range p.sound() {
+		for _, named := range p.namedObjects(w) {
+			if _, missing := p.resolve(named.reference); missing != nil {
+				p.reportAbsence(missing, p.finding(SettingNamesMissingObject, missing, "will not find what "+named.setting.name+" names"))
+			}
+		}
+	}
+}
+
+func checkNamedAccess(p *pass) {
+	for _, w := range p.sound() {
+		var forbidden []string
+		var first schema.GroupResource
+		var others []string
+		for _, named := range p.namedObjects(w) {
+			resource, _ := p.Server.Resource(named.to.GroupKind)
+			access, isJudgeable := p.judgeable(w)
+			if !named.isFetched || !isJudgeable || slices.ContainsFunc(readVerbs, func(verb string) bool {
+				return access.Allows(verb, resource.GroupResource, named.to.Namespace, named.to.Name)
+			}) {
+				continue
+			}
+			forbidden = append(forbidden, fmt.Sprintf("%s (%s)", named.to, named.setting.name))
+			if text := RuleText(resource.GroupResource, readVerbs...); first.Empty() {
+				first = resource.GroupResource
+			} else if resource.GroupResource != first && !slices.Contains(others, text) {
+				others = append(others, text)
+			}
+		}
+		if len(forbidden) > 0 {
+			found := p.atRole(SettingNamesForbiddenObject, w, first, readVerbs, "%s is told to use %s, and RBAC does not let its ServiceAccount %q read that", w, finding.List(forbidden), w.Account().Name)
+			found.Fix = strings.Join(append([]string{found.Fix}, others...), " and ")
+			p.report(found)
+		}
+	}
+}
+
+var readVerbs = []string{"get", "list", "watch"}

@@ -1,0 +1,178 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/fetch"
+	"github.com/berth-dev/berth/internal/source/helm"
+)
+
+var generatorKind = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+
+// An artifact is what an ArtifactGenerator has copied, or why it could not.
+type artifact struct {
+	tree
+	fault *finding.Finding
+}
+
+// generatorOf returns the ArtifactGenerator that makes an ExternalArtifact, and its entry for that.
+func (e *expansion) generatorOf(at address) (*manifest.Object, manifest.Path) {
+	for _, generator := range e.list(at.destination, generatorKind, at.Namespace) {
+		for item := range generator.Items(spec("artifacts")) {
+			if generator.Text(item.Child("name")) == at.Name {
+				return generator, item
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (r *render) artifactTree(ctx context.Context, holder *manifest.Object, block manifest.Path, key manifest.Key) (tree, error) {
+	generator, item := r.generatorOf(address{r.home, key})
+	if generator == nil {
+		if r.find(holder, block, key, forSources) == nil {
+			return tree{}, errStopped
+		}
+		return tree{}, r.skip(r.subject, "Berth does not know what makes %s", key)
+	}
+	sources := map[string]tree{}
+	for entry := range generator.Items(spec("sources")) {
+		if generator.Text(entry.Child("kind")) == key.Kind {
+			return tree{}, r.skip(r.subject, "%s is made from another artifact", key)
+		}
+		t, err := r.fluxTree(ctx, generator, entry)
+		if err != nil {
+			return tree{}, err
+		} else if isFile(t.root) {
+			return tree{}, r.skip(r.subject, "%s is made from a packed chart", key)
+		}
+		sources["@"+generator.Text(entry.Child("alias"))] = t
+	}
+	made := r.trees.Get(r.home+key.String(), func() artifact { return r.generate(generator, item, sources) })
+	if made.fault != nil {
+		return tree{}, r.stop(*made.fault)
+	}
+	return made.tree, nil
+}
+
+func (p *Plan) generate(generator *manifest.Object, item manifest.Path, sources map[string]tree) artifact {
+	root, err := p.newFolder()
+	made := artifact{tree: tree{root: root}}
+	for operation := range generator.Items(item.Child("copy")) {
+		alias, pattern, _ := strings.Cut(generator.Text(operation.Child("from")), "/")
+		from, isKnown := sources[alias]
+		c := copier{Plan: p, from: from, root: root, to: strings.TrimPrefix(generator.Text(operation.Child("to")), "@artifact"), merges: generator.Text(operation.Child("strategy")) == "Merge"}
+		for excluded := range generator.Items(operation.Child("exclude")) {
+			c.excluded = append(c.excluded, generator.Text(excluded))
+		}
+		switch made.doubt = cmp.Or(made.doubt, from.doubt); {
+		case generator.Text(operation.Child("strategy")) == "Extract":
+			return artifact{fault: new(finding.NotChecked.AtKey(generator, operation.Child("strategy"), "an artifact of %s is not checked: Berth does not extract archives", generator))}
+		case !isKnown:
+			err = fmt.Errorf("no source has the alias %s", strings.TrimPrefix(alias, "@"))
+		case err == nil:
+			err = c.copyAll(pattern)
+		}
+		if err != nil {
+			found := finding.SourceUnavailable.At(generator, operation.Child("from"), "%s cannot make the artifact %s: %v", generator, generator.Text(item.Child("name")), err).WithFix("correct what it copies from")
+			if from.doubt != "" {
+				found = found.Doubted("%s", from.doubt)
+			}
+			return artifact{fault: &found}
+		}
+	}
+	return made
+}
+
+// A copier does one operation, much as cp does.
+type copier struct {
+	*Plan
+	from     tree
+	root, to string
+	excluded []string
+	merges   bool
+}
+
+func (c copier) copyAll(pattern string) error {
+	matches, _ := fs.Glob(os.DirFS(c.from.root), path.Clean(pattern)) // a malformed one matches nothing
+	matches = slices.DeleteFunc(matches, func(name string) bool {
+		return name == ".git" || !c.from.holds(c.from.join(name)) || c.from.isEmptied(c.from.join(name))
+	})
+	if len(matches) == 0 {
+		return fmt.Errorf("nothing in its source matches %s", pattern)
+	}
+	for _, name := range slices.DeleteFunc(matches, c.isExcluded) {
+		if err := c.copyOne(c.from.join(name), c.targetOf(pattern, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c copier) targetOf(pattern, name string) string {
+	info, err := os.Stat(filepath.Join(c.root, c.to))
+	switch folder, takesContent := strings.CutSuffix(pattern, "/**"); {
+	case takesContent:
+		return path.Join(c.to, strings.TrimPrefix(name, folder+"/"))
+	case strings.ContainsAny(pattern, "*?["):
+		return path.Join(c.to, name)
+	case strings.HasSuffix(c.to, "/") || !isFile(c.from.join(name)) || err == nil && info.IsDir():
+		return path.Join(c.to, path.Base(name))
+	}
+	return c.to
+}
+
+func (c copier) isExcluded(name string) bool {
+	return slices.ContainsFunc(c.excluded, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name) || !strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(name))
+	})
+}
+
+func (c copier) copyOne(from, target string) error {
+	if isFile(from) {
+		return c.copyFile(from, target)
+	}
+	return c.from.walk(from, func(file string, isFolder bool) error {
+		name, err := filepath.Rel(from, file)
+		switch isExcluded := c.isExcluded(filepath.ToSlash(name)); {
+		case isExcluded && isFolder:
+			return fs.SkipDir
+		case err != nil || isExcluded || isFolder:
+			return err
+		}
+		return c.copyFile(file, filepath.Join(target, name))
+	})
+}
+
+func (c copier) copyFile(from, target string) error {
+	copied := filepath.Join(c.root, filepath.Join("/", target))
+	data, err := manifest.ReadBytes(from)
+	isMerged := c.merges && bounds.Exists(copied)
+	if isMerged {
+		var merged map[string]any
+		if merged, _, err = (helm.Values{Files: []string{copied, from}}).Merge(); err == nil {
+			data, err = yaml.Marshal(merged)
+		}
+	}
+	c.mutex.Lock()
+	if c.copies[copied] = from; isMerged {
+		delete(c.copies, copied) // its lines are those of neither file
+	}
+	c.mutex.Unlock()
+	return cmp.Or(err, fetch.WriteFile(c.root, strings.TrimPrefix(copied, c.root+string(filepath.Separator)), data))
+}

@@ -1,0 +1,50 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+var definerKinds = []schema.GroupKind{kube.Kustomization, kube.FluxRelease, kube.Application, kube.ApplicationSet}
+
+// IsDefiner reports whether a controller makes an install of an object.
+func IsDefiner(object *manifest.Object) bool {
+	return slices.Contains(definerKinds, object.GroupKind()) && object.GetName() != ""
+}
+
+// mayDefineMore is true of the templates of the Flux Operator, which Berth does not render.
+func mayDefineMore(object *manifest.Object) bool {
+	return object.GroupKind() == schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "ResourceSet"}
+}
+
+// isOfController is true of kinds that have a namespace, which is known without their CRD.
+func isOfController(object *manifest.Object) bool {
+	return strings.HasSuffix(object.GroupKind().Group, ".fluxcd.io") || IsDefiner(object)
+}
+
+// ownSource is the name and the namespace of what "flux bootstrap" creates.
+const ownSource = "flux-system"
+
+func spec(keys ...string) manifest.Path { return manifest.Field("spec").Child(keys...) }
+
+// referent returns the key that a block with a name, and perhaps a kind and a namespace, stands for.
+func referent(holder *manifest.Object, block manifest.Path, kind schema.GroupKind) manifest.Key {
+	kind.Kind = cmp.Or(holder.Text(block.Child("kind")), kind.Kind)
+	return kube.Key(kind, cmp.Or(holder.Text(block.Child("namespace")), holder.GetNamespace()), holder.Text(block.Child("name")))
+}
+
+// destinationOf is empty for the cluster that the controller runs on.
+func destinationOf(definer *manifest.Object) string {
+	named := definer.Text(spec("destination", "name")) + definer.Text(spec("destination", "server")) +
+		definer.Text(spec("kubeConfig", "secretRef", "name")) + definer.Text(spec("kubeConfig", "configMapRef", "name"))
+	if named == "in-cluster" || strings.HasPrefix(named, "https://kubernetes.default.svc") {
+		return ""
+	}
+	return named
+}

@@ -1,0 +1,94 @@
+package gitops
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/source/kustomize"
+)
+
+// kustomization renders as Flux's kustomize-controller does.
+func (r *render) kustomization(ctx context.Context) error {
+	r.subject, r.Namespace = spec("path"), r.Definer.Text(spec("targetNamespace"))
+	variables := r.variables()
+	t, err := r.fluxTree(ctx, r.Definer, spec("sourceRef"))
+	if err != nil || r.isBlocked {
+		return err
+	}
+	if r.Path, err = r.locate(t, r.Definer, r.subject, r.Definer.Text(r.subject)); err != nil {
+		return err
+	}
+	e := r.newEdit()
+	e.take(spec(), "namePrefix", "nameSuffix", "patches", "images")
+	e.takeComponents(spec(), r.Path)
+	if r.Namespace != "" {
+		e.set("namespace", r.Namespace, spec("targetNamespace"))
+	}
+	if !kustomize.IsFolder(r.Path) {
+		resources, err := resourcesIn(t, r.Path)
+		if e.set("resources", resources, r.subject); err != nil {
+			return err
+		}
+	}
+	if err := r.build(ctx, t, r.Path, e, true); err != nil {
+		return err
+	}
+	r.substitute(variables)
+	r.addCommonMetadata()
+	r.refuseHomeless()
+	r.refuseEncrypted()
+	return nil
+}
+
+// resourcesIn lists what Flux puts into the kustomization of a folder that has none.
+func resourcesIn(t tree, folder string) (resources []any, err error) {
+	err = t.walk(folder, func(file string, isFolder bool) error {
+		name, err := filepath.Rel(folder, file)
+		switch {
+		case isFolder && kustomize.IsFolder(file) && !t.isExcluded(ownFile(file)):
+			resources = append(resources, name)
+			return fs.SkipDir
+		case !isFolder && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(file)):
+			resources = append(resources, name)
+		}
+		return err
+	})
+	return resources, err
+}
+
+// refuseHomeless reports the objects without a namespace. Flux, unlike kubectl, has no default one.
+func (r *render) refuseHomeless() {
+	r.Objects = slices.DeleteFunc(r.Objects, func(object *manifest.Object) bool {
+		resource, _ := r.options.Server.Resource(object.GroupKind())
+		if object.GetNamespace() != "" || !resource.Namespaced && !isOfController(object) {
+			return false
+		}
+		r.leaveOut(apiserver.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).
+			WithRelated(r.Definer.Locate(r.subject, manifest.AtKey).Location, "%s applies it", r.Definer).
+			WithFix("set metadata.namespace, or targetNamespace in %s", r.Definer))
+		return true
+	})
+}
+
+// refuseEncrypted reports the first Secret that Flux is not told to decrypt.
+func (r *render) refuseEncrypted() {
+	i := slices.IndexFunc(r.Objects, func(object *manifest.Object) bool {
+		return object.GroupKind() == kube.Secret && object.Has(manifest.Field("sops", "mac"))
+	})
+	if i < 0 || r.Definer.Has(spec("decryption")) {
+		return
+	}
+	found := apiserver.MissingField.AtKey(r.Definer, spec(), "%s fails: %s is encrypted with sops, and it has no spec.decryption", r.Definer, r.Objects[i]).
+		WithRelated(simulate.Where(r.Objects[i]), "the Secret is here").
+		WithFix("add decryption: {provider: sops, secretRef: {name: ...}}")
+	if !r.root.isBootstrap || r.parent == nil {
+		found = found.Doubted("a patch that Berth does not see may add it")
+	}
+	r.Findings = append(r.Findings, found)
+}

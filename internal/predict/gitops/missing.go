@@ -1,0 +1,120 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/berth-dev/berth/internal/base/suggest"
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+)
+
+// MissingDependency reports a dependsOn that names nothing.
+var MissingDependency = &finding.Rule{
+	Name:     "missing-dependency",
+	Severity: finding.Error,
+	Stage:    finding.Apply,
+	Summary:  "A Kustomization or a HelmRelease depends on one that does not exist",
+	Doc: `Flux waits for it without end. It is an error where Berth has rendered all of a bootstrapped cluster, or finds a near
+name in it, or reads the cluster. It is a warning where a part could not be rendered, and otherwise a note.`,
+}
+
+func (u *Unit) dependencies() []reference {
+	var needed []reference
+	for item := range u.Definer.Items(spec("dependsOn")) {
+		if !u.Definer.Has(item.Child("kind")) {
+			needed = append(needed, reference{u.Definer, item.Child("name"), address{u.home, referent(u.Definer, item, u.Definer.GroupKind())}})
+		}
+	}
+	return needed
+}
+
+func (c *Cluster) missingReferences(u *Unit, around simulate.Surroundings) []finding.Finding {
+	var findings []finding.Finding
+	for _, needed := range u.dependencies() {
+		if _, presence := c.expansion.viewOf(u.home).Get(needed.to.Key); c.expansion.lookUp(needed.to) == nil && presence != cluster.Present && !around.Provides(needed.to.Key) {
+			findings = append(findings, c.weigh(MissingDependency.At(needed.holder, needed.field, "%s waits without end: it depends on %s, which does not exist", u.Definer, needed.to.Key), needed))
+		}
+	}
+	for _, needed := range u.missing {
+		if c.expansion.lookUp(needed.to) != nil || around.Provides(needed.to.Key) {
+			findings = append(findings, notAtHand(needed))
+			continue
+		}
+		findings = append(findings, c.weigh(finding.SourceUnavailable.At(needed.holder, needed.field, "%s names %s, which does not exist", needed.holder, needed.to.Key), needed))
+	}
+	return findings
+}
+
+func notAtHand(needed reference) finding.Finding {
+	return finding.NotChecked.At(needed.holder, needed.field, "%s is not checked in full: %s is not at hand", needed.holder, needed.to.Key)
+}
+
+// weigh decides by how sure it is that nothing else brings an object.
+func (c *Cluster) weigh(found finding.Finding, needed reference) finding.Finding {
+	e := c.expansion
+	fix := e.nearMiss(needed.to)
+	_, presence := e.viewOf(needed.to.destination).Get(needed.to.Key)
+	isPartial := slices.ContainsFunc(e.units, func(u *Unit) bool {
+		return u.Incomplete && len(u.missing) == 0 || slices.ContainsFunc(u.Objects, mayDefineMore)
+	})
+	// A ConfigMap or a Secret is often made by hand, beside the bootstrap.
+	isKnown := presence == cluster.Absent || e.root.isBootstrap && needed.to.Group != ""
+	switch found = found.WithFix("%s", cmp.Or(fix, "correct the name, or add it")); {
+	case isKnown && (fix != "" || !isPartial):
+		return found
+	case isKnown || fix != "":
+		return found.Doubted("something that Berth cannot see may create it")
+	}
+	return notAtHand(needed)
+}
+
+// nearMiss returns a fix if an object is there that was probably meant.
+func (e *expansion) nearMiss(at address) string {
+	var names []string
+	for _, generator := range e.list(at.destination, generatorKind, at.Namespace) {
+		if at.Kind == "ExternalArtifact" {
+			names = append(names, generator.Texts("spec.artifacts.*.name")...)
+		}
+	}
+	for _, other := range e.list(at.destination, at.GroupKind, "") {
+		suffix, isLonger := strings.CutPrefix(other.GetName(), at.Name+"-")
+		switch {
+		case other.GetNamespace() == at.Namespace && at.Group == "" && isLonger && len(suffix) == 10:
+			return "kustomize has renamed it to " + other.GetName() + ": set disableNameSuffixHash, or add a nameReference for this field"
+		case other.GetNamespace() == at.Namespace:
+			names = append(names, other.GetName())
+		case other.GetName() == at.Name && at.Group != "":
+			return "add namespace: " + other.GetNamespace()
+		}
+	}
+	if likely, isNear := suggest.Closest(at.Name, slices.Values(names)); isNear {
+		return "did you mean " + likely + "?"
+	}
+	return ""
+}
+
+// misspeltNamespaces warns where the cluster is not known, and the repository creates a namespace of nearly that name.
+func (c *Cluster) misspeltNamespaces(install *simulate.Install, around simulate.Surroundings) []finding.Finding {
+	var findings []finding.Finding
+	isSeen := map[string]bool{"": true}
+	for _, object := range install.Objects {
+		key := kube.Key(kube.Namespace, "", object.GetNamespace())
+		if !c.IsWhole || isSeen[key.Name] {
+			continue
+		}
+		isSeen[key.Name] = true
+		if _, presence := c.View.Get(key); presence != cluster.Unknown || around.Provides(key) {
+			continue
+		}
+		if likely, isNear := suggest.Closest(key.Name, manifest.Names(around.Neighbours.List(kube.Namespace, ""))); isNear {
+			findings = append(findings, simulate.MissingNamespace.At(object, manifest.Field("metadata", "namespace"), "%s goes into the namespace %q, which the repository does not create", object, key.Name).
+				As(finding.Warning).WithFix("did you mean %s?", likely))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,200 @@
+// Package gitops renders what Flux and Argo CD would deploy from a repository, cluster by cluster.
+//
+// A definer is an object of which a controller makes an install, and a unit is that install. A root is where
+// a cluster's definers start: Flux's own folder, or definers that no other one reaches.
+package gitops
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fluxcd/pkg/sourceignore/gitignore"
+
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/base/memo"
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/source"
+)
+
+// Options say what the renders have to go by.
+type Options struct {
+	Source   source.Options
+	Server   *apiserver.Server
+	Checkout func() Checkout
+	// View is what is known of any cluster. Live, if set, is a running one, which only the root that it syncs is judged by.
+	View, Live cluster.View
+}
+
+// A Plan sorts the installs at some paths into clusters. It must be closed.
+type Plan struct {
+	Clusters []*Cluster
+	// Rest are the installs that no cluster reaches.
+	Rest []*source.Install
+
+	options Options
+	// around are the objects of all paths, which a root that is not whole may rely on.
+	around  cluster.Set
+	ignored memo.Map[string, []gitignore.Pattern]
+
+	mutex sync.Mutex
+	// scratch holds the artifacts, and copies has the original of each file in there.
+	scratch string
+	copies  map[string]string
+}
+
+// Make follows the definers among some installs.
+func Make(ctx context.Context, installs []*source.Install, options Options) (*Plan, error) {
+	p := &Plan{Rest: installs, options: options, copies: map[string]string{}}
+	roots := rootsOf(installs, options.Checkout)
+	if len(roots) == 0 {
+		return p, nil
+	}
+	var objects []*manifest.Object
+	for _, install := range installs {
+		objects = append(objects, p.placed(install)...)
+	}
+	// The ConfigMaps beside a root hold the settings of that cluster alone.
+	isLocal := map[manifest.Key]bool{}
+	for _, r := range roots {
+		for _, object := range r.beside {
+			isLocal[object.Key()] = object.GroupKind() == kube.ConfigMap
+		}
+	}
+	p.around = cluster.NewSet(slices.DeleteFunc(objects, func(object *manifest.Object) bool { return isLocal[object.Key()] }))
+	p.chooseViews(roots)
+
+	var made []*expansion
+	for _, r := range roots {
+		if slices.ContainsFunc(made, r.isReachedBy) {
+			continue
+		}
+		e := p.newExpansion(r)
+		if err := e.run(ctx); err != nil {
+			return p, err
+		}
+		made = append(slices.DeleteFunc(made, func(earlier *expansion) bool { return earlier.root.isReachedBy(e) }), e)
+	}
+	reached := map[string]bool{}
+	for _, e := range made {
+		p.Clusters = append(p.Clusters, e.clusters()...)
+		maps.Copy(reached, e.reached)
+	}
+	p.Rest = unreached(installs, reached)
+	return p, nil
+}
+
+// Close removes the artifacts. The places of findings must be known by then.
+func (p *Plan) Close() {
+	if p.scratch != "" {
+		_ = os.RemoveAll(p.scratch) // the system clears what is left
+	}
+}
+
+func (p *Plan) newFolder() (folder string, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.scratch == "" {
+		if p.scratch, err = source.NewRoot(); err != nil {
+			return "", err
+		}
+	}
+	return os.MkdirTemp(p.scratch, "")
+}
+
+// original returns the file that one of an artifact was copied from, and any other path as it is.
+func (p *Plan) original(path string) string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if from, isCopy := p.copies[path]; isCopy {
+		return from
+	}
+	return path
+}
+
+func unreached(installs []*source.Install, reached map[string]bool) []*source.Install {
+	isReached := func(file string) bool { return file != "" && reached[bounds.Identity(file)] }
+	var rest []*source.Install
+	for _, install := range installs {
+		if install.Kind != source.Manifests {
+			if !isReached(ownFile(install.Path)) {
+				rest = append(rest, install)
+			}
+			continue
+		}
+		left := *install
+		left.Objects = slices.DeleteFunc(slices.Clone(left.Objects), func(object *manifest.Object) bool { return isReached(fileOf(object)) })
+		left.Findings = slices.DeleteFunc(slices.Clone(left.Findings), func(found finding.Finding) bool { return isReached(found.Location.File) })
+		if len(left.Objects)+len(left.Findings) > 0 {
+			rest = append(rest, &left)
+		}
+	}
+	return rest
+}
+
+// ownFile stands for a chart or a kustomization among the files that are reached, since only files are copied.
+func ownFile(path string) string {
+	for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
+		if file := filepath.Join(path, name); bounds.Exists(file) {
+			return file
+		}
+	}
+	return path
+}
+
+func fileOf(object *manifest.Object) string { return object.Locate(nil, manifest.AtKey).Location.File }
+
+// relocate points a finding of a unit at the repository: from a copy to its original, and from a download to what names it.
+func (p *Plan) relocate(u *Unit, found finding.Finding) finding.Finding {
+	if found = found.Reworded(p.tidy); u.pin != "" && found.Severity != finding.Note {
+		found = found.Doubted("the source is pinned to %s, which may differ from this checkout", u.pin)
+	}
+	for i, related := range found.Related {
+		if found.Related[i].Location.File = p.original(related.Location.File); p.isElsewhere(found.Related[i].Location.File) {
+			found.Related[i].Location.File = p.tidy(related.Location.File)
+		}
+	}
+	at := found.Location
+	if at.File = p.original(at.File); p.isElsewhere(at.File) && at.Line > 0 {
+		at.File = p.tidy(at.File)
+		found, at = found.WithRelated(at, "the line in what was fetched"), manifest.Location{}
+	}
+	for ; u != nil && (at.File == "" || p.isElsewhere(at.File)); u = u.parent {
+		at = u.Definer.Locate(u.subject, manifest.AtKey).Location
+		at.File = p.original(at.File)
+	}
+	found.Location = at
+	return found
+}
+
+func (p *Plan) foreignFolders() []string {
+	folders := []string{p.scratch}
+	if cache := p.options.Source.Cache; cache != nil {
+		folders = append(folders, cache.Folder)
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
+}
+
+func (p *Plan) isElsewhere(file string) bool {
+	return slices.ContainsFunc(p.foreignFolders(), func(folder string) bool { return bounds.IsWithin(folder, file) })
+}
+
+// tidy cuts the folder of each download and artifact from the paths in a text.
+func (p *Plan) tidy(text string) string {
+	for _, folder := range p.foreignFolders() {
+		parts := strings.Split(text, folder+string(filepath.Separator))
+		for i := 1; i < len(parts); i++ {
+			parts[i] = strings.TrimPrefix(strings.TrimLeft(parts[i], "0123456789abcdef"), string(filepath.Separator))
+		}
+		text = strings.Join(parts, "")
+	}
+	return text
+}

@@ -1,0 +1,173 @@
+package gitops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/fetch"
+)
+
+// A render is one try at making a unit.
+type render struct {
+	*expansion
+	*Unit
+	patience patience
+	// isBlocked means that it has ended for want of something that may yet come.
+	isBlocked bool
+	// files are those that it has read.
+	files []string
+}
+
+// errStopped ends a render that has said why.
+var errStopped = errors.New("the render has stopped")
+
+func (r *render) run(ctx context.Context) (err error) {
+	switch r.Definer.GroupKind() {
+	case kube.Kustomization:
+		err = r.kustomization(ctx)
+	case kube.FluxRelease:
+		err = r.helmRelease(ctx)
+	case kube.Application:
+		err = r.application(ctx)
+	default:
+		err = r.applicationSet(ctx)
+	}
+	if err != nil && !errors.Is(err, errStopped) {
+		err = r.stop(finding.SourceUnavailable.AtKey(r.Definer, r.subject, "%s cannot be rendered: %s", r.Definer, finding.Brief(err.Error())).WithFix("correct what the message names"))
+	}
+	r.Incomplete = r.Incomplete || err != nil
+	return ctx.Err()
+}
+
+// leaveOut reports a part that cannot be rendered. The rest is still judged.
+func (r *render) leaveOut(why finding.Finding) {
+	r.Findings, r.Incomplete = append(r.Findings, why), true
+}
+
+func (r *render) stop(why finding.Finding) error {
+	r.leaveOut(why)
+	return errStopped
+}
+
+// skip stops with a note.
+func (r *render) skip(field manifest.Path, format string, args ...any) error {
+	return r.stop(finding.NotChecked.AtKey(r.Definer, field, "what %s installs is not checked: %s", r.Definer, fmt.Sprintf(format, args...)))
+}
+
+// find returns nil for an object that is nowhere. The cluster words that later, once it is known what else there is.
+func (r *render) find(holder *manifest.Object, block manifest.Path, key manifest.Key, waits patience) *manifest.Object {
+	at := address{r.home, key}
+	if object := r.lookUp(at); object != nil {
+		return object
+	}
+	if r.patience <= waits {
+		r.isBlocked = true
+		return nil
+	}
+	object, _ := r.viewOf(r.home).Get(key)
+	if object == nil && !holder.IsTrue(block.Child("optional")) {
+		r.missing = append(r.missing, reference{holder, block.Child("name"), at})
+	}
+	return object
+}
+
+func (r *render) download(ctx context.Context, remote fetch.Remote, holder *manifest.Object, field manifest.Path) (string, error) {
+	path, err := r.options.Source.Cache.Get(ctx, remote)
+	switch {
+	case errors.Is(err, fetch.ErrNotCached):
+		return "", r.stop(finding.NotChecked.AtKey(r.Definer, r.subject, "what %s installs is not checked: %s is not in the cache", r.Definer, remote).WithFix("add --fetch"))
+	case err != nil:
+		place := holder.Locate(field, manifest.AtValue)
+		return "", r.stop(finding.DownloadFails(remote, err).About(r.Definer, nil).In(place))
+	}
+	return path, nil
+}
+
+// addCommonMetadata sets the labels and annotations that Flux gives each object.
+func (r *render) addCommonMetadata() {
+	common := &manifest.Object{}
+	if common.Object = map[string]any{"metadata": r.Definer.Block(spec("commonMetadata"))}; len(common.GetLabels())+len(common.GetAnnotations()) == 0 {
+		return
+	}
+	r.Objects = slices.Clone(r.Objects)
+	for i, object := range r.Objects {
+		changed := &manifest.Object{Unstructured: *object.DeepCopy(), Phase: object.Phase}
+		if merged := labels.Merge(object.GetLabels(), common.GetLabels()); len(merged) > 0 {
+			changed.SetLabels(merged)
+		}
+		if merged := labels.Merge(object.GetAnnotations(), common.GetAnnotations()); len(merged) > 0 {
+			changed.SetAnnotations(merged)
+		}
+		r.Objects[i] = r.changedBy(spec("commonMetadata"), object, changed)
+	}
+}
+
+// changedBy leads from the fields in which an object has changed to a field of the definer.
+func (r *render) changedBy(cause manifest.Path, before, after *manifest.Object) *manifest.Object {
+	after.Origin = manifest.Tracer(func(field manifest.Path, part manifest.Part) manifest.Place {
+		was, wasSet := field.In(before.Object)
+		switch is, isSet := field.In(after.Object); is.(type) {
+		case map[string]any, []any:
+			if !wasSet {
+				return r.Definer.Locate(cause, manifest.AtKey)
+			}
+		default:
+			if isSet && is != was {
+				return r.Definer.Locate(cause, manifest.AtKey)
+			}
+		}
+		return before.Locate(field, part)
+	})
+	return after
+}
+
+// An edit gathers fields of a definer under the keys of a kustomization.
+type edit struct {
+	*manifest.Object
+	definer *manifest.Object
+	from    map[string]manifest.Path
+}
+
+func (r *render) newEdit() edit {
+	e := edit{&manifest.Object{}, r.Definer, map[string]manifest.Path{}}
+	e.Object.Object, e.Origin = map[string]any{}, manifest.Tracer(func(field manifest.Path, part manifest.Part) manifest.Place {
+		if len(field) == 0 || e.from[field[0].Key] == nil {
+			return r.Definer.Locate(r.subject, manifest.AtKey)
+		}
+		return r.Definer.Locate(e.from[field[0].Key].Join(field[1:]), part)
+	})
+	return e
+}
+
+// take copies the fields of a block that have the same name in a kustomization.
+func (e edit) take(block manifest.Path, keys ...string) {
+	for _, key := range keys {
+		value, _ := block.Child(key).In(e.definer.Object)
+		e.set(key, value, block.Child(key))
+	}
+}
+
+func (e edit) set(key string, value any, from manifest.Path) {
+	if value != nil {
+		e.Object.Object[key], e.from[key] = value, from
+	}
+}
+
+// takeComponents may leave out those that a folder lacks.
+func (e edit) takeComponents(block manifest.Path, folder string) {
+	var components []any
+	for item := range e.definer.Items(block.Child("components")) {
+		if name := e.definer.Text(item); !e.definer.IsTrue(block.Child("ignoreMissingComponents")) || bounds.Exists(folder+"/"+name) {
+			components = append(components, name)
+		}
+	}
+	e.set("components", components, block.Child("components"))
+}

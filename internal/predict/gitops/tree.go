@@ -1,0 +1,169 @@
+package gitops
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/sourceignore"
+	"github.com/fluxcd/pkg/sourceignore/gitignore"
+
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/base/suggest"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/fetch"
+	"github.com/berth-dev/berth/internal/source/kustomize"
+)
+
+// A tree is the files of a source.
+type tree struct {
+	root string
+	// excludes is nil if the controller gets all of them.
+	excludes func(path string, isFolder bool) bool
+	// doubt, if set, says why the controller may see other files.
+	doubt string
+}
+
+// fixedRevision is the form of a commit, a version or a range of them. A change to the checkout does not reach those.
+var fixedRevision = regexp.MustCompile(`^[0-9a-f]{7,40}$|^refs/tags/|\bv?\d+\.\d+\.\d+|^[v~^<>= ]*\d+\.[\dx*]|^\*$`)
+
+// gitTree returns the checkout for one of its own addresses. The name is NAMESPACE/NAME for a source of Flux.
+func (r *render) gitTree(ctx context.Context, remote fetch.Git, name string, holder *manifest.Object, field manifest.Path) (tree, error) {
+	checkout := r.options.Checkout()
+	folder, isAtHand := checkout.folderOf(remote.URL, name)
+	if !isAtHand {
+		root, err := r.download(ctx, remote, holder, field)
+		return tree{root: root}, err
+	}
+	t := tree{root: folder}
+	if fixedRevision.MatchString(remote.Revision) || holder.Has(spec("ref", "tag")) {
+		r.pin = remote.Revision
+	}
+	if !slices.Contains([]string{"", "HEAD", "main", "master"}, remote.Revision) {
+		t.doubt = "the source is at " + remote.Revision + ", which may differ from this checkout"
+	} else if checkout.IsGuess && len(checkout.Sources) == 0 && !bounds.Exists(filepath.Join(folder, sourceignore.IgnoreFile)) {
+		t.doubt = "there is no repository, and its top is taken to be " + folder
+	}
+	return t, nil
+}
+
+// withIgnore leaves out what Flux's source-controller does.
+func (p *Plan) withIgnore(t tree, ownPatterns string) tree {
+	patterns := p.ignored.Get(t.root, func() []gitignore.Pattern {
+		patterns, _ := sourceignore.LoadIgnorePatterns(t.root, nil) // a folder that cannot be read is not in the repository
+		return patterns
+	})
+	patterns = slices.Concat(patterns, sourceignore.ReadPatterns(strings.NewReader(ownPatterns), nil))
+	// Any pattern of the user's replaces the default ones, but for those of git's own files.
+	matcher := sourceignore.NewMatcher(append(sourceignore.VCSPatterns(nil), patterns...))
+	if len(patterns) == 0 {
+		matcher = sourceignore.NewDefaultMatcher(nil, nil)
+	}
+	t.excludes = func(file string, isFolder bool) bool {
+		relative, err := filepath.Rel(t.root, file)
+		return err == nil && filepath.IsLocal(relative) && relative != "." && matcher.Match(strings.Split(filepath.ToSlash(relative), "/"), isFolder)
+	}
+	return t
+}
+
+func (t tree) isExcluded(file string) bool { return t.excludes != nil && t.excludes(file, false) }
+
+// join cannot lead above the root by its names.
+func (t tree) join(names ...string) string {
+	return filepath.Join(t.root, filepath.FromSlash(path.Join("/", path.Join(names...))))
+}
+
+// holds is false for a link that leads out.
+func (t tree) holds(file string) bool {
+	return bounds.Exists(file) && bounds.Source(t.root).Holds(file)
+}
+
+// walk calls a function with each file that the controller gets, and with each folder, which it may skip.
+func (t tree) walk(folder string, visit func(file string, isFolder bool) error) error {
+	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch file := filepath.Join(folder, name); {
+		case err != nil || name == ".":
+			return err
+		case entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case entry.IsDir():
+			return visit(file, true)
+		case t.isExcluded(file) || !entry.Type().IsRegular() && (!t.holds(file) || !isFile(file)):
+			return nil
+		default:
+			return visit(file, false)
+		}
+	})
+}
+
+func isFile(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// locate returns the file or folder that a field names, below a folder of the tree.
+func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, names ...string) (string, error) {
+	file := t.join(names...)
+	if t.holds(file) && !t.isEmptied(file) {
+		return file, nil
+	}
+	found := finding.SourceUnavailable.At(holder, field, "%s names %s, which its source does not have", holder, holder.Text(field)).WithFix("correct the path, or add what it names")
+	if t.holds(file) {
+		found = found.WithFix("let .sourceignore, or the source's spec.ignore, include it")
+	} else if likely, isNear := nearPath(file); isNear {
+		found = found.WithFix("did you mean %s?", likely)
+	}
+	if t.doubt != "" && r.pin == "" {
+		found = found.Doubted("%s", t.doubt)
+	}
+	return "", r.stop(found)
+}
+
+// isEmptied reports whether all files at a path are left out.
+func (t tree) isEmptied(file string) bool {
+	if t.excludes == nil || isFile(file) {
+		return t.isExcluded(file)
+	}
+	isEmpty := true
+	_ = t.walk(file, func(_ string, isFolder bool) error { // what cannot be read is reported by the build
+		if isEmpty = isFolder; isEmpty {
+			return nil
+		}
+		return fs.SkipAll
+	})
+	return isEmpty && t.excludes(file, true)
+}
+
+// nearPath suggests another spelling of the first name in a path that does not exist.
+func nearPath(file string) (string, bool) {
+	for !bounds.Exists(filepath.Dir(file)) {
+		file = filepath.Dir(file)
+	}
+	return suggest.File(file)
+}
+
+// build runs kustomize on a folder, and notes the files that it uses.
+func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnrestricted bool) error {
+	options := kustomize.Options{Bounds: bounds.Source(t.root), Cache: r.options.Source.Cache, Edit: e.Object, IsExcluded: t.isExcluded, IsUnrestricted: isUnrestricted}
+	built, err := kustomize.Build(ctx, folder, options)
+	built.LearnSecrets(ctx)
+	r.Add(built)
+	isSeen := map[string]bool{}
+	for _, name := range slices.Concat([]string{"."}, e.Texts("resources.*"), e.Texts("components.*")) {
+		kustomize.Reach(filepath.Join(folder, name), func(file string) bool {
+			id := bounds.Identity(file) // links may go round
+			if isSeen[id] || !t.holds(file) {
+				return false
+			}
+			isSeen[id], r.files = true, append(r.files, ownFile(file))
+			return true
+		})
+	}
+	return err
+}

@@ -1,0 +1,127 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/source"
+)
+
+// A Unit is the install of one definer. It is incomplete and empty if that cannot be rendered.
+type Unit struct {
+	*source.Install
+	Definer *manifest.Object
+
+	// parent holds the definer, which lies in the cluster home. The objects go to the cluster destination.
+	parent            *Unit
+	home, destination string
+	// subject is the field of the definer that names what is installed.
+	subject manifest.Path
+	missing []reference
+	// lacksValues means that a chart was rendered without some of its values, and hasStandIns that variables are not known.
+	lacksValues, hasStandIns bool
+	// chart is the path of the chart, if it has one.
+	chart string
+	// pin is the revision that it, or a parent, takes this repository at, if that is fixed.
+	pin string
+}
+
+// A reference is a field that names an object.
+type reference struct {
+	holder *manifest.Object
+	field  manifest.Path
+	to     address
+}
+
+func newUnit(definer *manifest.Object, parent *Unit) *Unit {
+	u := &Unit{Install: &source.Install{Kind: source.Kustomization}, Definer: definer, parent: parent, home: parent.destinationOrHome(), subject: spec()}
+	u.destination, u.hasStandIns = cmp.Or(destinationOf(definer), u.home), definer.Find(nil, hasStandIn) != nil
+	if parent != nil {
+		u.pin = parent.pin
+	}
+	return u
+}
+
+func (u *Unit) destinationOrHome() string {
+	if u == nil {
+		return ""
+	}
+	return u.destination
+}
+
+func (u *Unit) address() address { return address{u.home, u.Definer.Key()} }
+
+// Place returns the install with the habits of its controller.
+func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
+	if u.Definer.GroupKind().Group == kube.Application.Group {
+		install := simulate.NewInstall(u.Install, simulate.ArgoCD, server)
+		if u.hasSyncOption("ServerSideApply=true") {
+			install.Modes, install.KeepsCopy = apiserver.ServerSide, false
+		}
+		install.KeepsCopy = install.KeepsCopy && !u.hasSyncOption("Replace=true")
+		install.Recreates = u.hasSyncOption("Force=true")
+		return install
+	}
+	install := simulate.NewInstall(u.Install, simulate.Flux, server)
+	install.TakesOver = !u.Definer.IsTrue(spec("install", "disableTakeOwnership"))
+	install.Recreates = u.Definer.IsTrue(spec("force"))
+	install.ReplacesCRDs = u.Definer.Text(spec("upgrade", "crds")) == "CreateReplace"
+	return install
+}
+
+func (u *Unit) hasSyncOption(option string) bool {
+	return slices.Contains(u.Definer.Texts("spec.syncPolicy.syncOptions.*"), option)
+}
+
+func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, bool) {
+	return func(found finding.Finding) (finding.Finding, bool) { return e.relocate(u, found), !u.doubts(found) }
+}
+
+// doubts reports whether a finding may come from what the render had to do without.
+func (u *Unit) doubts(found finding.Finding) bool {
+	if found.Object == u.Definer.Ref() && !hasStandIn(found.Message) {
+		return false
+	}
+	if u.hasStandIns {
+		isTouched := strings.Contains(found.Location.Text, "${") && found.Rule != UnsetVariable.Name
+		found.Reworded(func(text string) string { isTouched = isTouched || hasStandIn(text); return text })
+		if isTouched || u.isBesideStandIn(found) {
+			return true
+		}
+	}
+	// With values left out, only a fault of one that is there is sure.
+	isAtValue := found.Location.Line > 0 && (!bounds.IsWithin(u.chart, found.Location.File) || slices.Contains(u.Values.Files, found.Location.File))
+	return (u.lacksValues || u.hasStandIns && u.chart != "" && found.Stage == finding.Render) && !isAtValue
+}
+
+// reach is how many steps up and down the API server's rules compare a field with others, as a request with its limit.
+const reach = 2
+
+// isBesideStandIn reports whether a value is refused for what stands near it.
+func (u *Unit) isBesideStandIn(found finding.Finding) bool {
+	if found.Rule != apiserver.InvalidValue.Name && found.Rule != apiserver.MissingField.Name {
+		return false
+	}
+	for _, object := range u.Objects {
+		if object.GetKind() != found.Object.Kind || object.GetName() != found.Object.Name {
+			continue
+		}
+		field := manifest.ParsePath(found.Field, object.Object)
+		for near, value := range object.Leaves(field[:max(len(field)-reach, 0)]) {
+			text, _ := value.(string)
+			// A stand-in within an image or an address is as good as the real thing.
+			isWhole := hasStandIn(text) && !strings.ContainsAny(text, "/:.")
+			if hasStandIn(text) && near.HasPrefix(field) || isWhole && field.HasPrefix(near[:max(len(near)-reach, 0)]) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,66 @@
+package simulate
+
+import "github.com/berth-dev/berth/internal/predict/apiserver"
+
+// An Installer is the program that applies an install.
+type Installer string
+
+// The installers that Berth knows.
+const (
+	Kubectl    Installer = "kubectl"
+	ServerSide Installer = "server-side"
+	Helm       Installer = "helm"
+	Flux       Installer = "flux"
+	ArgoCD     Installer = "argocd"
+	Berth      Installer = "berth"
+)
+
+// Installers lists the installers.
+var Installers = []Installer{Kubectl, ServerSide, Helm, Flux, ArgoCD, Berth}
+
+// Habits are the ways in which installers differ.
+type Habits struct {
+	// Name is the installer in a sentence.
+	Name  string
+	Modes apiserver.Modes
+	// KeepsOrder means that it applies objects as they come, and does not put namespaces first.
+	KeepsOrder bool
+	// WaitsForCRDs means that one run can hold a CRD and resources of its kind.
+	WaitsForCRDs bool
+	// KeepsCopy means that it stores each object again in an annotation.
+	KeepsCopy bool
+	// RunsHelm means that it records the release in one Secret, and leaves existing crds/ alone.
+	RunsHelm bool
+	// MayInstallOverCRDs means that a first install may update existing crds/, as that of Helm 4 does.
+	MayInstallOverCRDs bool
+	// RunsHooks means that it runs the hooks of a chart in Helm's order.
+	RunsHooks bool
+	// IsBerth means that it knows its objects by Berth's marks, and prunes them.
+	IsBerth bool
+	// RunsKustomize means that it refuses a duplicate key or object.
+	RunsKustomize bool
+	// RunsWaves means that it follows Argo CD's sync waves and hooks.
+	RunsWaves bool
+	// TakesOver, ReplacesCRDs and Recreates are options: for objects of others, for crds/, and for a change to an immutable field.
+	TakesOver, ReplacesCRDs, Recreates bool
+}
+
+func (i Installer) habits(isChart bool) Habits {
+	switch i {
+	case ServerSide:
+		return Habits{Name: "kubectl apply --server-side", Modes: apiserver.ServerSide, KeepsOrder: true}
+	case Helm:
+		return Habits{Name: "Helm", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, MayInstallOverCRDs: true, RunsHooks: true}
+	case Flux:
+		if isChart {
+			return Habits{Name: "Flux", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, RunsHooks: true}
+		}
+		return Habits{Name: "Flux", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsKustomize: true}
+	case ArgoCD:
+		return Habits{Name: "Argo CD", Modes: apiserver.Lenient, WaitsForCRDs: true, KeepsCopy: true, RunsWaves: true}
+	case Berth:
+		return Habits{Name: "Berth", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsHooks: isChart, IsBerth: true}
+	case Kubectl:
+	}
+	return Habits{Name: "kubectl apply", Modes: apiserver.Strict, KeepsOrder: true, KeepsCopy: true}
+}

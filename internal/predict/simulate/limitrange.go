@@ -1,0 +1,118 @@
+package simulate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/kubernetes/pkg/apis/core"
+	coreconversion "k8s.io/kubernetes/pkg/apis/core/v1"
+	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
+
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// OutsideLimitRange reports resources that a LimitRange refuses.
+var OutsideLimitRange = &finding.Rule{
+	Name:     "outside-limit-range",
+	Severity: finding.Error,
+	Stage:    finding.Admit,
+	Summary:  "A LimitRange refuses a pod or a claim",
+	Doc: `The request or limit is outside the bounds of a LimitRange in the namespace. Or the container sets only a request, and
+the default limit that the LimitRange fills in is below it.`,
+}
+
+// limitRangeFindings also gives the applicant the defaults of the ranges.
+func (s *Scene) limitRangeFindings(a *applicant) []finding.Finding {
+	objects, _ := s.List(kube.LimitRange, a.GetNamespace())
+	var pod core.Pod
+	if len(objects) == 0 || coreconversion.Convert_v1_Pod_To_core_Pod(a.admitted.DeepCopy(), &pod, nil) != nil {
+		return nil
+	}
+	objects = slices.DeleteFunc(objects, func(object *manifest.Object) bool { return Stored[*corev1.LimitRange](s, object) == nil })
+	var findings []finding.Finding
+	for _, object := range objects {
+		_ = limitranger.PodMutateLimitFunc(Stored[*corev1.LimitRange](s, object), &pod) // it has no errors
+		if findings == nil {
+			findings = defaultBelowRequest(a, object, &pod)
+		}
+	}
+	for _, object := range objects {
+		if err := limitranger.PodValidateLimitFunc(Stored[*corev1.LimitRange](s, object), &pod); err != nil && findings == nil {
+			findings = append(findings, OutsideLimitRange.At(a.Object, outlier(a, Stored[*corev1.LimitRange](s, object), &pod), "%s %s: %s refuses them: %s", a, a.MakesNoPods(), object, sorted(err)).
+				WithRelated(Where(object), "the LimitRange is here").
+				WithFix("set requests and limits within its bounds"))
+		}
+	}
+	a.admitted = &corev1.Pod{TypeMeta: a.admitted.TypeMeta}
+	_ = coreconversion.Convert_core_Pod_To_v1_Pod(&pod, a.admitted, nil) // it has just been converted the other way
+	return findings
+}
+
+// sorted writes an aggregate in a fixed order. Upstream collects it from maps.
+func sorted(err error) string {
+	var parts []string
+	for _, part := range utilerrors.Flatten(utilerrors.NewAggregate([]error{err})).Errors() {
+		parts = append(parts, part.Error())
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "; ")
+}
+
+func containerNamed(pod *core.Pod, name string) core.Container {
+	all := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
+	if i := slices.IndexFunc(all, func(c core.Container) bool { return c.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return core.Container{}
+}
+
+func defaultBelowRequest(a *applicant, limitRange *manifest.Object, defaulted *core.Pod) []finding.Finding {
+	var findings []finding.Finding
+	for container := range a.Containers() {
+		for _, name := range slices.Sorted(maps.Keys(container.Resources.Requests)) {
+			request := container.Resources.Requests[name]
+			if limit, isSet := containerNamed(defaulted, container.Name).Resources.Limits[core.ResourceName(name)]; isSet && request.Cmp(limit) > 0 {
+				findings = append(findings, OutsideLimitRange.At(a.Object, container.Field.Child("resources", "requests", string(name)),
+					"%s %s: the container %q requests %s of %s, and %s gives it a default limit of %s", a, a.MakesNoPods(), container.Name, &request, name, limitRange, &limit).
+					WithRelated(Where(limitRange), "the LimitRange is here").
+					WithFix("set a %s limit of at least %s on the container", name, &request))
+			}
+		}
+	}
+	return findings
+}
+
+// outlier returns the resources of the first container that is out of bounds on its own.
+func outlier(a *applicant, limitRange *corev1.LimitRange, pod *core.Pod) manifest.Path {
+	for container := range a.Containers() {
+		alone := &core.Pod{Spec: core.PodSpec{Containers: []core.Container{containerNamed(pod, container.Name)}}}
+		if err := limitranger.PodValidateLimitFunc(limitRange, alone); err != nil && strings.Contains(err.Error(), "per Container") {
+			return container.Field.Child("resources")
+		}
+	}
+	return a.Spec("containers")
+}
+
+// claimRangeFindings judges the size of claims.
+func (s *Scene) claimRangeFindings(claim Claim) []finding.Finding {
+	var internal core.PersistentVolumeClaim
+	if coreconversion.Convert_v1_PersistentVolumeClaimSpec_To_core_PersistentVolumeClaimSpec(&claim.Spec, &internal.Spec, nil) != nil {
+		return nil
+	}
+	objects, _ := s.List(kube.LimitRange, claim.Owner.GetNamespace())
+	for _, object := range objects {
+		if limitRange := Stored[*corev1.LimitRange](s, object); limitRange != nil {
+			if err := limitranger.PersistentVolumeClaimValidateLimitFunc(limitRange, &internal); err != nil {
+				return []finding.Finding{OutsideLimitRange.At(claim.Owner, claim.Field.Child("resources", "requests", "storage"), "%s is refused by %s: %s", claim, object, sorted(err)).
+					WithRelated(Where(object), "the LimitRange is here").
+					WithFix("request a size within its bounds")}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package simulate
+
+import (
+	"slices"
+
+	"github.com/berth-dev/berth/internal/base/suggest"
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source"
+)
+
+// MissingNamespace reports objects in a namespace that nothing creates.
+var MissingNamespace = &finding.Rule{
+	Name:     "missing-namespace",
+	Severity: finding.Error,
+	Stage:    finding.Apply,
+	Summary:  "An object goes into a namespace that does not exist",
+	Doc: `Neither the install nor --create-namespace creates the namespace. Berth knows that the cluster lacks it only with
+--fresh or --cluster.`,
+}
+
+// NamespaceTooLate reports objects that are applied before their namespace.
+var NamespaceTooLate = &finding.Rule{
+	Name:     "namespace-too-late",
+	Severity: finding.Error,
+	Stage:    finding.Apply,
+	Summary:  "An object is applied before the namespace that holds it",
+	Doc: `kubectl applies files in the order of their names, and documents as they come, so the first run fails and a second
+one works. Helm sorts namespaces first, but runs pre-install hooks and stores its release before that. Where the
+namespace may exist already, this is a warning.`,
+}
+
+func (s *Scene) namespaceFindings() []finding.Finding {
+	var findings []finding.Finding
+	for _, members := range groupBy(s.Objects, (*manifest.Object).GetNamespace) {
+		name := members[0].GetNamespace()
+		key := kube.Key(kube.Namespace, "", name)
+		_, before := s.Before.Get(key)
+		namespace, after := s.Get(key)
+		switch {
+		case before == cluster.Present, s.CreateNamespace && name == s.TargetNamespace():
+		case after == cluster.Absent:
+			findings = append(findings, s.missingNamespace(members))
+		case namespace == nil:
+		case s.RunsHelm && name == s.TargetNamespace() && before == cluster.Absent:
+			findings = append(findings, s.OfInstaller(NamespaceTooLate.At(namespace, nameField,
+				"Helm stores its release in the namespace %q before the chart creates it", name).
+				WithFix("take the Namespace out of the chart, and install with --create-namespace")))
+		default:
+			findings = append(findings, s.lateNamespace(namespace, members, before)...)
+		}
+	}
+	return findings
+}
+
+func (s *Scene) missingNamespace(members []*manifest.Object) finding.Finding {
+	name := members[0].GetNamespace()
+	found := MissingNamespace.At(members[0], namespaceField, "%s refused: the namespace %q does not exist", andOthers(members), name).
+		WithFix("add a Namespace named %q to the install, or create it first", name)
+	if s.Kind == source.Chart && name == s.TargetNamespace() {
+		return found.WithFix("install with --create-namespace")
+	}
+	namespaces, _ := s.List(kube.Namespace, "")
+	if likely, isNear := suggest.Closest(name, manifest.Names(namespaces)); isNear {
+		return found.WithFix("did you mean %s?", likely)
+	}
+	return found
+}
+
+func (s *Scene) lateNamespace(namespace *manifest.Object, members []*manifest.Object, before cluster.Presence) []finding.Finding {
+	first := s.FirstPosition(namespace.Key())
+	early := slices.DeleteFunc(slices.Clone(members), func(member *manifest.Object) bool {
+		if s.KeepsOrder {
+			return s.Position(member) >= first || !s.Together(member, namespace)
+		}
+		return !s.RunsHelm || member.Phase >= s.Objects[first].Phase
+	})
+	if len(early) == 0 {
+		return nil
+	}
+	found := NamespaceTooLate.At(early[0], namespaceField, "%s applied before the namespace %q is created, and refused", andOthers(early), namespace.GetName()).
+		WithRelated(Where(s.Objects[first]), "the namespace comes later in the order, here").
+		WithFix("put the Namespace first: at the top of its file, in a file whose name sorts first, such as 00-namespace.yaml")
+	if s.RunsHelm {
+		found = found.WithFix("make the Namespace a pre-install hook with a lower weight, or create it before the install")
+	}
+	return []finding.Finding{s.onFirstInstall(found, before)}
+}
+
+// onFirstInstall marks a fault of order, which only a cluster without the late object has.
+func (s *Scene) onFirstInstall(found finding.Finding, before cluster.Presence) finding.Finding {
+	if before == cluster.Unknown {
+		return found.Doubted("this does not happen if the cluster has it already")
+	}
+	return s.OfInstaller(found)
+}

@@ -1,0 +1,141 @@
+package simulate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/berth-dev/berth/internal/base/parallel"
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+)
+
+// InvalidPod reports a sound workload whose pods are refused.
+var InvalidPod = &finding.Rule{
+	Name:     "invalid-pod",
+	Severity: finding.Error,
+	Stage:    finding.Admit,
+	Summary:  "A workload is accepted, and the pods that it makes are not",
+	Doc: `A pod is validated more strictly than its template, and with what its controller adds. An image with white space around it
+passes in a Deployment. The name of a StatefulSet goes into a label and a host name, so it may have 52 characters and no dot.`,
+}
+
+// An applicant is a pod on its way through admission.
+type applicant struct {
+	*Workload
+	// admitted is the pod as changed so far. Whoever changes it makes a copy.
+	admitted *corev1.Pod
+	// mayChange means that a webhook or policy changes it in a way that is not known.
+	mayChange bool
+}
+
+// RunPods puts the pod of each workload through admission and scheduling. Call it after Apply.
+func (s *Scene) RunPods(ctx context.Context) []finding.Finding {
+	var findings []finding.Finding
+	var applicants []*applicant
+	sound := slices.DeleteFunc(s.Workloads(), func(w *Workload) bool { return !w.IsSound })
+	for i, found := range parallel.Map(sound, s.invalidPod) {
+		w := sound[i]
+		a := &applicant{Workload: w, admitted: w.Pod}
+		if w.IsSound = len(found) == 0; w.IsSound {
+			found = s.admit(ctx, a)
+			applicants = append(applicants, a)
+		}
+		for _, f := range found {
+			findings = append(findings, w.Weigh(f))
+		}
+	}
+	return slices.Concat(findings, s.quotaFindings(applicants), s.schedule(applicants))
+}
+
+// Admit puts the pod of one workload through admission, but for its quota.
+func (s *Scene) Admit(ctx context.Context, w *Workload) []finding.Finding {
+	if found := s.invalidPod(w); len(found) > 0 {
+		return found
+	}
+	return s.admit(ctx, &applicant{Workload: w, admitted: w.Pod})
+}
+
+func (s *Scene) admit(ctx context.Context, a *applicant) []finding.Finding {
+	policies, _ := s.List(kube.MutatingPolicy, "")
+	a.mayChange = len(policies) > 0 || len(webhook.All(s)) > 0 && len(webhook.Mutators(s, s.podRequest(a.admitted))) > 0
+	probed, refusal := s.probePod(ctx, a)
+
+	var findings []finding.Finding
+	for _, found := range slices.Concat(s.limitRangeFindings(a), s.podSecurityFindings(a), s.podPolicyFindings(ctx, a)) {
+		findings = append(findings, a.doubt(found))
+	}
+	if len(findings) == 0 {
+		findings = refusal // or else it is the same fault, in the server's words
+	}
+	return append(findings, probed...)
+}
+
+// MayChange is the remark on a fault of a pod that admission may yet mend.
+const MayChange = "a mutating webhook or policy may change the pod first"
+
+func (a *applicant) doubt(found finding.Finding) finding.Finding {
+	if a.mayChange && found.Severity == finding.Error {
+		return found.Doubted(MayChange)
+	}
+	return found
+}
+
+func (s *Scene) podRequest(pod *corev1.Pod) webhook.Request {
+	return webhook.NewRequest(s, cluster.NewObject(kube.Pod, pod), "pods")
+}
+
+func (s *Scene) invalidPod(w *Workload) []finding.Finding {
+	if w.GroupKind() == kube.Pod || s.Server.Accepts(w.Pod) {
+		return nil
+	}
+	var findings []finding.Finding
+	isNameReported := false
+	for _, fault := range s.Server.Submit(apiserver.Request{Object: cluster.NewObject(kube.Pod, w.Pod), Modes: apiserver.Lenient}).Faults {
+		switch {
+		case w.GroupKind() == kube.StatefulSet && comesFromName(fault.Field):
+			if !isNameReported {
+				findings, isNameReported = append(findings, badStatefulSetName(w, fault)), true
+			}
+			continue
+		case fault.Field.LastKey() == "subdomain" && w.GroupKind() == kube.StatefulSet:
+			fault.Field = manifest.Field("spec", "serviceName")
+		default:
+			fault.Field = w.Template.Join(fault.Field)
+		}
+		if strings.Contains(fault.Upstream, "whitespace") {
+			fault.Fix = `remove the white space; in a chart, trim the helper with "-}}" or pipe it through trim`
+		}
+		fault.Rule = InvalidPod
+		findings = append(findings, fault.Finding(w.Object, w.MakesNoPods()))
+	}
+	return findings
+}
+
+func comesFromName(field manifest.Path) bool {
+	return slices.Contains([]string{appsv1.StatefulSetRevisionLabel, appsv1.StatefulSetPodNameLabel, "hostname"}, field.LastKey())
+}
+
+func badStatefulSetName(w *Workload, fault apiserver.Fault) finding.Finding {
+	longest := validation.LabelValueMaxLength - len("-"+revisionHash)
+	problem, severity := "its name becomes a host name, which may not have a dot", finding.Error
+	if length := len(w.GetName()); length > longest {
+		problem = fmt.Sprintf("its name has %d characters, and with a hash it becomes a label of its pods, which may have %d", length, validation.LabelValueMaxLength)
+		if length <= longest+2 {
+			severity = finding.Warning // some hashes are that much shorter
+		}
+	}
+	return InvalidPod.At(w.Object, nameField, "%s will create no pods: %s", w, problem).
+		As(severity).
+		WithFix("give it a name of up to %d characters, without dots", longest).
+		WithEvidence(finding.FromAPIServer, fault.Upstream)
+}

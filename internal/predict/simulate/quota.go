@@ -1,0 +1,206 @@
+package simulate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime"
+	quota "k8s.io/apiserver/pkg/quota/v1"
+	"k8s.io/apiserver/pkg/quota/v1/generic"
+	evaluators "k8s.io/kubernetes/pkg/quota/v1/evaluator/core"
+	"k8s.io/utils/clock"
+
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// QuotaExceeded reports what a ResourceQuota refuses.
+var QuotaExceeded = &finding.Rule{
+	Name:     "quota-exceeded",
+	Severity: finding.Error,
+	Stage:    finding.Admit,
+	Summary:  "A ResourceQuota has no room for a pod or an object",
+	Doc: `Berth adds what the install needs to what the quota has used, less what the install replaces. A rollout that may take no
+pod down needs room for one more. A quota on CPU or memory also refuses any container, init containers too, that does not state it.`,
+}
+
+var podEvaluator = evaluators.NewPodEvaluator(nil, clock.RealClock{})
+
+// A budget is a quota, and what is charged to it so far.
+type budget struct {
+	object *manifest.Object
+	quota  *corev1.ResourceQuota
+	used   corev1.ResourceList
+}
+
+func (s *Scene) quotaFindings(applicants []*applicant) []finding.Finding {
+	var findings []finding.Finding
+	byNamespace := map[string][]*applicant{}
+	for _, a := range applicants {
+		byNamespace[a.GetNamespace()] = append(byNamespace[a.GetNamespace()], a)
+	}
+	for _, members := range groupBy(s.Objects, (*manifest.Object).GetNamespace) {
+		quotas, _ := s.List(kube.ResourceQuota, members[0].GetNamespace())
+		for _, object := range quotas {
+			if b := s.newBudget(object); b != nil {
+				findings = append(findings, s.charge(b, members, byNamespace[object.GetNamespace()])...)
+			}
+		}
+	}
+	return findings
+}
+
+func (s *Scene) newBudget(object *manifest.Object) *budget {
+	stored := Stored[*corev1.ResourceQuota](s, object)
+	if stored == nil {
+		return nil
+	}
+	b := &budget{object: object, quota: stored.DeepCopy()}
+	b.quota.Status.Hard = b.quota.Spec.Hard // upstream reads the status, which a controller copies
+	before, _ := s.Before.Get(object.Key())
+	if previous := Stored[*corev1.ResourceQuota](s, before); previous != nil {
+		b.used = previous.Status.Used
+	}
+	return b
+}
+
+func (s *Scene) charge(b *budget, members []*manifest.Object, applicants []*applicant) []finding.Finding {
+	var findings []finding.Finding
+	applicants = slices.DeleteFunc(slices.Clone(applicants), func(a *applicant) bool {
+		isCounted, err := podEvaluator.Matches(b.quota, a.admitted)
+		return !s.meets(a.Object, b.object) || !isCounted || err != nil
+	})
+	for _, a := range applicants {
+		if previous := s.Previous(a.Workload); previous != nil {
+			b.used = quota.SubtractWithNonNegativeResult(b.used, times(podUsage(s.withRangeDefaults(previous)), previous.Replicas))
+		}
+	}
+	for _, object := range members {
+		if _, presence := s.Before.Get(object.Key()); presence != cluster.Present && s.meets(object, b.object) && len(b.quota.Spec.Scopes) == 0 && b.quota.Spec.ScopeSelector == nil {
+			if excess := b.spend(s.objectUsage(object)); excess != "" {
+				findings = append(findings, b.exceeded(object, nameField, "is refused", excess))
+			}
+		}
+	}
+	for _, a := range applicants {
+		if found, isRefused := b.chargePods(a); isRefused {
+			findings = append(findings, a.Weigh(a.doubt(found)))
+		}
+	}
+	for _, a := range applicants {
+		if excess := b.excess(podUsage(a.admitted)); len(findings) == 0 && excess != "" && s.mustSurge(a.Workload) {
+			findings = append(findings, b.exceeded(a.Object, manifest.Field("spec", "strategy"), "cannot roll out, since it adds a pod before it removes one (maxSurge)", excess).
+				WithFix("set maxUnavailable: 1 in its strategy, or raise the quota"))
+		}
+	}
+	return findings
+}
+
+// meets reports whether an object of the install is surely on one cluster with another object.
+func (s *Scene) meets(object, other *manifest.Object) bool {
+	return s.Own(other.Key()) == nil || s.Together(object, other)
+}
+
+func (s *Scene) withRangeDefaults(w *Workload) *corev1.Pod {
+	a := &applicant{Workload: w, admitted: w.Pod.DeepCopy()}
+	s.limitRangeFindings(a)
+	return a.admitted
+}
+
+func (b *budget) chargePods(a *applicant) (finding.Finding, bool) {
+	if err := podEvaluator.Constraints(podEvaluator.MatchingResources(quota.ResourceNames(b.quota.Spec.Hard)), a.admitted); err != nil {
+		field := a.Spec("containers")
+		for _, container := range slices.Backward(slices.Collect(a.Containers())) {
+			if slices.Contains(strings.FieldsFunc(err.Error(), func(r rune) bool { return strings.ContainsRune(" ,;", r) }), container.Name) {
+				field = container.Field.Child("resources")
+			}
+		}
+		return QuotaExceeded.At(a.Object, field, "%s %s: under the quota %s, each container %v", a, a.MakesNoPods(), b.object.GetName(), err).
+			WithRelated(Where(b.object), "the ResourceQuota is here").
+			WithFix("set those on each container that is named, or give the namespace a LimitRange with defaults"), true
+	}
+	if excess := b.excess(podUsage(a.admitted)); excess != "" && a.Replicas > 0 {
+		return b.exceeded(a.Object, a.Spec("containers").Index(0).Child("resources"), a.MakesNoPods(), excess), true
+	}
+	if a.Completes() {
+		return finding.Finding{}, false // its pods can take turns, and give their share back
+	}
+	if excess := b.spend(times(podUsage(a.admitted), a.Replicas)); excess != "" {
+		return b.exceeded(a.Object, manifest.Field("spec", "replicas"), fmt.Sprintf("will not get all of its %d pods", a.Replicas), excess), true
+	}
+	return finding.Finding{}, false
+}
+
+func (b *budget) exceeded(object *manifest.Object, field manifest.Path, outcome, excess string) finding.Finding {
+	return QuotaExceeded.At(object, field, "%s %s: the quota %s is exceeded: %s", object, outcome, b.object.GetName(), excess).
+		WithRelated(Where(b.object), "the ResourceQuota is here").
+		WithFix("ask for less, or raise the quota")
+}
+
+// spend charges a usage, unless it does not fit.
+func (b *budget) spend(usage corev1.ResourceList) (excess string) {
+	if excess = b.excess(usage); excess == "" {
+		b.used = quota.Add(b.used, usage)
+	}
+	return excess
+}
+
+func (b *budget) excess(usage corev1.ResourceList) string {
+	var parts []string
+	total := quota.Add(b.used, usage)
+	for _, name := range slices.Sorted(maps.Keys(usage)) {
+		wanted, used := usage[name], b.used[name]
+		if hard, isLimited := b.quota.Spec.Hard[name]; isLimited && !wanted.IsZero() && hard.Cmp(total[name]) < 0 {
+			parts = append(parts, fmt.Sprintf("it needs %s of %s, and %s of %s are used", &wanted, name, &used, &hard))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func podUsage(pod *corev1.Pod) corev1.ResourceList {
+	usage, _ := podEvaluator.Usage(pod) // it fails only for another type
+	return usage
+}
+
+func times(usage corev1.ResourceList, count int32) corev1.ResourceList {
+	product := usage.DeepCopy()
+	for name, quantity := range product {
+		quantity.Mul(int64(count))
+		product[name] = quantity
+	}
+	return product
+}
+
+var claimEvaluator = evaluators.NewPersistentVolumeClaimEvaluator(nil)
+
+// objectUsage is what an object takes by being there, with the claims that it makes and without its pods.
+func (s *Scene) objectUsage(object *manifest.Object) corev1.ResourceList {
+	var usage corev1.ResourceList
+	switch stored := Stored[runtime.Object](s, object).(type) {
+	case *corev1.Pod, nil:
+	case *corev1.Service:
+		usage, _ = evaluators.NewServiceEvaluator(nil).Usage(stored)
+	case *corev1.PersistentVolumeClaim:
+		usage, _ = claimEvaluator.Usage(stored)
+	default:
+		served, _ := s.Server.Resource(object.GroupKind())
+		one := *resource.NewQuantity(1, resource.DecimalSI)
+		usage = corev1.ResourceList{generic.ObjectCountQuotaResourceNameFor(served.GroupResource): one}
+		if served.Group == "" {
+			usage[corev1.ResourceName(served.Resource)] = one
+		}
+	}
+	if w := s.WorkloadOf(object); w != nil {
+		for _, claim := range w.Claims {
+			each, _ := claimEvaluator.Usage(&corev1.PersistentVolumeClaim{Spec: claim.Spec})
+			usage = quota.Add(usage, times(each, w.Replicas))
+		}
+	}
+	return usage
+}

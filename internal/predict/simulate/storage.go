@@ -1,0 +1,113 @@
+package simulate
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	volumehelper "k8s.io/component-helpers/storage/volume"
+	storageutil "k8s.io/kubernetes/pkg/apis/storage/util"
+	"k8s.io/utils/ptr"
+
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// ClaimNeverBinds reports a claim that no volume will serve.
+var ClaimNeverBinds = &finding.Rule{
+	Name:     "claim-never-binds",
+	Severity: finding.Error,
+	Stage:    finding.Schedule,
+	Summary:  "Nothing will give a PersistentVolumeClaim a volume",
+	Doc: `Its StorageClass is missing, or it names none and the cluster has no default, or the class cannot give its access mode; and
+no PersistentVolume fits it. Berth needs the classes, from --cluster or --against.`,
+}
+
+// singleNodeProvisioners make disks that one node mounts at a time.
+var singleNodeProvisioners = []string{
+	"ebs.csi.aws.com", "ebs.csi.eks.amazonaws.com", "kubernetes.io/aws-ebs", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io",
+	"disk.csi.azure.com", "kubernetes.io/azure-disk", "cinder.csi.openstack.org", "csi.hetzner.cloud", "dobs.csi.digitalocean.com",
+}
+
+// claims returns those that the install adds to the cluster.
+func (s *Scene) claims() []Claim {
+	var claims []Claim
+	for _, object := range s.own.List(kube.Claim, "") {
+		if stored := Stored[*corev1.PersistentVolumeClaim](s, object); stored != nil && !s.refused[object] {
+			claims = append(claims, Claim{Owner: object, Name: stored.Name, Spec: stored.Spec, Field: manifest.Field("spec")})
+		}
+	}
+	for _, w := range s.Workloads() {
+		if w.IsSound && w.Replicas > 0 {
+			claims = append(claims, w.Claims...)
+		}
+	}
+	return slices.DeleteFunc(claims, func(claim Claim) bool {
+		existing, _ := s.Before.Get(kube.Key(kube.Claim, claim.Owner.GetNamespace(), claim.Name))
+		return existing != nil && existing.Text(manifest.Field("status", "phase")) != string(corev1.ClaimPending)
+	})
+}
+
+// StorageFindings judges the claims of the install that are not bound.
+func (s *Scene) StorageFindings() []finding.Finding {
+	var findings []finding.Finding
+	for _, claim := range s.claims() {
+		findings = append(findings, s.claimRangeFindings(claim)...)
+		if found, isPending := s.unprovisioned(claim); isPending && !s.hasVolumeFor(claim) {
+			if _, isComplete := s.List(kube.Volume, ""); !isComplete {
+				found = found.Doubted("the cluster may have a PersistentVolume that fits")
+			}
+			findings = append(findings, found)
+		}
+	}
+	return findings
+}
+
+// unprovisioned reports why no provisioner will make a volume for a claim.
+func (s *Scene) unprovisioned(claim Claim) (finding.Finding, bool) {
+	objects, isComplete := s.List(kube.StorageClass, "")
+	name := cmp.Or(claim.Owner.GetAnnotations()[corev1.BetaStorageClassAnnotation], ptr.Deref(claim.Spec.StorageClassName, ""))
+	var class *storagev1.StorageClass
+	for _, object := range objects {
+		stored := Stored[*storagev1.StorageClass](s, object)
+		if stored != nil && (stored.Name == name || name == "" && claim.Spec.StorageClassName == nil && storageutil.IsDefaultAnnotation(stored.ObjectMeta)) {
+			class = stored
+		}
+	}
+	at, choices := claim.Field.Child("storageClassName"), "install a provisioner and its StorageClass"
+	if len(objects) > 0 {
+		choices = "set storageClassName to one that the cluster has: " + finding.List(slices.Sorted(manifest.Names(objects)))
+	}
+	switch {
+	case claim.Spec.VolumeName != "", class == nil && !isComplete:
+	case class == nil && name != "":
+		return ClaimNeverBinds.At(claim.Owner, at, "%s will stay pending: the StorageClass %q does not exist", claim, name).WithFix("%s", choices), true
+	case class == nil:
+		return ClaimNeverBinds.At(claim.Owner, at, "%s will stay pending: it names no StorageClass, and gets no default one", claim).WithFix("%s", choices), true
+	case class.Provisioner == volumehelper.NotSupportedProvisioner:
+		return ClaimNeverBinds.At(claim.Owner, at, "%s will stay pending: the StorageClass %q makes no volumes, and no PersistentVolume has its size and access modes", claim, class.Name).
+			WithFix("create a PersistentVolume of that class that fits"), true
+	case slices.Contains(singleNodeProvisioners, class.Provisioner) && slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) && ptr.Deref(claim.Spec.VolumeMode, "") != corev1.PersistentVolumeBlock:
+		return ClaimNeverBinds.At(claim.Owner, claim.Field.Child("accessModes"), "%s will stay pending: the StorageClass %q makes disks, which cannot be ReadWriteMany", claim, class.Name).
+			WithFix("use ReadWriteOnce, or a class that is backed by a file server"), true
+	}
+	return finding.Finding{}, false
+}
+
+func (s *Scene) hasVolumeFor(claim Claim) bool {
+	volumes, _ := s.List(kube.Volume, "")
+	return slices.ContainsFunc(volumes, func(object *manifest.Object) bool {
+		volume := Stored[*corev1.PersistentVolume](s, object)
+		if volume == nil {
+			return true
+		}
+		if holder := volume.Spec.ClaimRef; holder != nil {
+			return holder.Name == claim.Name && holder.Namespace == claim.Owner.GetNamespace()
+		}
+		return volume.Spec.StorageClassName == ptr.Deref(claim.Spec.StorageClassName, "") &&
+			volumehelper.CheckAccessModes(&corev1.PersistentVolumeClaim{Spec: claim.Spec}, volume) &&
+			volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0
+	})
+}

@@ -1,0 +1,121 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// The annotations by which a release knows its objects. They are written with the object, so a killed run leaves none unmarked.
+const (
+	ReleaseAnnotation = "berth.dev/release"
+	// AdoptedAnnotation marks an object that was there before its release.
+	AdoptedAnnotation = "berth.dev/adopted"
+	// HookRunAnnotation says what a hook was made for, as REVISION/EVENT/START.
+	HookRunAnnotation = "berth.dev/hook-run"
+)
+
+// The annotations by which Helm knows its own objects.
+const (
+	HelmNameAnnotation      = "meta.helm.sh/release-name"
+	HelmNamespaceAnnotation = "meta.helm.sh/release-namespace"
+)
+
+// Owns reports whether an object on the cluster belongs to the release.
+func (r Release) Owns(object *manifest.Object) bool {
+	return object.GetAnnotations()[ReleaseAnnotation] == r.String()
+}
+
+// HelmReleaseOf returns the zero value for an object that belongs to no Helm release.
+func HelmReleaseOf(object *manifest.Object) Release {
+	annotations := object.GetAnnotations()
+	return Release{Namespace: annotations[HelmNamespaceAnnotation], Name: annotations[HelmNameAnnotation]}
+}
+
+// IsAdopted reports whether an object was taken over.
+func IsAdopted(object *manifest.Object) bool { return object.GetAnnotations()[AdoptedAnnotation] != "" }
+
+// Mark returns a copy of an object that belongs to the release.
+func (r Release) Mark(object *manifest.Object, isAdopted bool) *manifest.Object {
+	marked := &manifest.Object{Unstructured: *object.DeepCopy()}
+	// Not SetAnnotations, which would hide a value of the wrong type from the API server.
+	if annotations, _ := manifest.Field("metadata", "annotations").In(marked.Object); annotations == nil {
+		marked.SetAnnotations(map[string]string{})
+	}
+	_ = unstructured.SetNestedField(marked.Object, r.String(), "metadata", "annotations", ReleaseAnnotation) // the server refuses what is no map
+	if isAdopted {
+		_ = unstructured.SetNestedField(marked.Object, "true", "metadata", "annotations", AdoptedAnnotation)
+	}
+	return marked
+}
+
+// Manager says who manages an object, for a sentence.
+func Manager(object *manifest.Object) string {
+	annotations := object.GetAnnotations()
+	if release := annotations[ReleaseAnnotation]; release != "" {
+		return "the Berth release " + release
+	}
+	if release := HelmReleaseOf(object); release.Name != "" {
+		return "the Helm release " + release.String()
+	}
+	var managers []string
+	for _, entry := range object.GetManagedFields() {
+		if entry.Subresource == "" && !slices.Contains(managers, entry.Manager) {
+			managers = append(managers, entry.Manager)
+		}
+	}
+	return cmp.Or(finding.List(managers), "someone else")
+}
+
+// Precious is a sort of object that is kept unless the user says otherwise, since more than the release would go with it.
+type Precious string
+
+// The sorts of precious objects.
+const (
+	Namespaces Precious = "namespaces"
+	CRDs       Precious = "crds"
+	Claims     Precious = "claims"
+	Adopted    Precious = "adopted"
+	// Secrets are those with generated values, for as long as a claim may need them.
+	Secrets Precious = "secrets"
+)
+
+// AllPrecious lists the sorts.
+var AllPrecious = []Precious{Namespaces, CRDs, Claims, Adopted, Secrets}
+
+// PreciousAs returns the sorts that an object is of, as far as the object itself tells.
+func PreciousAs(object *manifest.Object) []Precious {
+	var sorts []Precious
+	switch object.GroupKind() {
+	case kube.Namespace:
+		sorts = append(sorts, Namespaces)
+	case kube.CRD:
+		sorts = append(sorts, CRDs)
+	case kube.Claim, kube.Volume:
+		sorts = append(sorts, Claims)
+	}
+	if IsAdopted(object) {
+		sorts = append(sorts, Adopted)
+	}
+	return sorts
+}
+
+// PolicyAnnotation is Helm's mark for an object that is to outlast its release.
+const PolicyAnnotation = "helm.sh/resource-policy"
+
+// IsKeptByPolicy reports whether an object asks not to be pruned. Like Helm, it takes "keep" in any letter case.
+func IsKeptByPolicy(object *manifest.Object) bool {
+	return strings.EqualFold(strings.TrimSpace(object.GetAnnotations()[PolicyAnnotation]), "keep")
+}
+
+// HasPolicy reports whether "helm uninstall" would leave an object, which it does whatever the policy says.
+func HasPolicy(object *manifest.Object) bool {
+	_, hasPolicy := object.GetAnnotations()[PolicyAnnotation]
+	return hasPolicy
+}

@@ -15,9 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/source/helm"
 )
 
 // helmManager is the field manager of the helm command.
@@ -71,9 +71,9 @@ func (r *run) handBack(ctx context.Context) error {
 	if err := r.AppendToHelm(history, next); err != nil {
 		return err
 	}
-	marked := cluster.NewSet(templated)
+	// An object that was kept gets Helm's marks too, so that Helm takes it back if the chart has it again.
 	err = inParallel(objects, func(_ int, object *manifest.Object) error {
-		return r.giveToHelm(ctx, object.Ref(), heir, marked.Get(object.Key()) != nil)
+		return r.giveToHelm(ctx, object.Ref(), heir, !helm.IsHook(object) && !isAmong(r.target.CRDs, object))
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err

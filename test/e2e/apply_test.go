@@ -202,6 +202,8 @@ func TestABadUpgradeIsRolledBackWhileTheOldPodsServe(t *testing.T) {
 	if r.Revision.Status != "failed" || r.Restored.Status != "deployed" || r.Findings[0].Rule != "read-only-path" || r.Findings[0].Location.Line == 0 {
 		t.Error(r.text)
 	}
+	// A rollback keeps a generated Secret for the next try.
+	must(t, s.CoreV1().Secrets(s.namespace).Delete(t.Context(), "key-b", metav1.DeleteOptions{}))
 	s.wantExactly(t, "a")
 }
 

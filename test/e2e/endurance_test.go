@@ -234,7 +234,8 @@ func (s *store) takeOverAgain() {
 	s.repeat()
 	s.wantStatus(0, s.berth("hand-back", "store"))
 	s.verify()
-	s.values = s.nextValues()
+	// The ConfigMap may have been kept, and be in no manifest of Helm. Only an input that has it takes it over.
+	s.values = append(s.nextValues(), "--set", "extra=true")
 	s.wantStatus(0, s.berth(s.applying(s.values, "--take-ownership")...))
 	if s.random.IntN(2) == 0 {
 		s.runHelm("uninstall", "store")

@@ -73,7 +73,7 @@ func (e Example) Twin(isBroken bool) []txtar.File {
 	return files
 }
 
-// Diff shows the broken install and the change that mends it.
+// Diff shows the broken install and the change that fixes it.
 func (e Example) Diff() string {
 	var diff strings.Builder
 	for _, file := range e.Files {

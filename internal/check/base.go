@@ -129,7 +129,7 @@ func (s setting) movedBy(m move) setting {
 
 // succeed puts the objects of an earlier revision on the cluster, unless a running one has them.
 func (g *group) succeed(old *group) {
-	if g.around.DryRunner != nil {
+	if g.env.DryRunner != nil {
 		return
 	}
 	var existing []*manifest.Object
@@ -138,24 +138,24 @@ func (g *group) succeed(old *group) {
 	}
 	// A namespace that the repository creates still holds only what the repository puts there.
 	existing = slices.DeleteFunc(existing, func(object *manifest.Object) bool { return object.GroupKind() == kube.Namespace })
-	g.around.Cluster = cluster.With(g.around.Cluster, existing)
+	g.env.Cluster = cluster.With(g.env.Cluster, existing)
 }
 
 func (g *group) prune(old *group) {
 	var removals []gitops.Removal
 	if install := g.installs[0]; g.cluster != nil {
-		removals = g.cluster.Pruned(old.cluster, old.installs, g.around.Neighbours)
+		removals = g.cluster.Pruned(old.cluster, old.installs, g.env.Neighbours)
 	} else if (install.RunsHelm || install.RunsKustomize) && !install.Incomplete {
-		removals = gitops.Dropped(old.installs[0], g.around.Neighbours, manifest.Location{File: install.Path})
+		removals = gitops.Dropped(old.installs[0], g.env.Neighbours, manifest.Location{File: install.Path})
 	}
 	var pruned []*manifest.Object
 	for _, removal := range removals {
-		if pruned = append(pruned, removal.Object); len(record.PreciousAs(removal.Object)) > 0 {
+		if pruned = append(pruned, removal.Object); len(record.ProtectionsOf(removal.Object)) > 0 {
 			g.findings = append(g.findings, PrunesData.New("this change deletes %s, and all that it holds", removal.Object).About(removal.Object, nil).InFile(removal.At).
 				WithFix("keep it; or first mark it to be kept, in a change of its own"))
 		}
 	}
-	g.around.Pruned = cluster.NewSet(pruned)
+	g.env.Pruned = cluster.NewSet(pruned)
 }
 
 var folders = regexp.MustCompile(`\S*[/\\]`)

@@ -116,9 +116,9 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 		if ctx.Err() != nil {
 			break
 		}
-		scene := simulate.NewScene(install, g.around)
-		applied, unknown := scene.Apply(ctx)
-		for _, found := range slices.Concat(applied, scene.RunPods(ctx), checks.Run(scene)) {
+		simulated := simulate.NewCluster(install, g.env)
+		applied, unknown := simulated.Apply(ctx)
+		for _, found := range slices.Concat(applied, simulated.RunPods(ctx), checks.Run(simulated)) {
 			isSure := true
 			if install.Relocate != nil {
 				found, isSure = install.Relocate(found)
@@ -130,7 +130,7 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 		unchecked += unknown
 	}
 	if g.cluster != nil {
-		findings = append(findings, g.cluster.Faults(g.installs, g.around, hasBase)...)
+		findings = append(findings, g.cluster.Faults(g.installs, g.env, hasBase)...)
 	}
 	return findings, unchecked
 }

@@ -26,7 +26,7 @@ func inOrder(findings []finding.Finding) []finding.Finding {
 	return slices.CompactFunc(findings, func(a, b finding.Finding) bool { return compare(a, b) == 0 })
 }
 
-// foldRepeats joins the sorted findings that one edit mends, as where a bad label goes onto every object.
+// foldRepeats joins the sorted findings that one edit fixes, as where a bad label goes onto every object.
 func foldRepeats(findings []finding.Finding) []finding.Finding {
 	var folded []finding.Finding
 	for len(findings) > 0 {

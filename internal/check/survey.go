@@ -41,7 +41,7 @@ type group struct {
 	name     string
 	cluster  *gitops.Cluster
 	installs []*simulate.Install
-	around   simulate.Surroundings
+	env      simulate.Environment
 	// isInBoth means that the head and the base have a group of this name.
 	isInBoth bool
 	// findings come from comparing it with its base.
@@ -117,7 +117,7 @@ func (s setting) expandAddons(ctx context.Context, made *survey) error {
 	return nil
 }
 
-// group gives each install its surroundings. A whole cluster sees only itself; the rest may all be on one.
+// group gives each install its environment. A whole cluster sees only itself; the rest may all be on one.
 func (s setting) group(made *survey, checkout func() gitops.Checkout) {
 	all, open, isOpenPartial := placedObjects(made.rest), placedObjects(made.rest), false
 	var everywhere []*manifest.Object
@@ -126,19 +126,19 @@ func (s setting) group(made *survey, checkout func() gitops.Checkout) {
 	}
 	for _, c := range made.plan.Clusters {
 		g := s.groupOf(c, made.addons.server.With(everywhere))
-		if made.groups, all = append(made.groups, g), append(all, g.around.Peers...); !c.IsWhole {
-			open, isOpenPartial = append(open, g.around.Peers...), isOpenPartial || g.around.IsPartial
+		if made.groups, all = append(made.groups, g), append(all, g.env.Peers...); !c.IsWhole {
+			open, isOpenPartial = append(open, g.env.Peers...), isOpenPartial || g.env.IsPartial
 		}
 	}
 	openSet := sync.OnceValue(func() cluster.Set { return cluster.NewSet(open) })
 	for _, g := range made.groups {
 		if !g.cluster.IsWhole {
-			g.around.Peers, g.around.Neighbours, g.around.IsPartial = open, openSet(), isOpenPartial
+			g.env.Peers, g.env.Neighbours, g.env.IsPartial = open, openSet(), isOpenPartial
 		}
 	}
-	around := s.withLive(simulate.Surroundings{Cluster: s.view, Server: made.server.With(everywhere), Neighbours: cluster.NewSet(all), Provided: s.Provided})
+	env := s.withLive(simulate.Environment{Cluster: s.view, Server: made.server.With(everywhere), Neighbours: cluster.NewSet(all), Provided: s.Provided})
 	for _, install := range made.rest {
-		made.groups = append(made.groups, &group{name: s.nameOf(install, checkout), installs: []*simulate.Install{install}, around: around})
+		made.groups = append(made.groups, &group{name: s.nameOf(install, checkout), installs: []*simulate.Install{install}, env: env})
 	}
 }
 
@@ -150,24 +150,26 @@ func (s setting) groupOf(c *gitops.Cluster, server *apiserver.Server) *group {
 		g.installs = append(g.installs, u.Place(server))
 	}
 	peers := placedObjects(g.installs)
-	isUnfollowed := func(object *manifest.Object) bool { return simulate.InstallsMore(object) && !gitops.IsDefiner(object) }
-	g.around = simulate.Surroundings{
+	isUnfollowed := func(object *manifest.Object) bool {
+		return simulate.InstallsMore(object) && !gitops.IsGitOpsObject(object)
+	}
+	g.env = simulate.Environment{
 		Cluster: c.View, Server: server, Neighbours: cluster.NewSet(peers), Provided: slices.Concat(s.Provided, c.Provided()),
 		Peers: peers, IsPartial: c.IsPartial() || slices.ContainsFunc(peers, isUnfollowed),
 	}
 	if c.IsLive {
-		g.around = s.withLive(g.around)
+		g.env = s.withLive(g.env)
 	}
 	return g
 }
 
-func (s setting) withLive(around simulate.Surroundings) simulate.Surroundings {
+func (s setting) withLive(env simulate.Environment) simulate.Environment {
 	if s.Live != nil {
-		if around.DryRunner = s.Live; s.Replay {
-			around.Caller = s.Live
+		if env.DryRunner = s.Live; s.Replay {
+			env.Caller = s.Live
 		}
 	}
-	return around
+	return env
 }
 
 func (s setting) nameOf(install *simulate.Install, checkout func() gitops.Checkout) string {

@@ -103,13 +103,13 @@ func (f *scopeFlags) visit(ctx context.Context, args []string) (*visit, error) {
 
 // A clusterSource is the cluster, or something in front of it.
 type clusterSource interface {
-	cluster.Witness
+	cluster.Observed
 	simulate.DryRunner
 	webhook.Caller
 }
 
 func (v *visit) diagnose(ctx context.Context, from clusterSource) (finding.Result, error) {
-	options := diagnose.Options{Witness: from, Server: v.server, DryRunner: from}
+	options := diagnose.Options{Observed: from, Server: v.server, DryRunner: from}
 	if v.replay {
 		options.Caller = from
 	}

@@ -84,8 +84,8 @@ func releaseNamed(argument string) string {
 
 func (f *releaseFlags) validate(command *cobra.Command, args []string) error {
 	for _, word := range f.alsoDelete {
-		var sort record.Precious
-		if err := (choice[record.Precious]{&sort, record.AllPrecious}).Set(strings.TrimSpace(word)); err != nil {
+		var sort record.Protection
+		if err := (choice[record.Protection]{&sort, record.Protections}).Set(strings.TrimSpace(word)); err != nil {
 			return fmt.Errorf("--also-delete: %w", err)
 		}
 		f.options.AlsoDelete = append(f.options.AlsoDelete, sort)

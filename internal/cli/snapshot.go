@@ -53,7 +53,7 @@ func (f *snapshotFlags) run(command *cobra.Command, args []string) error {
 	}
 	// What only "berth check" would use is no gap in the diagnosis.
 	gaps := visit.Gaps()
-	recorder.AddSurroundings(visit.Namespace)
+	recorder.AddEnvironment(visit.Namespace)
 	question := dump.Question{Namespace: visit.Namespace, Selector: f.scope.selector, Release: visit.Release, Record: visit.Record, NoReplay: !visit.replay}
 	for _, target := range visit.Targets {
 		question.Targets = append(question.Targets, target.Ref())

@@ -29,8 +29,8 @@ type View interface {
 	List(kind schema.GroupKind, namespace string) (objects []*manifest.Object, isComplete bool)
 }
 
-// A Witness is a view that also knows what has happened. Its events are objects like any other.
-type Witness interface {
+// An Observed is a view that also knows what has happened. Its events are objects like any other.
+type Observed interface {
 	View
 	// Log returns the end of a log, if it is known.
 	Log(run Run) (Log, bool)

@@ -30,7 +30,7 @@ type need struct {
 
 // absent follows a need to what should have met it. Where the object is unknown, what was seen counts.
 func (q inquiry) absent(n need) verdict {
-	if _, presence := q.Witness.Get(n.to); presence == cluster.Present || cluster.InEveryNamespace(n.to) && n.to.GroupKind == kube.ServiceAccount && !q.isOver(moment, created(n.from)) {
+	if _, presence := q.Observed.Get(n.to); presence == cluster.Present || cluster.InEveryNamespace(n.to) && n.to.GroupKind == kube.ServiceAccount && !q.isOver(moment, created(n.from)) {
 		return starting("%s has come since it was missed, and the next try is due", n.to)
 	}
 	if n.field == nil {
@@ -68,22 +68,22 @@ func (q inquiry) makersOf(n need) []*manifest.Object {
 	if n.to.GroupKind != kube.Secret && n.to.GroupKind != kube.ConfigMap {
 		return nil
 	}
-	if provider := simulate.ProviderOn(q.Witness, n.to); provider != nil {
+	if provider := simulate.ProviderOn(q.Observed, n.to); provider != nil {
 		return []*manifest.Object{provider}
 	}
-	scene := q.scene()
+	simulated := q.simulated()
 	resource, _ := q.Server.Resource(n.to.GroupKind)
 	var makers []*manifest.Object
 	for _, kind := range []schema.GroupKind{kube.Job, kube.Deployment, kube.StatefulSet} {
 		for _, object := range q.list(kind, n.to.Namespace) {
-			w := scene.WorkloadOf(object)
+			w := simulated.WorkloadOf(object)
 			if w == nil || object.Key() == n.from.Key() || sourceField(object, n.to) != nil {
 				continue
 			}
 			// A Job may lack the very right that it needs, and an operator names what it makes in its code.
 			isNamed := mentions(object, n.to.Name)
 			mayCreate := func() bool {
-				return scene.AccessOf(w.Account()).Allows("create", resource.GroupResource, n.to.Namespace, "")
+				return simulated.AccessOf(w.Account()).Allows("create", resource.GroupResource, n.to.Namespace, "")
 			}
 			if isNamed && (kind == kube.Job || mayCreate()) {
 				makers = slices.Insert(makers, 0, object)
@@ -93,7 +93,7 @@ func (q inquiry) makersOf(n need) []*manifest.Object {
 		}
 	}
 	if owner, isOwned := q.ownerOf(n.from); isOwned && strings.Contains(owner.Group, ".") && !q.cameFrom(owner) {
-		if object, _ := q.Witness.Get(owner); object != nil {
+		if object, _ := q.Observed.Get(owner); object != nil {
 			makers = append(makers, object)
 		}
 	}

@@ -37,7 +37,7 @@ func (q inquiry) autoscaler(object *manifest.Object) verdict {
 
 func (q inquiry) withoutMetrics(object *manifest.Object, state condition) verdict {
 	group := map[string]string{"FailedGetResourceMetric": "metrics.k8s.io", "FailedGetExternalMetric": "external.metrics.k8s.io", "FailedGetPodsMetric": "custom.metrics.k8s.io", "FailedGetObjectMetric": "custom.metrics.k8s.io"}[state.reason]
-	services, areAllKnown := q.Witness.List(kube.APIService, "")
+	services, areAllKnown := q.Observed.List(kube.APIService, "")
 	i := slices.IndexFunc(services, func(service *manifest.Object) bool { return service.Text(manifest.Field("spec", "group")) == group })
 	switch {
 	case group != "" && i >= 0:

@@ -43,7 +43,7 @@ func (q inquiry) unbound(object *manifest.Object, claim *corev1.PersistentVolume
 	events, classField := q.events(object), manifest.Field("spec", "storageClassName")
 	last, _ := events.last()
 	failure, hasFailed := events.warnings().last()
-	if predictions := q.scene(object).StorageFindings(); len(predictions) > 0 && !object.IsPartial() && (last.reason != "WaitForFirstConsumer" || len(q.usersOf(object)) > 0) {
+	if predictions := q.simulated(object).StorageFindings(); len(predictions) > 0 && !object.IsPartial() && (last.reason != "WaitForFirstConsumer" || len(q.usersOf(object)) > 0) {
 		return confirmed(predictions, nil).seenIn(last.evidence)
 	}
 	class := ptr.Deref(claim.Spec.StorageClassName, "")

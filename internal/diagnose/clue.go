@@ -197,7 +197,7 @@ func (q inquiry) presentTrouble(c container) verdict {
 	log := q.log(c, false)
 	for _, clue := range slices.Backward(log.clues) {
 		isLastWord := clue.Line == log.Log[len(log.Log)-1].Line
-		if !clue.IsKnown() || clue.Fault == logs.AwaitsLease || !isLastWord && !logs.StillRecurs(log.repeats(clue), q.Witness.Now()) {
+		if !clue.IsKnown() || clue.Fault == logs.AwaitsLease || !isLastWord && !logs.StillRecurs(log.repeats(clue), q.Observed.Now()) {
 			continue
 		}
 		if v := q.explain(c, clue, log); !v.isSilent() {
@@ -216,7 +216,7 @@ func (q inquiry) troubleWhileReady(c container) verdict {
 	log := q.log(c, false)
 	for _, clue := range slices.Backward(log.clues) {
 		repeats := log.repeats(clue)
-		if clue.Fault != logs.Forbidden && clue.Fault != logs.NoSuchAPI || len(repeats) < 2 && !q.Witness.Now().IsZero() || !logs.StillRecurs(repeats, q.Witness.Now()) {
+		if clue.Fault != logs.Forbidden && clue.Fault != logs.NoSuchAPI || len(repeats) < 2 && !q.Observed.Now().IsZero() || !logs.StillRecurs(repeats, q.Observed.Now()) {
 			continue
 		}
 		v := q.explain(c, clue, log).seenIn(log.quote(clue.Entry))
@@ -228,13 +228,13 @@ func (q inquiry) troubleWhileReady(c container) verdict {
 		}
 	}
 	if v := q.reconcilerErrors(c, log); len(v.causes) > 0 {
-		if !q.Witness.Now().IsZero() {
+		if !q.Observed.Now().IsZero() {
 			v = v.doubted("the pod itself is ready")
 		}
 		return v.saying("is ready, and fails at some of its work")
 	}
 	// Someone has picked this log to show.
-	if q.Witness.Now().IsZero() {
+	if q.Observed.Now().IsZero() {
 		return q.loneLog(c, log).doubted("the pod itself is ready")
 	}
 	return verdict{}

@@ -57,10 +57,10 @@ func BySureness(a, b finding.Finding) int {
 
 // withOwner says where to make a change, if something else writes the object at fault.
 func (d *Doctor) withOwner(found finding.Finding) finding.Finding {
-	object, _ := d.Witness.Get(found.Object.Key())
+	object, _ := d.Observed.Get(found.Object.Key())
 	for hops := 0; object != nil && hops < deepest; hops++ {
-		if definer := d.definerOf(object); definer != "" {
-			return found.WithRemark("%s comes from %s: make the change there, or in its source", object, definer)
+		if gitOpsObject := d.gitOpsObjectOf(object); gitOpsObject != "" {
+			return found.WithRemark("%s comes from %s: make the change there, or in its source", object, gitOpsObject)
 		}
 		if release := object.GetAnnotations()[record.HelmNameAnnotation]; release != "" && found.Field != "" {
 			return found.WithRemark("%s belongs to the Helm release %s: make the change in its values or its chart", object, release)
@@ -75,7 +75,7 @@ func (d *Doctor) withOwner(found finding.Finding) finding.Finding {
 		if strings.Contains(owner.Group, ".") && found.Field != "" {
 			return found.WithRemark("%s is made from %s: make the change there, or its operator undoes it", found.Object, owner)
 		}
-		object, _ = d.Witness.Get(owner)
+		object, _ = d.Observed.Get(owner)
 	}
 	return found
 }

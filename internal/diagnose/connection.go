@@ -78,7 +78,7 @@ func (q inquiry) serviceAt(namespace, host string) (*manifest.Object, manifest.K
 	case n > 1:
 		return nil, manifest.Key{}
 	}
-	service, _ := q.Witness.Get(key)
+	service, _ := q.Observed.Get(key)
 	return service, key
 }
 
@@ -94,7 +94,7 @@ func (q inquiry) headlessServiceAt(namespace, ip string) *manifest.Object {
 // strangeHost explains an address at which Berth finds no Service.
 func (q inquiry) strangeHost(c container, clue logs.Clue, key manifest.Key, address string) verdict {
 	field := settingWith(c.owner, c.field, clue.Host)
-	_, presence := q.Witness.Get(key)
+	_, presence := q.Observed.Get(key)
 	switch {
 	case key.Name != "" && presence == cluster.Absent:
 		return q.absent(need{checks.SettingNamesMissingObject, c.owner, field, key, "cannot resolve " + clue.Host})

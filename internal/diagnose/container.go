@@ -66,7 +66,7 @@ func (q inquiry) mayCrashAgain(c container) bool {
 	if last.StartedAt.IsZero() || c.startedAt().IsZero() {
 		return !c.status.Ready
 	}
-	if q.Witness.Now().IsZero() && c.status.Ready {
+	if q.Observed.Now().IsZero() && c.status.Ready {
 		return lasted < patience && c.status.RestartCount > 2 // how long it has run by now is not known
 	}
 	return lasted < patience && q.isWithin(patience, last.FinishedAt.Time) && q.isWithin(lasted*5/4+3*time.Second, c.startedAt())

@@ -101,7 +101,7 @@ func (q inquiry) serviceLink(c container, clue logs.Clue) verdict {
 				WithFix("set enableServiceLinks: false on the pod, or set %s yourself", variable))
 		}
 	}
-	if _, areAllKnown := q.Witness.List(kube.Service, c.Namespace); !areAllKnown && linkAsPort.MatchString(clue.Text()) {
+	if _, areAllKnown := q.Observed.List(kube.Service, c.Namespace); !areAllKnown && linkAsPort.MatchString(clue.Text()) {
 		return because(checks.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s stumbles on a tcp:// address, which is what the kubelet puts into NAME_PORT for each Service of the namespace", c).
 			As(finding.Error).
 			WithFix("set enableServiceLinks: false on the pod, or give the Service another name"))
@@ -159,7 +159,7 @@ func (q inquiry) unexplainedCrash(c container, ended *corev1.ContainerStateTermi
 	case log.isKnown:
 		found.Message += ", and logs nothing"
 		found = found.WithFix("check its command and arguments, and whether it logs to a file")
-	case q.Witness.Now().IsZero():
+	case q.Observed.Now().IsZero():
 		// Whoever reports it knows that much.
 		found = c.at(CauseUnknown, nil, "%s %s, and its log is not shown", c, how).WithFix("show what %s prints", command)
 	default:

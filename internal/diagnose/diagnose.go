@@ -23,8 +23,8 @@ import (
 
 // Options say what a diagnosis has to go by.
 type Options struct {
-	Witness cluster.Witness
-	Server  *apiserver.Server
+	Observed cluster.Observed
+	Server   *apiserver.Server
 	// DryRunner is nil without a running cluster, and Caller also if webhooks are not to be replayed.
 	DryRunner simulate.DryRunner
 	Caller    webhook.Caller
@@ -41,9 +41,9 @@ type Doctor struct {
 
 // New returns a doctor for objects of one namespace, or of all if that is empty.
 func New(options Options, namespace string) *Doctor {
-	definitions, _ := options.Witness.List(kube.CRD, "")
+	definitions, _ := options.Observed.List(kube.CRD, "")
 	options.Server = options.Server.With(definitions)
-	return &Doctor{Options: options, secrets: redact.NewCluster(options.Witness, namespace)}
+	return &Doctor{Options: options, secrets: redact.NewCluster(options.Observed, namespace)}
 }
 
 // Diagnose examines some objects. Its findings have one cause each, the deepest and surest first.

@@ -126,7 +126,7 @@ func readOnly(c container, file string) verdict {
 
 func (q inquiry) absentFile(c container, clue logs.Clue, say func(fix, format string, args ...any) verdict) verdict {
 	m, isMounted := c.mountOf(clue.Path)
-	source, presence := q.Witness.Get(m.source)
+	source, presence := q.Observed.Get(m.source)
 	switch {
 	case m.source.Name != "" && presence == cluster.Absent:
 		return q.absent(need{checks.MissingPodSource, c.owner, sourceField(c.owner, m.source), m.source, "finds no file " + clue.Path})
@@ -180,7 +180,7 @@ func (q inquiry) badConfiguration(c container, clue logs.Clue) verdict {
 		return because(c.at(BadConfiguration, nil, "%s refuses its configuration%s: %s", c, strings.TrimRight(" "+clue.Path, " "), problem).WithFix("%s", fix))
 	}
 	found := c.at(BadConfiguration, keys("volumeMounts"), "")
-	if object, _ := q.Witness.Get(source); object != nil {
+	if object, _ := q.Observed.Get(source); object != nil {
 		found = BadConfiguration.At(object, manifest.Field("data", key), "")
 	}
 	found.Message = fmt.Sprintf("%s refuses %s of %s: %s", c, cmp.Or(key, "a file"), source, problem)
@@ -199,7 +199,7 @@ func (q inquiry) configurationOf(c container, clue logs.Clue) (source manifest.K
 		return m.source, key
 	}
 	for _, m := range c.mounts() {
-		if object, _ := q.Witness.Get(m.source); object != nil && m.source.GroupKind == kube.ConfigMap && clue.Name != "" {
+		if object, _ := q.Observed.Get(m.source); object != nil && m.source.GroupKind == kube.ConfigMap && clue.Name != "" {
 			if field := object.Find(manifest.Field("data"), func(text string) bool { return hasWord(text, clue.Name) }); field != nil {
 				return m.source, field.LastKey()
 			}

@@ -85,7 +85,7 @@ func (q inquiry) finalizer(object *manifest.Object, name string, field manifest.
 		isLate = q.isOver(patience, object.GetDeletionTimestamp().Time)
 		return stuck("see "+kubectl("logs", operators[0])+"; "+byHand+" skips its clean-up", "%s is to remove it, and logs no error about it", operators[0])
 	}
-	if _, areAllKnown := q.Witness.List(kube.Deployment, ""); areAllKnown {
+	if _, areAllKnown := q.Observed.List(kube.Deployment, ""); areAllKnown {
 		isLate = q.isOver(moment/2, object.GetDeletionTimestamp().Time)
 	}
 	return stuck("install that operator again so that it cleans up, or skip the clean-up with "+byHand, "an operator is to remove it, and Berth finds none that serves %s", object.GroupKind())
@@ -112,7 +112,7 @@ func (q inquiry) contentOf(namespace *manifest.Object) verdict {
 	if failure := conditionOf(namespace, corev1.NamespaceDeletionDiscoveryFailure); failure.isTrue() {
 		for _, match := range staleAPI.FindAllStringSubmatch(failure.message, -1) {
 			key := kube.Key(kube.APIService, "", match[2]+"."+match[1])
-			if service, _ := q.Witness.Get(key); service != nil {
+			if service, _ := q.Observed.Get(key); service != nil {
 				v = v.and(q.follow(service))
 			} else {
 				v = v.and(because(failure.seen.backs(APIUnavailable.At(namespace, nil, "%s cannot be emptied while the API %s/%s does not answer", namespace, match[1], match[2]).

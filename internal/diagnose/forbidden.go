@@ -99,7 +99,7 @@ func (q inquiry) forbidden(c container, clue logs.Clue, log runLog) verdict {
 		return because(c.at(RequestForbidden, nil, "%s acts as the user %q, who may not %s", c, clue.User, wanted).WithFix("bind a role to that user, with the rule %s", wanted.rule()))
 	}
 	account := kube.Key(kube.ServiceAccount, namespace, name)
-	denials := denialsIn(log, clue, q.scene().AccessOf(account))
+	denials := denialsIn(log, clue, q.simulated().AccessOf(account))
 	if len(denials) == 0 {
 		return starting("%s has got its rights since it was refused, and the next try is due", account)
 	}
@@ -111,7 +111,7 @@ func (q inquiry) forbidden(c container, clue logs.Clue, log runLog) verdict {
 	if c.owner.GetName() == "" {
 		fact = fmt.Sprintf("%s may not %s", account, finding.List(refused))
 	}
-	if match := missingRole.FindStringSubmatch(clue.Text()); match != nil && !q.scene().AccessOf(account).IsComplete && len(q.accessFaults(c.owner)) == 0 {
+	if match := missingRole.FindStringSubmatch(clue.Text()); match != nil && !q.simulated().AccessOf(account).IsComplete && len(q.accessFaults(c.owner)) == 0 {
 		role := map[string]string{"role": "Role", "clusterrole": "ClusterRole"}[match[1]]
 		return becauseOf("rights of "+account.String(), c.at(checks.MissingRole, nil, "%s: it is bound to the %s %q, which does not exist", fact, role, match[2]).
 			WithFix("create that %s with %s, or correct the binding's roleRef", role, denials[0].rule()))
@@ -125,7 +125,7 @@ func (q inquiry) forbidden(c container, clue logs.Clue, log runLog) verdict {
 		})
 	}
 	found := q.grant(c.owner, account, denials)
-	if found.Message = fact; !q.scene().AccessOf(account).IsComplete {
+	if found.Message = fact; !q.simulated().AccessOf(account).IsComplete {
 		found.Fix += "; if it should have that already, check the binding's subject and roleRef"
 	}
 	return becauseOf("rights of "+account.String(), found)
@@ -133,7 +133,7 @@ func (q inquiry) forbidden(c container, clue logs.Clue, log runLog) verdict {
 
 // grant returns a finding without a message, which points at where an account would get some rights.
 func (q inquiry) grant(workload *manifest.Object, account manifest.Key, denials []denial) finding.Finding {
-	scene, accountField := q.scene(), podSpecIn(workload).Child("serviceAccountName")
+	simulated, accountField := q.simulated(), podSpecIn(workload).Child("serviceAccountName")
 	var texts []string
 	for _, d := range denials {
 		texts = append(texts, d.rule())
@@ -141,7 +141,7 @@ func (q inquiry) grant(workload *manifest.Object, account manifest.Key, denials 
 	wanted := "the rule " + strings.Join(texts, " and ")
 	if account.Name == "default" {
 		for _, other := range q.list(kube.ServiceAccount, account.Namespace) {
-			if denials[0].isAllowedBy(scene.AccessOf(other.Key())) {
+			if denials[0].isAllowedBy(simulated.AccessOf(other.Key())) {
 				return RequestForbidden.At(workload, accountField, "").WithFix("set serviceAccountName: %s, which has that right; the pod names none, and so gets the default ServiceAccount", other.GetName())
 			}
 		}
@@ -150,7 +150,7 @@ func (q inquiry) grant(workload *manifest.Object, account manifest.Key, denials 
 	if slices.ContainsFunc(denials, func(d denial) bool { return d.namespace != scope }) {
 		scope = ""
 	}
-	own := slices.DeleteFunc(slices.Clone(scene.AccessOf(account).Grants), func(grant simulate.Grant) bool { return isStock(grant.Role) })
+	own := slices.DeleteFunc(slices.Clone(simulated.AccessOf(account).Grants), func(grant simulate.Grant) bool { return isStock(grant.Role) })
 	usable := slices.DeleteFunc(slices.Clone(own), func(grant simulate.Grant) bool { return grant.Namespace != "" && grant.Namespace != scope })
 	if len(usable) > 0 {
 		nearest := slices.MaxFunc(usable, func(a, b simulate.Grant) int { return cmp.Compare(nearness(a, denials[0]), nearness(b, denials[0])) })
@@ -197,17 +197,17 @@ func nearness(grant simulate.Grant, d denial) int {
 
 // accessFaults asks the rules about the bindings and roles that are meant for the account of a workload.
 func (q inquiry) accessFaults(workload *manifest.Object) []finding.Finding {
-	scene := q.scene()
-	w := scene.WorkloadOf(workload)
+	simulated := q.simulated()
+	w := simulated.WorkloadOf(workload)
 	if w == nil || w.Account().Name == "default" {
 		return nil
 	}
 	objects := []*manifest.Object{workload}
-	if account, _ := q.Witness.Get(w.Account()); account != nil {
+	if account, _ := q.Observed.Get(w.Account()); account != nil {
 		objects = append(objects, account)
 	}
 	for _, object := range slices.Concat(q.list(kube.RoleBinding, ""), q.list(kube.ClusterRoleBinding, "")) {
-		binding, _ := scene.BindingOf(object)
+		binding, _ := simulated.BindingOf(object)
 		isMeant := slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
 			return subject.Kind == rbacv1.ServiceAccountKind && (binding.Account(subject) == w.Account() || q.isSlipFor(binding.Account(subject), w.Account()))
 		})
@@ -227,6 +227,6 @@ func (q inquiry) isSlipFor(named, account manifest.Key) bool {
 	if named.Name != account.Name && named.Namespace != account.Namespace {
 		return false
 	}
-	_, presence := q.Witness.Get(named)
+	_, presence := q.Observed.Get(named)
 	return presence != cluster.Present
 }

@@ -54,7 +54,7 @@ var saysWaited = regexp.MustCompile(`deadline exceeded|time(d )?out|stalled reso
 
 // needed examines a dependency or a source. Ten objects that wait for one have one cause.
 func (q inquiry) needed(object *manifest.Object, need gitops.Need) verdict {
-	other, presence := q.Witness.Get(need.Key)
+	other, presence := q.Observed.Get(need.Key)
 	switch {
 	case presence == cluster.Absent && need.IsOwn:
 		return verdict{}
@@ -159,8 +159,8 @@ func complaintOf(application *manifest.Object, hasFailingResource bool) manifest
 	return nil
 }
 
-// definerOf names the object of Flux or Argo CD that has applied another, if any.
-func (d *Doctor) definerOf(object *manifest.Object) string {
+// gitOpsObjectOf names the object of Flux or Argo CD that has applied another, if any.
+func (d *Doctor) gitOpsObjectOf(object *manifest.Object) string {
 	marks := object.GetLabels()
 	for _, kind := range []schema.GroupKind{kube.FluxRelease, kube.Kustomization} {
 		if name := marks[kind.Group+"/name"]; name != "" {

@@ -92,7 +92,7 @@ func (q inquiry) missingPullSecret(c container, isNeeded bool) verdict {
 	missed, _ := q.events(c.object).because("FailedToRetrieveImagePullSecret").last()
 	for _, secret := range c.Spec.ImagePullSecrets {
 		key := kube.Key(kube.Secret, c.Namespace, secret.Name)
-		_, presence := q.Witness.Get(key)
+		_, presence := q.Observed.Get(key)
 		if isNeeded && (presence == cluster.Absent || presence == cluster.Unknown && hasWord(missed.Text, secret.Name)) {
 			return q.absent(need{checks.MissingPodSource, c.owner, nil, key, "cannot pull its private image " + c.spec.Image})
 		}

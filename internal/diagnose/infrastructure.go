@@ -63,7 +63,7 @@ func (q inquiry) apiService(object *manifest.Object) verdict {
 		WithFix("let the control plane reach the port of its pods: a firewall, a NetworkPolicy, or a pod network that it is not on may be in the way")
 	key := kube.Key(kube.Service, object.Text(field.Child("namespace")), object.Text(field.Child("name")))
 	var v verdict
-	if service, _ := q.Witness.Get(key); service != nil {
+	if service, _ := q.Observed.Get(key); service != nil {
 		v = q.reach(service, int32(count(object, "spec", "service", "port")))
 	}
 	switch {

@@ -103,17 +103,17 @@ func (d *Doctor) isBuiltIn(object *manifest.Object) bool {
 	return isKnown && resource.Definition == nil
 }
 
-func (d *Doctor) surroundings() simulate.Surroundings {
-	return simulate.Surroundings{Cluster: d.Witness, Server: d.Server, Read: &d.stored, Caller: d.Caller}
+func (d *Doctor) environment() simulate.Environment {
+	return simulate.Environment{Cluster: d.Observed, Server: d.Server, Read: &d.stored, Caller: d.Caller}
 }
 
-func (d *Doctor) scene(objects ...*manifest.Object) *simulate.Scene {
-	return simulate.Observe(objects, d.surroundings())
+func (d *Doctor) simulated(objects ...*manifest.Object) *simulate.Cluster {
+	return simulate.Observe(objects, d.environment())
 }
 
 // predict asks rules of "berth check" about some objects of the cluster.
 func (d *Doctor) predict(objects []*manifest.Object, wanted ...*finding.Rule) []finding.Finding {
-	return checks.RunSome(d.scene(slices.DeleteFunc(slices.Clone(objects), isSketch)...), wanted...)
+	return checks.RunSome(d.simulated(slices.DeleteFunc(slices.Clone(objects), isSketch)...), wanted...)
 }
 
 // isSketch reports whether too little of an object is known to infer anything from what it lacks.
@@ -140,16 +140,16 @@ const (
 
 // isOver reports whether a span has passed since a time. An unknown time is long ago.
 func (d *Doctor) isOver(span time.Duration, since time.Time) bool {
-	now := d.Witness.Now()
+	now := d.Observed.Now()
 	return since.IsZero() || now.IsZero() || now.Sub(since) > span
 }
 
 // isWithin reports whether a time is recent. An unknown time is.
 func (d *Doctor) isWithin(span time.Duration, at time.Time) bool {
-	return at.IsZero() || d.Witness.Now().IsZero() || !d.isOver(span, at)
+	return at.IsZero() || d.Observed.Now().IsZero() || !d.isOver(span, at)
 }
 
-func (d *Doctor) ago(at time.Time) string { return duration.HumanDuration(d.Witness.Now().Sub(at)) }
+func (d *Doctor) ago(at time.Time) string { return duration.HumanDuration(d.Observed.Now().Sub(at)) }
 
 // wait is the verdict on an object that waits for something, for no reason that Berth can find.
 func (q inquiry) wait(object *manifest.Object, since time.Time, format string, args ...any) verdict {

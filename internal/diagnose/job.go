@@ -104,20 +104,20 @@ func (q inquiry) lackOf(job *manifest.Object) (fact, remedy string) {
 	if predictions = append(predictions, q.accessFaults(job)...); len(predictions) > 0 {
 		return predictions[0].Message, predictions[0].Fix
 	}
-	scene := q.scene()
-	w := scene.WorkloadOf(job)
+	simulated := q.simulated()
+	w := simulated.WorkloadOf(job)
 	if w == nil || isSketch(job) {
 		return "", ""
 	}
 	// A Job that is given the name of an absent Secret or ConfigMap is there to make it, or needs it.
-	for _, named := range checks.NamedByArguments(scene, w) {
+	for _, named := range checks.NamedByArguments(simulated, w) {
 		resource, _ := q.Server.Resource(named.GroupKind)
-		if _, presence := q.Witness.Get(named); presence == cluster.Present {
+		if _, presence := q.Observed.Get(named); presence == cluster.Present {
 			continue
 		} else if presence == cluster.Unknown {
 			return fmt.Sprintf("its arguments name %s", named), "if it is to create that, see whether it may: " + canI(w.Account(), "create", resource.Resource)
 		}
-		if access := scene.AccessOf(w.Account()); access.IsComplete && !access.Allows("create", resource.GroupResource, named.Namespace, "") {
+		if access := simulated.AccessOf(w.Account()); access.IsComplete && !access.Allows("create", resource.GroupResource, named.Namespace, "") {
 			fact = fmt.Sprintf("its arguments name %s, which does not exist, and its ServiceAccount %q may not create %s", named, w.Account().Name, resource.Resource)
 			return fact, "if it is to create that, " + q.grant(job, w.Account(), []denial{{[]string{"create"}, resource.GroupResource, named.Namespace}}).Fix
 		}

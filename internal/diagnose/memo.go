@@ -36,13 +36,13 @@ func typed[T any, Pointer interface {
 }
 
 func (d *Doctor) list(kind schema.GroupKind, namespace string) []*manifest.Object {
-	objects, _ := d.Witness.List(kind, namespace)
+	objects, _ := d.Observed.List(kind, namespace)
 	return objects
 }
 
 // get returns nil for an object that is absent or unknown.
 func (d *Doctor) get(kind schema.GroupKind, namespace, name string) *manifest.Object {
-	object, _ := d.Witness.Get(kube.Key(kind, namespace, name))
+	object, _ := d.Observed.Get(kube.Key(kind, namespace, name))
 	return object
 }
 

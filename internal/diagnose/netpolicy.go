@@ -83,7 +83,7 @@ func (q inquiry) egressDenied(c container, address string) verdict {
 
 // denyingPolicy returns a policy that isolates a pod, if all are known and none allows a flow.
 func (q inquiry) denyingPolicy(subject *corev1.Pod, direction networkingv1.PolicyType, f flow) *manifest.Object {
-	policies, areAllKnown := q.Witness.List(kube.NetworkPolicy, subject.Namespace)
+	policies, areAllKnown := q.Observed.List(kube.NetworkPolicy, subject.Namespace)
 	if !areAllKnown || subject.Spec.HostNetwork {
 		return nil
 	}

@@ -33,10 +33,10 @@ func (q inquiry) operatorsOf(object *manifest.Object, finalizer string) []*manif
 		query.domain = domainOf(owner)
 	}
 	return q.operators.Get(query, func() []*manifest.Object {
-		scene, best := q.scene(), 0
+		simulated, best := q.simulated(), 0
 		var operators []*manifest.Object
-		for _, candidate := range q.candidatesFor(scene, query) {
-			if score := q.signsOf(scene, candidate, query); score > best {
+		for _, candidate := range q.candidatesFor(simulated, query) {
+			if score := q.signsOf(simulated, candidate, query); score > best {
 				best, operators = score, []*manifest.Object{candidate}
 			} else if score == best && best > 0 && len(operators) < mostOperators {
 				operators = append(operators, candidate)
@@ -47,20 +47,20 @@ func (q inquiry) operatorsOf(object *manifest.Object, finalizer string) []*manif
 }
 
 // candidatesFor returns the workloads in the object's namespace, and in those of accounts with a rule for its project.
-func (q inquiry) candidatesFor(scene *simulate.Scene, query operatorQuery) []*manifest.Object {
-	bindings, areAllKnown := q.Witness.List(kube.ClusterRoleBinding, "")
+func (q inquiry) candidatesFor(simulated *simulate.Cluster, query operatorQuery) []*manifest.Object {
+	bindings, areAllKnown := q.Observed.List(kube.ClusterRoleBinding, "")
 	if !areAllKnown || query.namespace == "" && len(bindings) == 0 {
 		return q.workloadsIn("")
 	}
 	q.list(kube.ClusterRole, "") // one request in place of one for each binding
 	namespaces := []string{query.namespace}
 	for _, object := range slices.Concat(bindings, q.list(kube.RoleBinding, "")) {
-		binding, _ := scene.BindingOf(object)
+		binding, _ := simulated.BindingOf(object)
 		if object.GetNamespace() != "" && object.GetNamespace() != query.namespace {
 			continue
 		}
-		role, _ := q.Witness.Get(binding.Role)
-		if role == nil || !slices.ContainsFunc(scene.RulesOf(role), func(rule rbacv1.PolicyRule) bool {
+		role, _ := q.Observed.Get(binding.Role)
+		if role == nil || !slices.ContainsFunc(simulated.RulesOf(role), func(rule rbacv1.PolicyRule) bool {
 			return query.isNamedBy(rule) || slices.Contains(rule.APIGroups, "*")
 		}) {
 			continue
@@ -80,13 +80,13 @@ func (query operatorQuery) isNamedBy(rule rbacv1.PolicyRule) bool {
 }
 
 // signsOf weighs what speaks for a workload being the operator: its rights, its name among the field managers, its lease and its words.
-func (q inquiry) signsOf(scene *simulate.Scene, workload *manifest.Object, query operatorQuery) int {
-	w := scene.WorkloadOf(workload)
+func (q inquiry) signsOf(simulated *simulate.Cluster, workload *manifest.Object, query operatorQuery) int {
+	w := simulated.WorkloadOf(workload)
 	if w == nil {
 		return 0
 	}
 	resource, _ := q.Server.Resource(query.kind)
-	access := scene.AccessOf(w.Account())
+	access := simulated.AccessOf(w.Account())
 	named := simulate.Access{Grants: slices.DeleteFunc(slices.Clone(access.Grants), func(grant simulate.Grant) bool { return !query.isNamedBy(grant.PolicyRule) })}
 	may := func(access simulate.Access, subresource string, verbs ...string) bool {
 		target := schema.GroupResource{Group: resource.Group, Resource: resource.Resource + subresource}
@@ -186,6 +186,6 @@ func (q inquiry) operated(object *manifest.Object, isTroubled bool) verdict {
 func (q inquiry) expectsStatus(object *manifest.Object) bool {
 	resource, _ := q.Server.Resource(object.GroupKind())
 	crd := q.get(kube.CRD, "", resource.String())
-	_, areAllKnown := q.Witness.List(kube.ClusterRoleBinding, "")
+	_, areAllKnown := q.Observed.List(kube.ClusterRoleBinding, "")
 	return crd != nil && areAllKnown && slices.ContainsFunc(crd.Expand("spec.versions.*.subresources.status"), func(field manifest.Path) bool { _, isSet := field.In(crd.Object); return isSet })
 }

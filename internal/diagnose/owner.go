@@ -58,7 +58,7 @@ func (d *Doctor) workloadOf(object *manifest.Object) *manifest.Object {
 		if !isOwned || !slices.Contains(podOwnerKinds, key.GroupKind) {
 			break
 		}
-		if owner, _ := d.Witness.Get(key); owner != nil {
+		if owner, _ := d.Observed.Get(key); owner != nil {
 			object = owner
 		}
 	}

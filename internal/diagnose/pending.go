@@ -84,7 +84,7 @@ func (q inquiry) nodeIsAdded(p pod) verdict {
 	switch {
 	case hasSpoken && (word.reason == "TriggeredScaleUp" || word.reason == "Nominated") && q.isWithin(patience, word.time):
 		return starting("%s waits for a node that is being added", p.object)
-	case !hasSpoken && !q.isOver(scaleUp, created(p.object)) && simulate.MayAddNodes(q.Witness):
+	case !hasSpoken && !q.isOver(scaleUp, created(p.object)) && simulate.MayAddNodes(q.Observed):
 		return starting("%s waits for the autoscaler to add a node", p.object)
 	}
 	return verdict{}
@@ -169,7 +169,7 @@ func (q inquiry) behindHindrance(p pod, nearest hindrance) verdict {
 	}
 	if old := q.oldPodsBeside(p); len(old) > 0 {
 		what, field := cmp.Or(nearest.cause(), "the room that it requests"), nearest.field
-		if w := q.scene().WorkloadOf(p.owner); w != nil && nearest.cause() != "" && !p.owner.IsPartial() {
+		if w := q.simulated().WorkloadOf(p.owner); w != nil && nearest.cause() != "" && !p.owner.IsPartial() {
 			if what, field = simulate.Exclusion(w, old[0].Pod); what == "" {
 				return verdict{}
 			}

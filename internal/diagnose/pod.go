@@ -222,7 +222,7 @@ func (q inquiry) containersOf(p pod) verdict {
 
 func (q inquiry) pastRestarts(p pod) string {
 	for _, c := range p.containers() {
-		if last := c.status.LastTerminationState.Terminated; last != nil && !last.FinishedAt.IsZero() && !q.Witness.Now().IsZero() {
+		if last := c.status.LastTerminationState.Terminated; last != nil && !last.FinishedAt.IsZero() && !q.Observed.Now().IsZero() {
 			return fmt.Sprintf("; its container %q was last restarted %s ago (%s)", c.spec.Name, q.ago(last.FinishedAt.Time), last.Reason)
 		}
 	}

@@ -133,7 +133,7 @@ func (q inquiry) probeFails(c container, p probe, log runLog) verdict {
 	return v.seenIn(p.failure.evidence)
 }
 
-// probeIsBroken finds the faults that no time mends.
+// probeIsBroken finds the faults that no time fixes.
 func (q inquiry) probeIsBroken(c container, p probe, log runLog) verdict {
 	failure, field := p.failure.Text, keys(p.String())
 	logsPlainRequest := slices.ContainsFunc(log.Log, func(e logs.Entry) bool { return strings.Contains(e.Text(), "HTTP request to an HTTPS") })

@@ -26,7 +26,7 @@ func (q inquiry) reconciliation(object, operator *manifest.Object, isTroubled bo
 		}
 		last := errors[len(errors)-1]
 		// A terminal error is not tried again, and a single one may be over.
-		isPresent := strings.Contains(last.Error, "terminal error") || logs.StillRecurs(errors, q.Witness.Now()) && (len(errors) > 1 || q.Witness.Now().IsZero())
+		isPresent := strings.Contains(last.Error, "terminal error") || logs.StillRecurs(errors, q.Observed.Now()) && (len(errors) > 1 || q.Observed.Now().IsZero())
 		if isPresent || isTroubled && q.isWithin(2*patience, last.Time) {
 			return q.failsToReconcile(object, containers[i], last, log)
 		}
@@ -97,7 +97,7 @@ func (q inquiry) reconcilerErrors(c container, log runLog) verdict {
 		repeats := slices.DeleteFunc(slices.Clone(log.clues), func(other logs.Clue) bool {
 			return other.Message != clue.Message || other.Fields["name"] != clue.Fields["name"]
 		})
-		if !q.Witness.Now().IsZero() && (len(repeats) < 2 || !logs.StillRecurs(repeats, q.Witness.Now())) || q.cameFrom(object.Key()) {
+		if !q.Observed.Now().IsZero() && (len(repeats) < 2 || !logs.StillRecurs(repeats, q.Observed.Now())) || q.cameFrom(object.Key()) {
 			break
 		}
 		return q.failsToReconcile(object, c, clue, log)

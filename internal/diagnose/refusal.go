@@ -161,11 +161,11 @@ type admission struct {
 func (q inquiry) admit(workload *manifest.Object, seen sighting) admission {
 	return q.admissions.Get(admissionQuery{workload.Key(), seen.pod != nil, seen.refusal != nil}, func() admission {
 		runner := &rerun{real: q.DryRunner, seen: seen}
-		around := q.surroundings()
-		around.DryRunner = runner
-		scene := simulate.Observe(nil, around)
-		if w := scene.WorkloadOf(workload); w != nil && !workload.IsPartial() && (seen.pod == nil || !seen.pod.IsPartial()) {
-			runner.findings = scene.Admit(q.ctx, w)
+		env := q.environment()
+		env.DryRunner = runner
+		simulated := simulate.Observe(nil, env)
+		if w := simulated.WorkloadOf(workload); w != nil && !workload.IsPartial() && (seen.pod == nil || !seen.pod.IsPartial()) {
+			runner.findings = simulated.Admit(q.ctx, w)
 		}
 		for i, found := range runner.findings {
 			runner.findings[i].Related = slices.DeleteFunc(slices.Clone(found.Related), func(r manifest.Related) bool { return r.Message == simulate.MayChange })

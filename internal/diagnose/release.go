@@ -30,7 +30,7 @@ func (d *Doctor) diagnoseRelease(ctx context.Context, namespace, name string, st
 	var absent []string
 	for _, held := range stored.Objects {
 		key := held.Key()
-		switch object, presence := d.Witness.Get(key); {
+		switch object, presence := d.Observed.Get(key); {
 		case presence == cluster.Absent:
 			absent = append(absent, key.String())
 		case object != nil && key.Namespace != namespace && slices.Contains(localKinds, key.GroupKind):
@@ -38,7 +38,7 @@ func (d *Doctor) diagnoseRelease(ctx context.Context, namespace, name string, st
 		}
 	}
 	for _, hook := range stored.Hooks {
-		if object, _ := d.Witness.Get(hook.Key()); object != nil && slices.Contains(localKinds, object.GroupKind()) && !slices.Contains(subjects, object) {
+		if object, _ := d.Observed.Get(hook.Key()); object != nil && slices.Contains(localKinds, object.GroupKind()) && !slices.Contains(subjects, object) {
 			subjects = append(subjects, object)
 		}
 	}

@@ -21,10 +21,10 @@ func (q inquiry) route(object *manifest.Object) verdict {
 	v := because(q.predict(own, checks.MissingBackend, checks.RouteNotAttached, checks.DuplicateRoute)...).and(q.backends(object))
 	for _, field := range object.Expand("spec.tls.*.secretName") {
 		key := kube.Key(kube.Secret, object.GetNamespace(), object.Text(field))
-		if _, presence := q.Witness.Get(key); presence == cluster.Absent && key.Name != "" {
+		if _, presence := q.Observed.Get(key); presence == cluster.Absent && key.Name != "" {
 			secret := q.absent(need{checks.MissingTLSSecret, object, field, key, "has no certificate"})
 			// Most controllers serve a certificate of their own instead.
-			if simulate.ProviderOn(q.Witness, key) == nil {
+			if simulate.ProviderOn(q.Observed, key) == nil {
 				secret = secret.doubted("its controller may serve a default certificate")
 			}
 			v = v.and(secret)
@@ -46,7 +46,7 @@ func (q inquiry) route(object *manifest.Object) verdict {
 func (q inquiry) backends(object *manifest.Object) verdict {
 	var services []*manifest.Object
 	for _, key := range checks.Backends(object) {
-		if service, _ := q.Witness.Get(key); service != nil {
+		if service, _ := q.Observed.Get(key); service != nil {
 			services = append(services, service)
 		}
 	}

@@ -25,7 +25,7 @@ type runLog struct {
 func (q inquiry) log(c container, isPrevious bool) runLog {
 	run := cluster.Run{Pod: c.object.Key(), Container: c.spec.Name, IsPrevious: isPrevious}
 	return q.logs.Get(run, func() runLog {
-		text, isKnown := q.Witness.Log(run)
+		text, isKnown := q.Observed.Log(run)
 		return q.readLog(c.Namespace, text, isKnown)
 	})
 }

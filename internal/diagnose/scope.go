@@ -46,7 +46,7 @@ func Answer(ctx context.Context, question Question, options Options) (finding.Re
 		namespace, question.Namespace, question.Targets = question.Targets[0], question.Targets[0].Name, nil
 	}
 	d := New(options, question.Namespace)
-	if _, presence := d.Witness.Get(namespace); presence == cluster.Absent && namespace.Name != "" && !slices.ContainsFunc(question.Targets, isOutsideNamespaces) {
+	if _, presence := d.Observed.Get(namespace); presence == cluster.Absent && namespace.Name != "" && !slices.ContainsFunc(question.Targets, isOutsideNamespaces) {
 		return finding.Result{}, d.notFound(namespace)
 	}
 	if question.Release != "" {
@@ -65,7 +65,7 @@ func isOutsideNamespaces(key manifest.Key) bool { return key.Namespace == "" }
 func (d *Doctor) subjectsOf(question Question) ([]*manifest.Object, error) {
 	if len(question.Targets) == 0 {
 		subjects := d.everything(question.Namespace, question.Selector)
-		if _, arePodsKnown := d.Witness.List(kube.Pod, question.Namespace); len(subjects) == 0 && !arePodsKnown {
+		if _, arePodsKnown := d.Observed.List(kube.Pod, question.Namespace); len(subjects) == 0 && !arePodsKnown {
 			return nil, fmt.Errorf("the pods %w", ErrUnseen)
 		}
 		return subjects, nil
@@ -73,14 +73,14 @@ func (d *Doctor) subjectsOf(question Question) ([]*manifest.Object, error) {
 	var subjects []*manifest.Object
 	for _, key := range question.Targets {
 		if key.Name == "" {
-			objects, isComplete := d.Witness.List(key.GroupKind, key.Namespace)
+			objects, isComplete := d.Observed.List(key.GroupKind, key.Namespace)
 			if !isComplete && len(objects) == 0 {
 				return nil, fmt.Errorf("the kind %s %w", key.Kind, ErrUnseen)
 			}
 			subjects = append(subjects, slices.DeleteFunc(objects, func(object *manifest.Object) bool { return !question.Selector.Matches(labels.Set(object.GetLabels())) })...)
 			continue
 		}
-		switch object, presence := d.Witness.Get(key); {
+		switch object, presence := d.Observed.Get(key); {
 		case presence == cluster.Absent:
 			return nil, d.notFound(key)
 		case object == nil:

@@ -113,7 +113,7 @@ func (q inquiry) withoutEndpoints(service *manifest.Object, pods []*manifest.Obj
 
 func (q inquiry) selectsNothing(service *manifest.Object, d demand) verdict {
 	predictions := q.predict(append(q.workloadsIn(service.GetNamespace()), service), checks.ServiceSelectsNothing)
-	pods, areAllKnown := q.Witness.List(kube.Pod, service.GetNamespace())
+	pods, areAllKnown := q.Observed.List(kube.Pod, service.GetNamespace())
 	if hasNoLabels := func(pod *manifest.Object) bool { return pod.IsPartial() && len(pod.GetLabels()) == 0 }; len(predictions) == 0 && (!areAllKnown || slices.ContainsFunc(pods, hasNoLabels)) {
 		return unknown()
 	}
@@ -126,7 +126,7 @@ func (q inquiry) selectsNothing(service *manifest.Object, d demand) verdict {
 			WithFix("give it the labels of the pods that it is for, or install those"))
 	}
 	// Charts leave Services behind for parts that are turned off.
-	if !d.isSeen && (len(q.path) == 1 && !q.isAsked || q.Witness.Now().IsZero()) {
+	if !d.isSeen && (len(q.path) == 1 && !q.isAsked || q.Observed.Now().IsZero()) {
 		return because(predictions[0].As(finding.Warning))
 	}
 	return confirmed(predictions, nil)
@@ -137,7 +137,7 @@ func (q inquiry) ownEndpoints(service *manifest.Object, d demand) verdict {
 	if !d.isSeen {
 		return healthy("has no selector")
 	}
-	_, areAllKnown := q.Witness.List(kube.EndpointSlice, service.GetNamespace())
+	_, areAllKnown := q.Observed.List(kube.EndpointSlice, service.GetNamespace())
 	if !areAllKnown || slices.ContainsFunc(q.slicesOf(service), func(slice *manifest.Object) bool { return len(slice.Texts("endpoints.*.addresses.*")) > 0 }) {
 		return healthy("has no selector")
 	}

@@ -38,15 +38,15 @@ func (q inquiry) callOf(victim *manifest.Object, name, message string) (c call, 
 		port, _ := strconv.ParseInt(cmp.Or(match[3], "443"), 10, 32) // the expression has only digits
 		c.service, c.port = kube.Key(kube.Service, match[2], match[1]), int32(port)
 	}
-	hooks := slices.DeleteFunc(webhook.All(q.Witness), func(hook webhook.Hook) bool { return hook.Name != name })
+	hooks := slices.DeleteFunc(webhook.All(q.Observed), func(hook webhook.Hook) bool { return hook.Name != name })
 	if len(hooks) > 0 {
 		c.name, c.at, c.field = hooks[0].String(), hooks[0].Configuration, hooks[0].Field.Child("clientConfig")
 		if service := hooks[0].ClientConfig.Service; service != nil {
 			c.service, c.port = kube.Key(kube.Service, service.Namespace, service.Name), hooks[0].Port()
 		}
 	}
-	_, areMutatorsKnown := q.Witness.List(kube.MutatingWebhooks, "")
-	_, areValidatorsKnown := q.Witness.List(kube.ValidatingWebhooks, "")
+	_, areMutatorsKnown := q.Observed.List(kube.MutatingWebhooks, "")
+	_, areValidatorsKnown := q.Observed.List(kube.ValidatingWebhooks, "")
 	return c, len(hooks) == 0 && areMutatorsKnown && areValidatorsKnown
 }
 
@@ -67,7 +67,7 @@ func (q inquiry) webhookDown(victim *manifest.Object, name, message string) verd
 		return q.unlessAdmitted(victim, becauseOf(identity, found))
 	}
 	found := simulate.WebhookUnreachable.At(c.at, c.field, "%s does not answer, and holds up %s: %s", c.name, victim, c.problem)
-	service, presence := q.Witness.Get(c.service)
+	service, presence := q.Observed.Get(c.service)
 	switch {
 	case c.service.Name != "" && (presence == cluster.Absent || logs.Read(c.problem).Fault == logs.NoSuchObject && service == nil):
 		found.Message = c.name + " holds up " + victim.String() + ": it calls " + c.service.String() + ", which does not exist"

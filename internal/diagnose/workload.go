@@ -114,7 +114,7 @@ func (q inquiry) isUpdating(object *manifest.Object, wanted int) bool {
 	return updated < wanted-count(object, "spec", "updateStrategy", "rollingUpdate", "partition")
 }
 
-// outdatedPod finds the pod that a StatefulSet waits for, although its template has been mended.
+// outdatedPod finds the pod that a StatefulSet waits for, although its template has been fixed.
 func (q inquiry) outdatedPod(object *manifest.Object) verdict {
 	if object.GroupKind() != kube.StatefulSet {
 		return verdict{}
@@ -171,7 +171,7 @@ func (q inquiry) withoutPods(owner *manifest.Object) verdict {
 	if !q.showsState(owner) {
 		return unknown()
 	}
-	if _, areAllKnown := q.Witness.List(kube.Pod, owner.GetNamespace()); !areAllKnown {
+	if _, areAllKnown := q.Observed.List(kube.Pod, owner.GetNamespace()); !areAllKnown {
 		found := CauseUnknown.At(owner, nil, "%s lacks pods, and they cannot be seen", owner).WithFix("see what %s and `kubectl get pods,events` show", kubectl("describe", owner))
 		return becauseOf(fmt.Sprint(CauseUnknown.Name, q.workloadOf(owner)), found)
 	}

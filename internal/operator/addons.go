@@ -37,7 +37,7 @@ type addons struct {
 	turns map[client.ObjectKey]interruption
 }
 
-// An interruption ends the turn for one generation.
+// An interruption ends the reconciliation for one generation.
 type interruption struct {
 	generation int64
 	cancel     context.CancelFunc
@@ -57,7 +57,7 @@ func (o *operator) newAddonController(kind *addon.Kind) (controller.Controller, 
 	return c, c.Watch(source.Kind[client.Object](o.GetCache(), metadataOf(a.served), &handler.EnqueueRequestForObject{}, predicate.Funcs{UpdateFunc: a.isNews}))
 }
 
-// isNews also interrupts the turn for an older spec, so that a correction need not wait for a time-out.
+// isNews also interrupts the reconciliation for an older spec, so that a correction need not wait for a time-out.
 func (a *addons) isNews(update event.UpdateEvent) bool {
 	before, now := update.ObjectOld, update.ObjectNew
 	a.mutex.Lock()
@@ -97,13 +97,13 @@ func (a *addons) Reconcile(ctx context.Context, queued reconcile.Request) (recon
 	}
 	ctx, done := a.interruptible(ctx, queued.NamespacedName, object.GetGeneration())
 	defer done()
-	t, err := a.newTurn(object, a.kind, free)
+	t, err := a.newReconciliation(object, a.kind, free)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	err = t.take(redact.NewContext(ctx, t.redactor))
+	err = t.reconcile(redact.NewContext(ctx, t.redactor))
 	gauge := a.metrics.ready.WithLabelValues(object.GetKind(), queued.Namespace, queued.Name)
-	if gauge.Set(0); readinessOf(t.shown).Status == metav1.ConditionTrue {
+	if gauge.Set(0); readinessOf(t.written).Status == metav1.ConditionTrue {
 		gauge.Set(1)
 	}
 	switch {

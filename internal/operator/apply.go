@@ -19,7 +19,7 @@ import (
 	"github.com/berth-dev/berth/internal/toolerror"
 )
 
-func (t *turn) apply(ctx context.Context, inputs *addon.Inputs) error {
+func (t *reconciliation) apply(ctx context.Context, inputs *addon.Inputs) error {
 	if mayGo, err := t.awaitDependencies(ctx); !mayGo {
 		return err
 	}
@@ -33,7 +33,7 @@ func (t *turn) apply(ctx context.Context, inputs *addon.Inputs) error {
 		return t.refuse(ctx, t.request.Explain(err))
 	}
 	earlier := *t.status.LastAttempt
-	t.progress.tell = func(text string) { t.showProgress(ctx, written.Tidy(text)) }
+	t.progress.tell = func(text string) { t.setProgress(ctx, written.Tidy(text)) }
 	if t.status.ObservedGeneration != t.object.GetGeneration() {
 		t.progress.tell("checking version " + written.Version)
 	}
@@ -49,7 +49,7 @@ func (t *turn) apply(ctx context.Context, inputs *addon.Inputs) error {
 	if outcome.Revision == nil {
 		return t.refuse(ctx, findings...)
 	}
-	if outcome.Revision.Number > int(t.shown.Revision) {
+	if outcome.Revision.Number > int(t.written.Revision) {
 		t.metrics.revisions.WithLabelValues(t.object.GetKind(), t.object.GetNamespace(), t.object.GetName(), string(outcome.Revision.Status)).Inc()
 	}
 	t.status.LastAttempt = &v1alpha1.Attempt{Inputs: inputs.Digest}
@@ -59,28 +59,28 @@ func (t *turn) apply(ctx context.Context, inputs *addon.Inputs) error {
 	}
 	t.status.LastAttempt.Failure = t.failureOf(ctx, outcome, err != nil, inputs, earlier)
 	t.fingerprint(ctx)
-	return t.showCause(ctx, findings, aftermath(outcome))
+	return t.setFailed(ctx, findings, rollbackRemark(outcome))
 }
 
 // resume sees an interrupted revision through where no new one can take its place, so that a bad one is still rolled back.
 // The status goes on saying why the spec is not applied.
-func (t *turn) resume(ctx context.Context) {
+func (t *reconciliation) resume(ctx context.Context) {
 	t.progress.tell = nil
-	outcome, _ := t.releases.Resume(ctx, t.request.Release, t.options()) // the next turn tries again
+	outcome, _ := t.releases.Resume(ctx, t.request.Release, t.options()) // the next reconciliation tries again
 	if outcome.Revision != nil && outcome.Revision.Status != record.Pending {
-		t.announce(corev1.EventTypeNormal, "Resumed", outcome.Summary)
+		t.recordEvent(corev1.EventTypeNormal, "Resumed", outcome.Summary)
 	}
 }
 
-// showProgress first forgets the last attempt, which no longer says how the release stands.
-func (t *turn) showProgress(ctx context.Context, text string) {
+// setProgress first forgets the last attempt, which no longer says how the release stands.
+func (t *reconciliation) setProgress(ctx context.Context, text string) {
 	t.mutex.Lock()
 	t.status.LastAttempt, t.status.Findings = &v1alpha1.Attempt{}, nil
 	t.mutex.Unlock()
-	_ = t.show(ctx, reconciling, "Progressing", text) // a run does not stop for its narrator
+	_ = t.setStatus(ctx, reconciling, "Progressing", text) // a run does not stop for its narrator
 }
 
-func aftermath(outcome release.Outcome) string {
+func rollbackRemark(outcome release.Outcome) string {
 	switch {
 	case outcome.Restored != nil && outcome.Restored.Status == record.Deployed:
 		return " (the upgrade was rolled back)"
@@ -93,7 +93,7 @@ func aftermath(outcome release.Outcome) string {
 }
 
 // findingsOf puts the errors first. An error of the run itself is one too, since the status is the only place where users look.
-func (t *turn) findingsOf(outcome release.Outcome, failure error) []finding.Finding {
+func (t *reconciliation) findingsOf(outcome release.Outcome, failure error) []finding.Finding {
 	findings := slices.Clone(outcome.Findings)
 	if failure != nil {
 		findings = append(findings, toolerror.InstallerFails.New("%s cannot be applied: %s", t.object, finding.Brief(failure.Error())).About(t.object, nil))
@@ -105,7 +105,7 @@ func (t *turn) findingsOf(outcome release.Outcome, failure error) []finding.Find
 }
 
 // repair puts drift back. After a rollback, the status goes on saying why the upgrade has failed.
-func (t *turn) repair(ctx context.Context) error {
+func (t *reconciliation) repair(ctx context.Context) error {
 	outcome, err := t.releases.Repair(ctx, t.request.Release, t.options())
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -118,7 +118,7 @@ func (t *turn) repair(ctx context.Context) error {
 	}
 	if len(restored) > 0 {
 		t.metrics.drift.WithLabelValues(t.object.GetKind(), t.object.GetNamespace(), t.object.GetName()).Add(float64(len(restored)))
-		t.announce(corev1.EventTypeNormal, "DriftCorrected", "put back "+finding.List(restored))
+		t.recordEvent(corev1.EventTypeNormal, "DriftCorrected", "put back "+finding.List(restored))
 	}
 	findings := t.findingsOf(outcome, err)
 	if t.status.LastAttempt.Failure == nil {
@@ -127,24 +127,24 @@ func (t *turn) repair(ctx context.Context) error {
 	if !hasError(findings) {
 		t.fingerprint(ctx)
 	}
-	return t.showAgain(ctx)
+	return t.refreshStatus(ctx)
 }
 
-// conclude ends a turn after which the wanted revision is deployed, and perhaps not well.
-func (t *turn) conclude(ctx context.Context, findings []finding.Finding) error {
+// conclude ends a reconciliation after which the wanted revision is deployed, and perhaps not well.
+func (t *reconciliation) conclude(ctx context.Context, findings []finding.Finding) error {
 	if t.fingerprint(ctx); hasError(findings) {
 		t.status.LastAttempt.Objects = ""
-		return t.showCause(ctx, findings, "")
+		return t.setFailed(ctx, findings, "")
 	}
 	// A repair runs no check, so the warnings of the last one stand.
 	if len(findings) > 0 || readinessOf(t.status).Status != metav1.ConditionTrue {
 		t.setFindings(findings)
 	}
-	return t.show(ctx, ready, "Deployed", fmt.Sprintf("revision %d is deployed", t.status.Revision))
+	return t.setStatus(ctx, ready, "Deployed", fmt.Sprintf("revision %d is deployed", t.status.Revision))
 }
 
-// fingerprint notes how the release stands. Without one, the next turn applies it again.
-func (t *turn) fingerprint(ctx context.Context) {
+// fingerprint notes how the release stands. Without one, the next reconciliation applies it again.
+func (t *reconciliation) fingerprint(ctx context.Context) {
 	if seen, err := t.releases.Baseline(ctx, t.request.Release); err == nil {
 		t.status.Revision, t.status.LastAttempt.Objects = int32(seen.Revision), seen.Objects // revisions are counted one by one
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // awaitDependencies says in the status what is waited for, if anything is.
-func (t *turn) awaitDependencies(ctx context.Context) (mayGo bool, err error) {
+func (t *reconciliation) awaitDependencies(ctx context.Context) (mayGo bool, err error) {
 	for _, needed := range t.request.Spec.DependsOn {
 		other, err := t.addonNamed(ctx, needed.Name)
 		if err != nil {
@@ -26,17 +26,17 @@ func (t *turn) awaitDependencies(ctx context.Context) (mayGo bool, err error) {
 		}
 		t.status.LastAttempt, t.status.Findings = &v1alpha1.Attempt{}, nil
 		if other == nil {
-			return false, t.show(ctx, reconciling, "DependencyNotReady", fmt.Sprintf("waiting: the Addon %s does not exist", needed.Name))
+			return false, t.setStatus(ctx, reconciling, "DependencyNotReady", fmt.Sprintf("waiting: the Addon %s does not exist", needed.Name))
 		}
 		if cycle := t.wayBack(ctx, other, map[string]bool{}); cycle != nil {
-			return false, t.show(ctx, stalled, "DependencyCycle", "it depends on itself: "+strings.Join(slices.Insert(cycle, 0, t.object.GetName()), " → "))
+			return false, t.setStatus(ctx, stalled, "DependencyCycle", "it depends on itself: "+strings.Join(slices.Insert(cycle, 0, t.object.GetName()), " → "))
 		}
-		return false, t.show(ctx, reconciling, "DependencyNotReady", fmt.Sprintf("waiting: the Addon %s is not ready", needed.Name))
+		return false, t.setStatus(ctx, reconciling, "DependencyNotReady", fmt.Sprintf("waiting: the Addon %s is not ready", needed.Name))
 	}
 	return true, nil
 }
 
-func (t *turn) addonNamed(ctx context.Context, name string) (*manifest.Object, error) {
+func (t *reconciliation) addonNamed(ctx context.Context, name string) (*manifest.Object, error) {
 	return t.get(ctx, addon.OfAddon, client.ObjectKey{Namespace: t.object.GetNamespace(), Name: name})
 }
 
@@ -45,8 +45,8 @@ func isReady(object *manifest.Object) bool {
 	return err == nil && status.ObservedGeneration == object.GetGeneration() && readinessOf(status).Status == metav1.ConditionTrue
 }
 
-// wayBack returns the names by which an Addon depends on that of the turn, or nil.
-func (t *turn) wayBack(ctx context.Context, from *manifest.Object, isSeen map[string]bool) []string {
+// wayBack returns the names by which an Addon depends on that of the reconciliation, or nil.
+func (t *reconciliation) wayBack(ctx context.Context, from *manifest.Object, isSeen map[string]bool) []string {
 	if from == nil || isSeen[from.GetName()] {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (t *turn) wayBack(ctx context.Context, from *manifest.Object, isSeen map[st
 		return []string{from.GetName()}
 	}
 	for _, name := range from.Texts("spec.dependsOn.*.name") {
-		next, _ := t.addonNamed(ctx, name) // without it, the next turn asks again
+		next, _ := t.addonNamed(ctx, name) // without it, the next reconciliation asks again
 		if rest := t.wayBack(ctx, next, isSeen); rest != nil {
 			return slices.Insert(rest, 0, from.GetName())
 		}

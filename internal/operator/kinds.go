@@ -27,14 +27,14 @@ import (
 // kinds reconciles the AddonKinds, one at a time.
 type kinds struct {
 	*operator
-	*fleet
+	*controllerSet
 	// applied has the generation of each kind whose CRD this process has written.
 	applied map[string]string
 }
 
 func (o *operator) addKindController() error {
-	k := &kinds{operator: o, fleet: newFleet(o), applied: map[string]string{}}
-	if err := o.Add(k.fleet); err != nil {
+	k := &kinds{operator: o, controllerSet: newControllerSet(o), applied: map[string]string{}}
+	if err := o.Add(k.controllerSet); err != nil {
 		return err
 	}
 	return builder.ControllerManagedBy(o).For(metadataOf(addon.OfAddonKind), builder.WithPredicates(predicate.GenerationChangedPredicate{})).Complete(k)
@@ -52,33 +52,33 @@ func (k *kinds) Reconcile(ctx context.Context, queued reconcile.Request) (reconc
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	b, err := k.boardOf(object)
+	b, err := k.statusWriterOf(object)
 	if err == nil {
 		err = k.serve(ctx, kind, b)
 	}
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if readiness := readinessOf(b.shown); readiness.Status != metav1.ConditionTrue {
+	if readiness := readinessOf(b.written); readiness.Status != metav1.ConditionTrue {
 		return reconcile.Result{RequeueAfter: min(max(time.Second, time.Since(readiness.LastTransitionTime.Time)/4), longestPause)}, nil
 	}
 	return reconcile.Result{RequeueAfter: time.Minute}, nil
 }
 
-func (k *kinds) serve(ctx context.Context, kind *addon.Kind, b *board) error {
+func (k *kinds) serve(ctx context.Context, kind *addon.Kind, b *statusWriter) error {
 	crd, err := k.get(ctx, kube.CRD.WithVersion("v1"), client.ObjectKey{Name: kind.Resource().String()})
 	isOwn, isDeleted := crd != nil && crd.GetAnnotations()[addon.KindAnnotation] == kind.GetName(), kind.GetDeletionTimestamp() != nil
 	switch {
 	case err != nil:
 		return err
 	case isDeleted && !isOwn:
-		return k.letGo(ctx, kind.Object)
+		return k.removeFinalizer(ctx, kind.Object)
 	case isDeleted:
 		return k.retire(ctx, kind, crd, b)
 	case crd != nil && !isOwn:
-		return b.show(ctx, stalled, "DefinitionExists", fmt.Sprintf("the CRD %s exists, and is not made from this AddonKind", crd.GetName()))
+		return b.setStatus(ctx, stalled, "DefinitionExists", fmt.Sprintf("the CRD %s exists, and is not made from this AddonKind", crd.GetName()))
 	}
-	if err := k.hold(ctx, kind.Object); err != nil {
+	if err := k.addFinalizer(ctx, kind.Object); err != nil {
 		return err
 	}
 	crd, refusal := k.define(ctx, kind, crd)
@@ -94,13 +94,13 @@ func (k *kinds) serve(ctx context.Context, kind *addon.Kind, b *board) error {
 	}
 	switch {
 	case refusal != nil:
-		return b.show(ctx, stalled, "InvalidDefinition", finding.Brief(servedSchema.ReplaceAllString(refusal.Error(), "spec.schema")))
+		return b.setStatus(ctx, stalled, "InvalidDefinition", finding.Brief(servedSchema.ReplaceAllString(refusal.Error(), "spec.schema")))
 	case obstacle != "":
-		return b.show(ctx, stalled, "NamesNotAccepted", obstacle)
+		return b.setStatus(ctx, stalled, "NamesNotAccepted", obstacle)
 	case !established:
-		return b.show(ctx, reconciling, "Progressing", "waiting: its CRD is not yet established")
+		return b.setStatus(ctx, reconciling, "Progressing", "waiting: its CRD is not yet established")
 	}
-	return b.show(ctx, ready, "Served", kind.Resource().String()+" is served")
+	return b.setStatus(ctx, ready, "Served", kind.Resource().String()+" is served")
 }
 
 // servedSchema is where the API server sees what the user has written.
@@ -134,7 +134,7 @@ func establishment(object *manifest.Object) (established bool, obstacle string) 
 }
 
 // retire deletes the CRD only once it has no objects, since they would go with it.
-func (k *kinds) retire(ctx context.Context, kind *addon.Kind, crd *manifest.Object, b *board) error {
+func (k *kinds) retire(ctx context.Context, kind *addon.Kind, crd *manifest.Object, b *statusWriter) error {
 	if established, _ := establishment(crd); established {
 		if err := k.run(ctx, kind); err != nil {
 			return err
@@ -144,7 +144,7 @@ func (k *kinds) retire(ctx context.Context, kind *addon.Kind, crd *manifest.Obje
 		if err := k.api.List(ctx, left); err != nil {
 			return err
 		} else if len(left.Items) > 0 {
-			return b.show(ctx, reconciling, "HasObjects", fmt.Sprintf("waiting: it goes once its objects have, and has %d", len(left.Items)))
+			return b.setStatus(ctx, reconciling, "HasObjects", fmt.Sprintf("waiting: it goes once its objects have, and has %d", len(left.Items)))
 		}
 	}
 	if err := k.stop(ctx, kind.GetName()); err != nil {
@@ -154,5 +154,5 @@ func (k *kinds) retire(ctx context.Context, kind *addon.Kind, crd *manifest.Obje
 		return err
 	}
 	delete(k.applied, kind.GetName())
-	return k.letGo(ctx, kind.Object)
+	return k.removeFinalizer(ctx, kind.Object)
 }

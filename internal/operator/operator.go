@@ -33,7 +33,7 @@ type Options struct {
 	MetricsAddress, HealthAddress string
 	// ClusterDomain is by default the one that this pod searches.
 	ClusterDomain string
-	Allowed       Allowance
+	Allowed       AllowedSources
 	Log           logr.Logger
 }
 
@@ -43,7 +43,7 @@ type operator struct {
 	// api has no cache: a run starts from what is there now, and the caches hold only metadata.
 	api     client.Client
 	events  events.EventRecorder
-	allowed Allowance
+	allowed AllowedSources
 	facts   channel.Facts
 	starts  slots
 	metrics metrics

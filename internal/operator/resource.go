@@ -33,15 +33,15 @@ func metadataOf(kind schema.GroupVersionKind) *metav1.PartialObjectMetadata {
 	return object
 }
 
-func isHeld(object *manifest.Object) bool {
+func hasFinalizer(object *manifest.Object) bool {
 	return slices.Contains(object.GetFinalizers(), v1alpha1.Finalizer)
 }
 
-func (o *operator) hold(ctx context.Context, object *manifest.Object) error {
+func (o *operator) addFinalizer(ctx context.Context, object *manifest.Object) error {
 	return o.changeFinalizers(ctx, object, controllerutil.AddFinalizer)
 }
 
-func (o *operator) letGo(ctx context.Context, object *manifest.Object) error {
+func (o *operator) removeFinalizer(ctx context.Context, object *manifest.Object) error {
 	return client.IgnoreNotFound(o.changeFinalizers(ctx, object, controllerutil.RemoveFinalizer))
 }
 
@@ -69,19 +69,19 @@ func (o *operator) putStatus(ctx context.Context, object *manifest.Object, statu
 	return client.IgnoreNotFound(o.api.Status().Patch(ctx, object.DeepCopy(), client.RawPatch(types.JSONPatchType, []byte(patch))))
 }
 
-// A standing is one of the three that kstatus tells apart. It is the type of the condition that is true.
-type standing string
+// A readiness is one of the three that kstatus tells apart. It is the type of the condition that is true.
+type readiness string
 
 const (
-	ready       standing = v1alpha1.Ready
-	reconciling standing = v1alpha1.Reconciling
-	stalled     standing = v1alpha1.Stalled
+	ready       readiness = v1alpha1.Ready
+	reconciling readiness = v1alpha1.Reconciling
+	stalled     readiness = v1alpha1.Stalled
 )
 
-func setStanding(status *v1alpha1.AddonStatus, generation int64, s standing, reason, message string) {
+func setReadiness(status *v1alpha1.AddonStatus, generation int64, s readiness, reason, message string) {
 	status.ObservedGeneration = generation
 	status.Conditions = slices.DeleteFunc(status.Conditions, func(c metav1.Condition) bool { return c.Type != v1alpha1.Ready && c.Type != string(s) })
-	readiness := map[standing]metav1.ConditionStatus{ready: metav1.ConditionTrue, reconciling: metav1.ConditionUnknown, stalled: metav1.ConditionFalse}[s]
+	readiness := map[readiness]metav1.ConditionStatus{ready: metav1.ConditionTrue, reconciling: metav1.ConditionUnknown, stalled: metav1.ConditionFalse}[s]
 	meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: v1alpha1.Ready, Status: readiness, Reason: reason, Message: message, ObservedGeneration: generation})
 	meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: string(s), Status: metav1.ConditionTrue, Reason: reason, Message: message, ObservedGeneration: generation})
 }

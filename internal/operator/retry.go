@@ -19,20 +19,20 @@ const (
 )
 
 // failureOf notes what would make a failed revision worth another try.
-func (t *turn) failureOf(ctx context.Context, outcome release.Outcome, isPassing bool, inputs *addon.Inputs, earlier v1alpha1.Attempt) *v1alpha1.Failure {
+func (t *reconciliation) failureOf(ctx context.Context, outcome release.Outcome, isPassing bool, inputs *addon.Inputs, earlier v1alpha1.Attempt) *v1alpha1.Failure {
 	failure := &v1alpha1.Failure{}
 	var present []manifest.Ref
-	for _, bearing := range outcome.Bearings[:min(len(outcome.Bearings), mostCauses)] {
+	for _, dependency := range outcome.Dependencies[:min(len(outcome.Dependencies), mostCauses)] {
 		// What was lacked may have come during the rollback, and must count as a change.
-		isLacked := slices.Contains(outcome.Lacked, bearing)
-		if t.redactor.Name(bearing.Name) != bearing.Name {
-			bearing.Name, isLacked = "", false
+		isMissing := slices.Contains(outcome.Missing, dependency)
+		if t.redactor.Name(dependency.Name) != dependency.Name {
+			dependency.Name, isMissing = "", false
 		}
-		if failure.Causes = append(failure.Causes, v1alpha1.ObjectReference(bearing)); !isLacked {
-			present = append(present, bearing)
+		if failure.Causes = append(failure.Causes, v1alpha1.ObjectReference(dependency)); !isMissing {
+			present = append(present, dependency)
 		}
 	}
-	failure.Digest, _ = t.releases.DigestOf(ctx, t.request.Release, present) // without one, the next turn tries again
+	failure.Digest, _ = t.releases.DigestOf(ctx, t.request.Release, present) // without one, the next reconciliation tries again
 	if outcome.HasTimedOut || isPassing {
 		if earlier.Inputs == inputs.Digest && earlier.Failure != nil {
 			failure.Retries = earlier.Failure.Retries + 1
@@ -44,7 +44,7 @@ func (t *turn) failureOf(ctx context.Context, outcome release.Outcome, isPassing
 }
 
 // isWorthRetry is false for a revision that has not failed.
-func (t *turn) isWorthRetry(ctx context.Context, seen release.Fingerprint) bool {
+func (t *reconciliation) isWorthRetry(ctx context.Context, seen release.Fingerprint) bool {
 	last := t.status.LastAttempt
 	switch {
 	case last.Failure == nil:

@@ -44,7 +44,7 @@ func (m *Manager) Apply(ctx context.Context, release record.Release, input Input
 }
 
 // suspectedCause returns what is suspect about the input in place of a failed check, which as a rule only shows what follows from that.
-func (p prospect) suspectedCause(ctx context.Context, failed error) error {
+func (p installRun) suspectedCause(ctx context.Context, failed error) error {
 	_, _, err := p.prepare(ctx)
 	findings, _ := findingsIn(err)
 	if errors.Is(err, source.ErrNoObject) || len(findings) > 0 && findings[0].Rule == SuspectInput.Name {
@@ -53,7 +53,7 @@ func (p prospect) suspectedCause(ctx context.Context, failed error) error {
 	return failed
 }
 
-func (p prospect) apply(ctx context.Context) error {
+func (p installRun) apply(ctx context.Context) error {
 	next, revision, err := p.prepare(ctx)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (p prospect) apply(ctx context.Context) error {
 	if err := p.takeOver(ctx); err != nil {
 		return err
 	}
-	o := p.nextOccasion()
+	o := p.nextOperation()
 	if revision != nil && revision.Status == record.Pending {
 		p.observer.Step(fmt.Sprintf("Carrying on with revision %d, which was interrupted", revision.Number))
 	}
@@ -88,7 +88,7 @@ func (p prospect) apply(ctx context.Context) error {
 }
 
 // ensureNamespace makes the release's namespace ahead of all else, since its record and its lease are in there.
-func (p prospect) ensureNamespace(ctx context.Context) error {
+func (p installRun) ensureNamespace(ctx context.Context) error {
 	key := kube.Key(kube.Namespace, "", p.release.Namespace)
 	if _, presence := p.view.Get(key); presence != cluster.Absent {
 		return nil
@@ -108,19 +108,19 @@ func (p prospect) ensureNamespace(ctx context.Context) error {
 	return nil
 }
 
-// An occasion is why a revision is deployed, which decides its hooks.
-type occasion struct {
+// An operation is why a revision is deployed, which decides its hooks.
+type operation struct {
 	name          string
 	before, after helmrelease.HookEvent
 }
 
 var (
-	install  = occasion{"install", helmrelease.HookPreInstall, helmrelease.HookPostInstall}
-	upgrade  = occasion{"upgrade", helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade}
-	rollback = occasion{"rollback", helmrelease.HookPreRollback, helmrelease.HookPostRollback}
+	install  = operation{"install", helmrelease.HookPreInstall, helmrelease.HookPostInstall}
+	upgrade  = operation{"upgrade", helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade}
+	rollback = operation{"rollback", helmrelease.HookPreRollback, helmrelease.HookPostRollback}
 )
 
-func (r *run) nextOccasion() occasion {
+func (r *run) nextOperation() operation {
 	if r.isUpgrade() {
 		return upgrade
 	}
@@ -128,7 +128,7 @@ func (r *run) nextOccasion() occasion {
 }
 
 // deploy applies the target as a revision, and records how that has ended. After an interrupt it stays pending.
-func (r *run) deploy(ctx context.Context, revision *record.Revision, o occasion) error {
+func (r *run) deploy(ctx context.Context, revision *record.Revision, o operation) error {
 	r.summarize("Stopped in revision %d of %s, which may be applied in part. Run the same command to carry on, or `berth rollback` to go back.", revision.Number, r.release)
 	err := r.rollOut(ctx, revision, o)
 	if ctx.Err() != nil {
@@ -152,7 +152,7 @@ func (r *run) deploy(ctx context.Context, revision *record.Revision, o occasion)
 func (r *run) confirm(ctx context.Context, revision *record.Revision) error {
 	r.outcome.Revision = revision
 	r.summarize("Revision %d of %s has these inputs already, and is not ready.", revision.Number, r.release)
-	if err := r.rollOut(ctx, revision, occasion{}); err != nil {
+	if err := r.rollOut(ctx, revision, operation{}); err != nil {
 		return err
 	}
 	if err := r.prune(ctx, revision); err != nil {

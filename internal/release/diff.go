@@ -30,7 +30,7 @@ func (m *Manager) Diff(ctx context.Context, release record.Release, input Input,
 	return outcome, err
 }
 
-func (p prospect) diff(ctx context.Context) error {
+func (p installRun) diff(ctx context.Context) error {
 	_, revision, err := p.prepare(ctx)
 	if err != nil {
 		return err

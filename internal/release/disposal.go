@@ -58,7 +58,7 @@ func (r *run) disposals(ctx context.Context, leaving inventory, why removal) ([]
 	return disposals, ctx.Err()
 }
 
-func (o Options) mayDelete(sort record.Precious) bool { return slices.Contains(o.AlsoDelete, sort) }
+func (o Options) mayDelete(sort record.Protection) bool { return slices.Contains(o.AlsoDelete, sort) }
 
 // reasonToKeep goes by the live object and its record, which may be nil. It is empty for one that may be deleted.
 func (r *run) reasonToKeep(ctx context.Context, object, recorded *manifest.Object, why removal) string {
@@ -70,7 +70,7 @@ func (r *run) reasonToKeep(ctx context.Context, object, recorded *manifest.Objec
 		return "it has " + record.PolicyAnnotation + ", with which Helm too would leave it"
 	}
 	var sorts []string
-	for _, sort := range record.PreciousAs(object) {
+	for _, sort := range record.ProtectionsOf(object) {
 		if !r.mayDelete(sort) {
 			sorts = append(sorts, string(sort))
 		}

@@ -170,7 +170,7 @@ func (h hookRun) cleanUp(ctx context.Context, policy helmrelease.HookDeletePolic
 // removeHook waits until the hook is gone. Like Helm it never deletes a CRD, and it keeps all else that holds data too.
 func (r *run) removeHook(ctx context.Context, hook *manifest.Object) error {
 	existing, err := r.existing(ctx, hook.Ref())
-	if existing == nil || !r.release.Owns(existing) || len(record.PreciousAs(existing)) > 0 || r.isRunning(ctx, existing) {
+	if existing == nil || !r.release.Owns(existing) || len(record.ProtectionsOf(existing)) > 0 || r.isRunning(ctx, existing) {
 		return err
 	}
 	if claims, _ := (&claimFinder{Manager: r.Manager}).goingWith(ctx, existing); len(claims) > 0 {

@@ -43,24 +43,24 @@ type Input struct {
 	Check check.Options
 }
 
-// A prospect is an install on its way to one cluster.
-type prospect struct {
+// An installRun is an install on its way to one cluster.
+type installRun struct {
 	*run
 	Input
 	view view
 }
 
-func (r *run) consider(ctx context.Context, input Input) (prospect, error) {
+func (r *run) consider(ctx context.Context, input Input) (installRun, error) {
 	input.Settings.Release, input.Settings.Namespace = r.release.Name, r.release.Namespace
 	v, err := r.look(ctx)
-	p := prospect{r, input, v}
+	p := installRun{r, input, v}
 	if err != nil {
 		return p, err
 	}
 	return p, p.findHelmRelease(ctx)
 }
 
-func (p prospect) sourceOptions() source.Options {
+func (p installRun) sourceOptions() source.Options {
 	return source.Options{
 		Stdin:       bytes.NewReader(p.Stdin),
 		Settings:    func(string) []source.Settings { return []source.Settings{p.Settings} },
@@ -81,7 +81,7 @@ func (p prospect) sourceOptions() source.Options {
 }
 
 // check returns a fault if a finding reaches the gate. Otherwise it keeps the warnings for the outcome.
-func (p prospect) check(ctx context.Context) error {
+func (p installRun) check(ctx context.Context) error {
 	options := p.Check
 	options.Paths, options.Source, options.Version, options.Installer = []string{p.Path}, p.sourceOptions(), p.view.server.Version(), simulate.Berth
 	options.Cluster, options.Live, options.Replay = p.view.Cluster, p.view.Cluster, p.Replay
@@ -89,7 +89,7 @@ func (p prospect) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.bearOn(p.view.Asked()); result.Reaches(p.Gate) {
+	if p.dependOn(p.view.Asked()); result.Reaches(p.Gate) {
 		return faultOf(result.Findings...)
 	}
 	p.outcome.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == finding.Note })
@@ -97,7 +97,7 @@ func (p prospect) check(ctx context.Context) error {
 }
 
 // load returns the one install at the path, with its objects in their namespaces.
-func (p prospect) load(ctx context.Context, target *helm.Target) (*simulate.Install, error) {
+func (p installRun) load(ctx context.Context, target *helm.Target) (*simulate.Install, error) {
 	options := p.sourceOptions()
 	options.Target = target
 	read, err := source.Load(ctx, []string{p.Path}, options)
@@ -113,7 +113,7 @@ func (p prospect) load(ctx context.Context, target *helm.Target) (*simulate.Inst
 }
 
 // locate points the findings about objects of the install at the lines that the user edits.
-func (p prospect) locate(ctx context.Context, findings []finding.Finding) {
+func (p installRun) locate(ctx context.Context, findings []finding.Finding) {
 	written := sync.OnceValue(func() cluster.Set {
 		if install, err := p.load(ctx, nil); err == nil {
 			return cluster.NewSet(install.Objects)

@@ -94,7 +94,7 @@ func (j *judge) isHopeless(seen diagnosis, pending map[manifest.Key]string, now 
 		if found.Severity != finding.Error {
 			continue
 		}
-		tries := j.triesBehind(found, seen.witness, now)
+		tries := j.triesBehind(found, seen.observed, now)
 		j.seesCrashes = j.seesCrashes || tries.isLooping
 		if !tries.isLooping && !slices.ContainsFunc(found.Affects, func(name manifest.Ref) bool { return pending[name.Key()] != "" }) {
 			continue
@@ -121,10 +121,10 @@ type tries struct {
 	isLooping, areOver bool
 }
 
-func (j *judge) triesBehind(found finding.Finding, witness cluster.Witness, now time.Time) tries {
+func (j *judge) triesBehind(found finding.Finding, observed cluster.Observed, now time.Time) tries {
 	var t tries
 	for i, link := range found.Chain {
-		switch object, _ := witness.Get(link.Object.Key()); {
+		switch object, _ := observed.Get(link.Object.Key()); {
 		case object == nil:
 		case object.GroupKind() == kube.Job && hasCondition(object, string(batchv1.JobFailed)),
 			i == 0 && object.Text(manifest.Field("status", "phase")) == string(corev1.PodFailed):
@@ -132,12 +132,12 @@ func (j *judge) triesBehind(found finding.Finding, witness cluster.Witness, now 
 		case object.GroupKind() == kube.Pod:
 			all := crashesOf(object)
 			// The two clocks may differ, and a time stamp has whole seconds.
-			isOld := witness.Now().Sub(object.GetCreationTimestamp().Time) > now.Sub(j.started)+2*time.Second
+			isOld := observed.Now().Sub(object.GetCreationTimestamp().Time) > now.Sub(j.started)+2*time.Second
 			if _, isKnown := j.inherited[object.GetUID()]; isOld && !isKnown {
 				j.inherited[object.GetUID()] = all
 			}
 			t.crashes = all - j.inherited[object.GetUID()]
-			t.isStale, t.isLooping = all > 0 && t.crashes == 0, all > 0 && hasJustCrashed(object, witness.Now())
+			t.isStale, t.isLooping = all > 0 && t.crashes == 0, all > 0 && hasJustCrashed(object, observed.Now())
 		}
 	}
 	return t

@@ -19,7 +19,7 @@ import (
 
 // oneMoment is a cluster with one pod.
 type oneMoment struct {
-	cluster.Witness
+	cluster.Observed
 	pod *manifest.Object
 	now time.Time
 }
@@ -65,7 +65,7 @@ func TestWhenACauseEndsTheWait(t *testing.T) {
 				moment := oneMoment{pod: cluster.NewObject(kube.Pod, pod), now: started.Add(time.Duration(second) * time.Second)}
 				found := test.rule.New("a cause").As(finding.Error)
 				found.Chain, found.Affects, found.MayHeal = []finding.Link{{Object: moment.pod.Ref()}}, []manifest.Ref{moment.pod.Ref()}, test.mayHeal
-				seen := diagnosis{Result: finding.Result{Findings: []finding.Finding{found}}, witness: moment}
+				seen := diagnosis{Result: finding.Result{Findings: []finding.Finding{found}}, observed: moment}
 				if second < test.otherStartsUntil {
 					seen.Subjects = []finding.Subject{{State: finding.Starting}}
 				}

@@ -28,11 +28,11 @@ type Outcome struct {
 	Notes string
 	// Findings have an error if the run has failed. Then come the warnings of its check.
 	Findings []finding.Finding
-	// Bearings are the objects whose change may remove the cause of a failure. One without a name stands for all of its kind.
-	Bearings []manifest.Ref
-	// Lacked are those of them that the diagnosis has found absent.
-	Lacked []manifest.Ref
-	// HasTimedOut means that the run has given up on a wait or on an outage, so that time alone may mend the failure.
+	// Dependencies are the objects whose change may remove the cause of a failure. One without a name stands for all of its kind.
+	Dependencies []manifest.Ref
+	// Missing are those of them that the diagnosis has found absent.
+	Missing []manifest.Ref
+	// HasTimedOut means that the run has given up on a wait or on an outage, so that time alone may fix the failure.
 	HasTimedOut bool
 }
 

@@ -43,7 +43,7 @@ func (next plan) skippedFiles() []string {
 
 // prepare decides what the run applies, makes that its target, and refuses what must not be applied. It only reads.
 // The revision is the last one if the run carries on with that, and otherwise nil.
-func (p prospect) prepare(ctx context.Context) (next plan, revision *record.Revision, err error) {
+func (p installRun) prepare(ctx context.Context) (next plan, revision *record.Revision, err error) {
 	if next, err = p.plan(ctx); err != nil {
 		return next, nil, err
 	}
@@ -71,7 +71,7 @@ func (p prospect) prepare(ctx context.Context) (next plan, revision *record.Revi
 }
 
 // plan renders the next revision.
-func (p prospect) plan(ctx context.Context) (next plan, err error) {
+func (p installRun) plan(ctx context.Context) (next plan, err error) {
 	next.lookedUp = map[manifest.Key]bool{}
 	next.install, err = p.load(ctx, &helm.Target{
 		Revision: p.recorded.NextNumber(), KubeVersion: p.view.Version,

@@ -105,7 +105,7 @@ func (m *Manager) Resume(ctx context.Context, release record.Release, options Op
 		if isRollback(last) {
 			return r.deploy(ctx, last, rollback)
 		}
-		return r.settle(ctx, last, r.deploy(ctx, last, r.nextOccasion()))
+		return r.settle(ctx, last, r.deploy(ctx, last, r.nextOperation()))
 	}))
 }
 

@@ -31,7 +31,7 @@ type Options struct {
 	// SkipHooks lets a release be deleted whose delete hooks fail.
 	SkipHooks bool
 	// AlsoDelete lists what may go that is otherwise kept.
-	AlsoDelete []record.Precious
+	AlsoDelete []record.Protection
 	// Owner is the custom resource that the run is for, as Kind/name. It is empty for a command.
 	Owner string
 }
@@ -119,7 +119,7 @@ func (r *run) locked(ctx context.Context, work func(context.Context) error) erro
 func (r *run) end(err error) (Outcome, error) {
 	findings, err := findingsIn(err)
 	r.outcome.Findings = slices.Concat(findings, r.outcome.Findings, r.damageNotes())
-	r.bearOn(kindsBehind(findings, r.release.Namespace))
+	r.dependOn(kindsBehind(findings, r.release.Namespace))
 	slices.SortStableFunc(r.outcome.Changes, func(a, b Change) int { return strings.Compare(a.Object.String(), b.Object.String()) })
 	return r.outcome, err
 }

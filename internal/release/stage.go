@@ -66,7 +66,7 @@ const headStart = 5 * time.Second
 
 // rollOut applies the target in stages, with the hooks of an occasion, and waits for it.
 // As with Helm, the time that the hooks take does not count against the rest.
-func (r *run) rollOut(ctx context.Context, revision *record.Revision, o occasion) error {
+func (r *run) rollOut(ctx context.Context, revision *record.Revision, o operation) error {
 	clear(r.ended) // a rollback has the same Jobs
 	content, kept := r.applicable(revision)
 	for _, change := range kept {

@@ -36,7 +36,7 @@ func suspect(fix, format string, args ...any) finding.Finding {
 }
 
 // refuseSuspect returns a fault if a plan's input is suspect. The plan must be the run's target.
-func (p prospect) refuseSuspect(ctx context.Context, next plan, isNew bool) error {
+func (p installRun) refuseSuspect(ctx context.Context, next plan, isNew bool) error {
 	if p.AllowSuspectInput {
 		return nil
 	}
@@ -66,11 +66,11 @@ func (p prospect) refuseSuspect(ctx context.Context, next plan, isNew bool) erro
 }
 
 // dropped returns the objects of the deployed revision, and of any tried since, that a plan lacks.
-func (p prospect) dropped(next plan) []manifest.Ref {
+func (p installRun) dropped(next plan) []manifest.Ref {
 	return notIn(slices.Concat(next.All(), stubs(next.CRDs)), namesOf(p.deployedObjects()))
 }
 
-func (p prospect) deployedObjects() []*manifest.Object {
+func (p installRun) deployedObjects() []*manifest.Object {
 	objects := p.lastContent().Objects
 	if good := p.history.LastGood(); good != nil {
 		objects = slices.Concat(objects, p.contents[good.Number].Objects)
@@ -79,7 +79,7 @@ func (p prospect) deployedObjects() []*manifest.Object {
 }
 
 // effectOfDropping continues a sentence with what would become of some objects.
-func (p prospect) effectOfDropping(ctx context.Context, dropped []manifest.Ref) (string, error) {
+func (p installRun) effectOfDropping(ctx context.Context, dropped []manifest.Ref) (string, error) {
 	if len(dropped) == 0 {
 		return "", nil
 	}
@@ -100,7 +100,7 @@ func (p prospect) effectOfDropping(ctx context.Context, dropped []manifest.Ref) 
 }
 
 // skippedFiles leaves out those that the last revision was made without as well.
-func (p prospect) skippedFiles(next plan, dropsObjects, isNew bool) []suspicion {
+func (p installRun) skippedFiles(next plan, dropsObjects, isNew bool) []suspicion {
 	var suspicions []suspicion
 	last := p.history.Last()
 	for _, file := range next.install.Skipped {
@@ -115,7 +115,7 @@ func (p prospect) skippedFiles(next plan, dropsObjects, isNew bool) []suspicion 
 }
 
 // duplicates passes over equal copies, and over a chart's crds/, which subcharts often repeat.
-func (p prospect) duplicates(next plan) []suspicion {
+func (p installRun) duplicates(next plan) []suspicion {
 	var suspicions []suspicion
 	seen := map[manifest.Key]*manifest.Object{}
 	for _, object := range next.install.Objects {
@@ -151,7 +151,7 @@ func filesOf(objects ...*manifest.Object) string {
 var contentHash = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
 
 // unrelated finds an input that has nothing of the deployed release.
-func (p prospect) unrelated(next plan) []suspicion {
+func (p installRun) unrelated(next plan) []suspicion {
 	// Any two installs may share these, and a Job is often named anew each time.
 	identify := func(objects []*manifest.Object) map[manifest.Key]bool {
 		keys := map[manifest.Key]bool{}

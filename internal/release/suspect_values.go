@@ -15,7 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/release/record"
 )
 
-func (p prospect) emptyPipes() []suspicion {
+func (p installRun) emptyPipes() []suspicion {
 	var suspicions []suspicion
 	for _, pipe := range p.EmptyPipes {
 		found := suspect("check the command that writes to it", "the values from %s are empty", pipe)
@@ -26,7 +26,7 @@ func (p prospect) emptyPipes() []suspicion {
 
 // forgottenValues finds values that the last revision was given and that the user has probably not meant to drop:
 // those of a Helm release that is taken over, and those of an entry of .berth.yaml that the run passes over.
-func (p prospect) forgottenValues(next plan) []suspicion {
+func (p installRun) forgottenValues(next plan) []suspicion {
 	before := givenValues(p.lastContent())
 	if next.Chart == nil || len(before.Object) == 0 {
 		return nil
@@ -61,7 +61,7 @@ func givenValues(content record.Content) *manifest.Object {
 }
 
 // droppedSecretValues returns the keys that only the earlier values have, and whose text the target takes out of a Secret.
-func (p prospect) droppedSecretValues(before, after *manifest.Object) []string {
+func (p installRun) droppedSecretValues(before, after *manifest.Object) []string {
 	var keys []string
 	for key, value := range before.Leaves(nil) {
 		text, _ := value.(string)
@@ -77,7 +77,7 @@ func (p prospect) droppedSecretValues(before, after *manifest.Object) []string {
 }
 
 // lostValues finds the keys of Secrets in which a new random value would take the place of a generated one.
-func (p prospect) lostValues() []suspicion {
+func (p installRun) lostValues() []suspicion {
 	var suspicions []suspicion
 	for _, replaced := range p.target.Replaced {
 		isFresh := func(value generated.Value) bool {

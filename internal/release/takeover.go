@@ -24,7 +24,7 @@ import (
 
 // findHelmRelease makes the Helm release that a first install would replace the run's history: the one with
 // the same name, or else one of the same chart that has some of the install's objects.
-func (p prospect) findHelmRelease(ctx context.Context) error {
+func (p installRun) findHelmRelease(ctx context.Context) error {
 	if !p.TakeOwnership || len(p.recorded) > 0 {
 		return nil
 	}

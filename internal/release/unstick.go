@@ -13,7 +13,7 @@ import (
 // unstick deletes the unready pods that a failed upgrade has left in a StatefulSet, whose controller would wait for them for ever.
 // It passes over errors: the next look tries again, and the diagnosis names a pod that stays.
 func (w wait) unstick(ctx context.Context) {
-	for key := range w.vigil.pending() {
+	for key := range w.watcher.pending() {
 		if key.GroupKind != kube.StatefulSet {
 			continue
 		}

@@ -29,7 +29,7 @@ const (
 // A wait ends when its objects have reached their goal, or as soon as a diagnosis finds a cause that cannot heal.
 type wait struct {
 	*run
-	vigil   *vigil
+	watcher *watcher
 	judge   *judge
 	objects []*manifest.Object
 	// workloads are examined also while they are ready, since a pod without a probe is so between two crashes.
@@ -74,14 +74,14 @@ func (r *run) waitFor(ctx context.Context, objects []*manifest.Object, g goal, w
 	following, stop := context.WithCancel(ctx)
 	defer stop()
 	defer r.observer.Waiting(nil)
-	w := wait{r, r.keepVigil(following, namesOf(objects), g), newJudge(r.started), objects, workloads}
+	w := wait{r, r.startWatcher(following, namesOf(objects), g), newJudge(r.started), objects, workloads}
 	started := time.Now()
 	for due := time.After(shortestPause); ; {
-		if len(w.vigil.pending()) > 0 || w.judge.seesCrashes {
+		if len(w.watcher.pending()) > 0 || w.judge.seesCrashes {
 			select {
 			case <-ctx.Done():
 				return w.timedOut(ctx)
-			case <-w.vigil.changed:
+			case <-w.watcher.changed:
 				continue
 			case <-due:
 			}
@@ -102,7 +102,7 @@ func (r *run) waitFor(ctx context.Context, objects []*manifest.Object, g goal, w
 // putBack creates again what someone has deleted meanwhile, which would hold up the wait until its time-out.
 // A Job or a Pod may have gone because it is done, and must not run twice.
 func (w wait) putBack(ctx context.Context) error {
-	pending := w.vigil.pending()
+	pending := w.watcher.pending()
 	err := w.applyAll(ctx, slices.DeleteFunc(slices.Clone(w.objects), func(object *manifest.Object) bool {
 		return pending[object.Key()] != isAbsent || runsCode(object)
 	}), persistence)
@@ -124,9 +124,9 @@ func (w wait) names(pending map[manifest.Key]string) []manifest.Ref {
 
 // review diagnoses what is pending, and reports whether the wait is over.
 func (w wait) review(ctx context.Context) (bool, error) {
-	before := w.vigil.pending()
+	before := w.watcher.pending()
 	seen, err := w.diagnose(ctx, w.names(before), w.endedJobs(), true)
-	pending := w.vigil.pending()
+	pending := w.watcher.pending()
 	if err != nil {
 		return len(pending) == 0 && !w.judge.seesCrashes, nil // the watch is enough to go on with
 	}
@@ -134,7 +134,7 @@ func (w wait) review(ctx context.Context) (bool, error) {
 	for _, subject := range seen.Subjects {
 		switch lacks := pending[subject.Object.Key()]; {
 		case subject.Object.Key().GroupKind == kube.Claim && subject.State == finding.Healthy:
-			w.vigil.set(subject.Object, "") // it is bound once a pod uses it
+			w.watcher.set(subject.Object, "") // it is bound once a pod uses it
 		case subject.State == finding.Healthy && lacks != "":
 			waiting = append(waiting, finding.Subject{Object: subject.Object, State: finding.Starting, Message: lacks})
 		case lacks != "", subject.State == finding.Failing:
@@ -165,7 +165,7 @@ func (w wait) timedOut(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 	defer cancel()
-	pending := w.vigil.pending()
+	pending := w.watcher.pending()
 	seen, _ := w.diagnose(ctx, w.names(pending), w.endedJobs(), false) // without one, the time-out is all there is to say
 	w.blame(seen)
 	if w.noteTimeOut(); seen.Reaches(finding.Error) {
@@ -190,8 +190,8 @@ func (w wait) timedOut(ctx context.Context) error {
 // A diagnosis is what one look at the cluster has found.
 type diagnosis struct {
 	finding.Result
-	witness cluster.Witness
-	asked   []manifest.Key
+	observed cluster.Observed
+	asked    []manifest.Key
 }
 
 // diagnose examines those of some objects that exist or are remembered. A quick one leaves the logs of ready pods unread.
@@ -210,7 +210,7 @@ func (m *Manager) diagnose(ctx context.Context, names []manifest.Ref, remembered
 		}
 		return nil // the view keeps any error
 	})
-	options := diagnose.Options{Witness: v.Cluster, Server: v.server, DryRunner: v.Cluster, SkipsReadyPods: isQuick}
+	options := diagnose.Options{Observed: v.Cluster, Server: v.server, DryRunner: v.Cluster, SkipsReadyPods: isQuick}
 	if m.Replay {
 		options.Caller = v.Cluster
 	}

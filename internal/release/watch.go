@@ -94,8 +94,8 @@ func toBeGone(object *manifest.Object) string {
 // lastingKinds may be ready for a moment, and then crash.
 var lastingKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet}
 
-// A vigil follows some objects until each has reached a goal.
-type vigil struct {
+// A watcher follows some objects until each has reached a goal.
+type watcher struct {
 	*Manager
 	goal goal
 	// changed has a token whenever lacks has changed.
@@ -105,9 +105,9 @@ type vigil struct {
 	lacks map[manifest.Key]string
 }
 
-// keepVigil follows the objects until the context ends.
-func (m *Manager) keepVigil(ctx context.Context, names []manifest.Ref, g goal) *vigil {
-	v := &vigil{Manager: m, goal: g, changed: make(chan struct{}, 1), lacks: map[manifest.Key]string{}}
+// startWatcher follows the objects until the context ends.
+func (m *Manager) startWatcher(ctx context.Context, names []manifest.Ref, g goal) *watcher {
+	v := &watcher{Manager: m, goal: g, changed: make(chan struct{}, 1), lacks: map[manifest.Key]string{}}
 	for _, name := range names {
 		v.lacks[name.Key()] = "has yet to be seen"
 	}
@@ -117,7 +117,7 @@ func (m *Manager) keepVigil(ctx context.Context, names []manifest.Ref, g goal) *
 	return v
 }
 
-func (v *vigil) set(name manifest.Ref, lacks string) {
+func (v *watcher) set(name manifest.Ref, lacks string) {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
 	if v.lacks[name.Key()] = lacks; lacks == "" {
@@ -129,21 +129,21 @@ func (v *vigil) set(name manifest.Ref, lacks string) {
 	}
 }
 
-func (v *vigil) pending() map[manifest.Key]string {
+func (v *watcher) pending() map[manifest.Key]string {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
 	return maps.Clone(v.lacks)
 }
 
 // saw reports whether an object has reached the goal and cannot lose it.
-func (v *vigil) saw(name manifest.Ref, object *manifest.Object) bool {
+func (v *watcher) saw(name manifest.Ref, object *manifest.Object) bool {
 	lacks := v.goal(object)
 	v.set(name, lacks)
 	return lacks == "" && (object == nil || !slices.Contains(lastingKinds, object.GroupKind()))
 }
 
 // follow reads the object anew whenever a watch ends, so it also serves a user who may not watch.
-func (v *vigil) follow(ctx context.Context, name manifest.Ref) {
+func (v *watcher) follow(ctx context.Context, name manifest.Ref) {
 	for ctx.Err() == nil {
 		if object, err := v.existing(ctx, name); err == nil && (v.saw(name, object) || object != nil && v.watch(ctx, name, object)) {
 			return
@@ -158,7 +158,7 @@ func (v *vigil) follow(ctx context.Context, name manifest.Ref) {
 }
 
 // watch reports whether the object needs no more following.
-func (v *vigil) watch(ctx context.Context, name manifest.Ref, seen *manifest.Object) bool {
+func (v *watcher) watch(ctx context.Context, name manifest.Ref, seen *manifest.Object) bool {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(seen.GroupVersionKind().GroupVersion().WithKind(name.Kind + "List"))
 	// From that version on, it misses no deletion, and no end of a Job that deletes itself.

@@ -54,8 +54,8 @@ var errNothing = errors.New("there is no manifest, output of kubectl, log or err
 // errNoText is the error for files that are all binary.
 var errNoText = errors.New("it is binary, or starts with control characters; give text, a folder, or a tar or zip archive")
 
-// mostSittings bounds the work on a thread.
-const mostSittings = 200
+// maxCaptures bounds the work on a thread.
+const maxCaptures = 200
 
 // Run diagnoses some files.
 func Run(ctx context.Context, read *dump.Collection, focus Focus) (finding.Result, error) {
@@ -70,17 +70,17 @@ func Run(ctx context.Context, read *dump.Collection, focus Focus) (finding.Resul
 		return finding.Result{}, err
 	}
 	sum := finding.Result{Counts: finding.Counts{SkippedFiles: read.Skipped}}
-	sittings := paste.Read(read.Files, server)
-	if len(sittings) > mostSittings {
-		return finding.Result{}, fmt.Errorf("it shows the same objects in more than the %d versions that Berth tells apart; give it a part", mostSittings)
+	captures := paste.Read(read.Files, server)
+	if len(captures) > maxCaptures {
+		return finding.Result{}, fmt.Errorf("it shows the same objects in more than the %d versions that Berth tells apart; give it a part", maxCaptures)
 	}
-	learnSecrets(ctx, read.Files, sittings)
+	learnSecrets(ctx, read.Files, captures)
 	hasContent := false
 	var shown []manifest.Key
-	for _, sitting := range sittings {
-		result := review(ctx, sitting, server, focus)
+	for _, capture := range captures {
+		result := review(ctx, capture, server, focus)
 		for i, found := range result.Findings {
-			if object, _ := sitting.Get(found.Object.Key()); object != nil && found.Location.Line == 0 {
+			if object, _ := capture.Get(found.Object.Key()); object != nil && found.Location.Line == 0 {
 				result.Findings[i].Location = simulate.Where(object)
 			}
 		}
@@ -91,11 +91,11 @@ func Run(ctx context.Context, read *dump.Collection, focus Focus) (finding.Resul
 			}
 		}
 		sum.Subjects = append(sum.Subjects, result.Subjects...)
-		for _, object := range sitting.Objects {
+		for _, object := range capture.Objects {
 			shown = append(shown, object.Key())
 		}
-		sum.Counts.Objects += len(sitting.Objects)
-		hasContent = hasContent || len(sitting.Objects)+len(result.Findings) > 0 || slices.ContainsFunc(sitting.LoneLogs, paste.IsLog)
+		sum.Counts.Objects += len(capture.Objects)
+		hasContent = hasContent || len(capture.Objects)+len(result.Findings) > 0 || slices.ContainsFunc(capture.LoneLogs, paste.IsLog)
 	}
 	if !hasContent {
 		return finding.Result{}, errNothing
@@ -106,19 +106,19 @@ func Run(ctx context.Context, read *dump.Collection, focus Focus) (finding.Resul
 	if target, isMissed := focus.missedAmong(shown); isMissed {
 		sum.Findings = append(sum.Findings, finding.NotChecked.New("it does not show the state of %s", target))
 	}
-	sum.Findings = conclude(sum.Findings, slices.ContainsFunc(sittings, func(s *paste.Sitting) bool { return s.IsDump }))
+	sum.Findings = conclude(sum.Findings, slices.ContainsFunc(captures, func(s *paste.Capture) bool { return s.IsDump }))
 	return sum, ctx.Err()
 }
 
-func review(ctx context.Context, sitting *paste.Sitting, server *apiserver.Server, focus Focus) finding.Result {
-	options := diagnose.Options{Witness: sitting, Server: server}
-	exhibits := diagnose.Exhibits{Objects: slices.DeleteFunc(slices.Clone(sitting.Objects), func(object *manifest.Object) bool { return !focus.holds(object) })}
-	if exhibits.AreAll = sitting.IsDump; len(focus.Targets) > 0 {
+func review(ctx context.Context, capture *paste.Capture, server *apiserver.Server, focus Focus) finding.Result {
+	options := diagnose.Options{Observed: capture, Server: server}
+	exhibits := diagnose.Exhibits{Objects: slices.DeleteFunc(slices.Clone(capture.Objects), func(object *manifest.Object) bool { return !focus.holds(object) })}
+	if exhibits.AreAll = capture.IsDump; len(focus.Targets) > 0 {
 		return diagnose.Review(ctx, exhibits, options)
 	}
-	exhibits.Logs, exhibits.Complaints = sitting.LoneLogs, sitting.Complaints
+	exhibits.Logs, exhibits.Complaints = capture.LoneLogs, capture.Complaints
 	result := diagnose.Review(ctx, exhibits, options)
-	for _, predicted := range checkWritten(ctx, sitting, server) {
+	for _, predicted := range checkWritten(ctx, capture, server) {
 		// What was seen to happen needs no prediction.
 		if !slices.ContainsFunc(result.Findings, func(seen finding.Finding) bool {
 			return seen.Rule == predicted.Rule && (seen.Object.Name == "" || seen.Object.Name == predicted.Object.Name)

@@ -18,10 +18,10 @@ var (
 
 // learnSecrets tells the context's redactor of the secrets in some files.
 // It reads the text of Secrets too, since one that is damaged has not become an object.
-func learnSecrets(ctx context.Context, files []*manifest.File, sittings []*paste.Sitting) {
+func learnSecrets(ctx context.Context, files []*manifest.File, captures []*paste.Capture) {
 	redactor := redact.From(ctx)
-	for _, sitting := range sittings {
-		redactor.AddObjects(slices.Concat(sitting.Objects, sitting.Written)...)
+	for _, capture := range captures {
+		redactor.AddObjects(slices.Concat(capture.Objects, capture.Written)...)
 	}
 	for _, file := range files {
 		if !strings.Contains(file.Text, "kind: Secret") {

@@ -39,7 +39,7 @@ func replay(ctx context.Context, file *manifest.File, focus Focus) (finding.Resu
 		}
 	}
 	version, _ := apiserver.ParseVersion(snapshot.Kubernetes) // for one that Berth does not know, the newest serves
-	options := diagnose.Options{Witness: snapshot, DryRunner: snapshot}
+	options := diagnose.Options{Observed: snapshot, DryRunner: snapshot}
 	if options.Server, err = apiserver.New(version); err != nil {
 		return finding.Result{}, err
 	}

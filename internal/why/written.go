@@ -17,24 +17,24 @@ import (
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
-// checkWritten judges the manifests of a sitting as "berth check" would, as far as they are a whole install.
-func checkWritten(ctx context.Context, sitting *paste.Sitting, server *apiserver.Server) []finding.Finding {
-	if len(sitting.Written) == 0 {
+// checkWritten judges the manifests of a capture as "berth check" would, as far as they are a whole install.
+func checkWritten(ctx context.Context, capture *paste.Capture, server *apiserver.Server) []finding.Finding {
+	if len(capture.Written) == 0 {
 		return nil
 	}
-	isWhole := !sitting.HasCutManifest && slices.ContainsFunc(sitting.Written, func(object *manifest.Object) bool { return object.GroupKind() == kube.Namespace })
-	read := &source.Install{Kind: source.Manifests, Result: plain.Result{Objects: sitting.Written, Incomplete: sitting.HasCutManifest}}
-	server = server.With(sitting.Written)
-	scene := simulate.NewScene(simulate.NewInstall(read, "", server), simulate.Surroundings{Cluster: cluster.Any(), Server: server})
-	findings, _ := scene.Apply(ctx)
+	isWhole := !capture.HasCutManifest && slices.ContainsFunc(capture.Written, func(object *manifest.Object) bool { return object.GroupKind() == kube.Namespace })
+	read := &source.Install{Kind: source.Manifests, Result: plain.Result{Objects: capture.Written, Incomplete: capture.HasCutManifest}}
+	server = server.With(capture.Written)
+	simulated := simulate.NewCluster(simulate.NewInstall(read, "", server), simulate.Environment{Cluster: cluster.Any(), Server: server})
+	findings, _ := simulated.Apply(ctx)
 	var kept []finding.Finding
-	for _, found := range slices.Concat(findings, scene.RunPods(ctx), checks.Run(scene)) {
+	for _, found := range slices.Concat(findings, simulated.RunPods(ctx), checks.Run(simulated)) {
 		switch {
 		case found.Severity == finding.Note:
 		case isWhole:
 			kept = append(kept, found)
 		// People leave out what they think does not matter, and the release of their cluster is not known.
-		case !slices.Contains(ofLittleUse, found.Rule) && isShown(scene, found):
+		case !slices.Contains(ofLittleUse, found.Rule) && isShown(simulated, found):
 			kept = append(kept, found.Doubted("this goes by the manifest as it was pasted"))
 		}
 	}
@@ -44,8 +44,8 @@ func checkWritten(ctx context.Context, sitting *paste.Sitting, server *apiserver
 var ofLittleUse = []string{apiserver.MissingField.Name, apiserver.RemovedAPI.Name, apiserver.UnavailableAPI.Name, apiserver.UnavailableField.Name, simulate.DuplicateObject.Name}
 
 // isShown reports whether a finding is about a value that was written, and is no placeholder.
-func isShown(scene *simulate.Scene, found finding.Finding) bool {
-	object := scene.Own(found.Object.Key())
+func isShown(simulated *simulate.Cluster, found finding.Finding) bool {
+	object := simulated.Own(found.Object.Key())
 	if object == nil {
 		return false
 	}

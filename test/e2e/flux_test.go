@@ -52,11 +52,11 @@ func TestRendersWhatFluxBuilds(t *testing.T) {
 	}
 	server, err := apiserver.New(apiserver.Version{})
 	must(t, err)
-	definers, err := filepath.Glob(filepath.Join(root, "sync", "*.yaml"))
+	gitOpsObjects, err := filepath.Glob(filepath.Join(root, "sync", "*.yaml"))
 	must(t, err)
-	for _, definer := range definers {
-		t.Run(filepath.Base(definer), func(t *testing.T) {
-			read, err := source.Load(t.Context(), []string{definer}, source.Options{})
+	for _, gitOpsObject := range gitOpsObjects {
+		t.Run(filepath.Base(gitOpsObject), func(t *testing.T) {
+			read, err := source.Load(t.Context(), []string{gitOpsObject}, source.Options{})
 			must(t, err)
 			checkout := func() gitops.Checkout { return gitops.Checkout{Root: root} }
 			plan, err := gitops.Make(t.Context(), read.Installs, gitops.Options{Server: server, View: berthcluster.Any(), Checkout: checkout})
@@ -67,7 +67,7 @@ func TestRendersWhatFluxBuilds(t *testing.T) {
 			for _, object := range unit.Objects {
 				ours[object.String()] = object.Object
 			}
-			for _, object := range flux(t, "build", "kustomization", unit.Definer.GetName(), "--dry-run", "--kustomization-file", definer, "--path", unit.Path, "--ignore-paths", ",") {
+			for _, object := range flux(t, "build", "kustomization", unit.GitOpsObject.GetName(), "--dry-run", "--kustomization-file", gitOpsObject, "--path", unit.Path, "--ignore-paths", ",") {
 				theirs[withoutFluxLabels(object)] = object.Object
 			}
 			if diff := cmp.Diff(theirs, ours); diff != "" || len(ours) == 0 || unit.Incomplete {

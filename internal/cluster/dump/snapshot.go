@@ -25,7 +25,7 @@ import (
 const FormatVersion = 1
 
 // A Snapshot is all that one diagnosis has seen of a cluster. Its JSON form is what users store.
-// It answers the same questions again, as a cluster.Witness, a rehearse.DryRunner and a webhook.Caller.
+// It answers the same questions again, as a cluster.Observed, a rehearse.DryRunner and a webhook.Caller.
 type Snapshot struct {
 	// Format is the first field, by which a file is told from others.
 	Format     int       `json:"berthSnapshot"`
@@ -165,7 +165,7 @@ func (s *Snapshot) isComplete(kind schema.GroupKind, namespace string) bool {
 	return s.complete[kube.Key(kind, namespace, "")] || s.complete[kube.Key(kind, "", "")]
 }
 
-// Log implements cluster.Witness.
+// Log implements cluster.Observed.
 func (s *Snapshot) Log(run cluster.Run) (cluster.Log, bool) {
 	for _, log := range s.Logs {
 		if run == (cluster.Run{Pod: log.Pod.Key(), Container: log.Container, IsPrevious: log.Previous}) {
@@ -175,7 +175,7 @@ func (s *Snapshot) Log(run cluster.Run) (cluster.Log, bool) {
 	return cluster.Log{}, false
 }
 
-// Now implements cluster.Witness.
+// Now implements cluster.Observed.
 func (s *Snapshot) Now() time.Time { return s.Taken }
 
 // DryRun implements rehearse.DryRunner.

@@ -31,5 +31,5 @@ func (c *serverClock) watch(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// Now implements cluster.Witness.
+// Now implements cluster.Observed.
 func (c *Cluster) Now() time.Time { return time.Now().Add(c.clock.skew) }

@@ -29,7 +29,7 @@ import (
 // requestTimeout is above the 30 seconds that a webhook may take.
 const requestTimeout = 40 * time.Second
 
-// A Cluster implements cluster.Witness. What its user may not read is unknown.
+// A Cluster implements cluster.Observed. What its user may not read is unknown.
 type Cluster struct {
 	// Version is what the API server calls its release, such as "v1.34.3".
 	Version string

@@ -16,9 +16,9 @@ import (
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 )
 
-// An assembly joins the pieces of one sitting.
+// An assembly joins the pieces of one capture.
 type assembly struct {
-	*Sitting
+	*Capture
 	server *apiserver.Server
 	byKey  map[manifest.Key]*manifest.Object
 	// homes has the namespace of each name that is shown with one, and home the namespace if only one is shown.
@@ -26,8 +26,8 @@ type assembly struct {
 	home  string
 }
 
-func assemble(pieces []piece, server *apiserver.Server) *Sitting {
-	a := &assembly{Sitting: &Sitting{listed: map[manifest.Key]bool{}, logs: map[cluster.Run]cluster.Log{}}, server: server, byKey: map[manifest.Key]*manifest.Object{}}
+func assemble(pieces []piece, server *apiserver.Server) *Capture {
+	a := &assembly{Capture: &Capture{listed: map[manifest.Key]bool{}, logs: map[cluster.Run]cluster.Log{}}, server: server, byKey: map[manifest.Key]*manifest.Object{}}
 	a.findHomes(pieces)
 	var shown, events, logs []piece
 	for _, p := range pieces {
@@ -61,7 +61,7 @@ func assemble(pieces []piece, server *apiserver.Server) *Sitting {
 	if a.IsDump {
 		a.now = a.lastTime()
 	}
-	return a.Sitting
+	return a.Capture
 }
 
 func (a *assembly) findHomes(pieces []piece) {

@@ -1,7 +1,7 @@
 // Package paste reads what people paste into a bug report: manifests, the output of kubectl, logs and errors, between prose.
 //
 // It goes through the text once, and cuts it into pieces. Those that can be of
-// one moment of one cluster make a sitting, which is a partial view of it.
+// one moment of one cluster make a capture, which is a partial view of it.
 package paste
 
 import (
@@ -14,17 +14,17 @@ import (
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 )
 
-// Read returns the sittings of some files. Several files, and those of a dump, are taken to be of one moment.
-func Read(files []*manifest.File, server *apiserver.Server) []*Sitting {
+// Read returns the captures of some files. Several files, and those of a dump, are taken to be of one moment.
+func Read(files []*manifest.File, server *apiserver.Server) []*Capture {
 	var all []piece
 	for _, file := range files {
 		all = append(all, scan(file)...)
 	}
-	var sittings []*Sitting
+	var captures []*Capture
 	for _, pieces := range split(all) {
-		sittings = append(sittings, assemble(pieces, server))
+		captures = append(captures, assemble(pieces, server))
 	}
-	return sittings
+	return captures
 }
 
 // A piece is one thing that a text shows. It has one of object, event, log and complaint, or says that a list is complete.
@@ -77,14 +77,14 @@ type log struct {
 	lines      []string
 }
 
-// split starts a new sitting where an object, or a log, is shown again and differently.
+// split starts a new capture where an object, or a log, is shown again and differently.
 func split(pieces []piece) [][]piece {
 	type slot struct {
 		key       manifest.Key
 		form      form
 		container string
 	}
-	var sittings [][]piece
+	var captures [][]piece
 	shown, start := map[slot]piece{}, 0
 	for i, next := range pieces {
 		var place slot
@@ -97,15 +97,15 @@ func split(pieces []piece) [][]piece {
 			continue
 		}
 		if before, isShown := shown[place]; isShown && before.at.File == next.at.File && !next.isDumped && (next.log != nil || differ(before.object, next.object)) {
-			sittings, start = append(sittings, pieces[start:i]), i
+			captures, start = append(captures, pieces[start:i]), i
 			clear(shown)
 		}
 		shown[place] = next
 	}
 	if start < len(pieces) {
-		sittings = append(sittings, pieces[start:])
+		captures = append(captures, pieces[start:])
 	}
-	return sittings
+	return captures
 }
 
 func differ(a, b *manifest.Object) bool {

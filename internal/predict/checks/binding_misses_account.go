@@ -48,7 +48,7 @@ func (p *pass) meantAccount(binding simulate.Binding, named manifest.Key) (manif
 	}
 	for _, w := range slices.Concat(p.runningAs(named.Name), p.labelled(named.Namespace, nil)) {
 		account := w.Account()
-		if p.Own(account) == nil || p.IsHomeless(account) || binding.Binds(account) || p.misbound[account] && account.Name != named.Name {
+		if p.Own(account) == nil || p.HasAssumedNamespace(account) || binding.Binds(account) || p.misbound[account] && account.Name != named.Name {
 			continue
 		}
 		isNear := suggest.IsNear(named.Name, account.Name)

@@ -22,7 +22,7 @@ var (
 )
 
 func checkLeaseAccess(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		flag, elects := p.election(w)
 		if flag.name == "" {
 			continue

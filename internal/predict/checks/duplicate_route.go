@@ -45,7 +45,7 @@ func addressesOf(object *manifest.Object) (addresses []string) {
 }
 
 func checkRoutesOf(p *pass, kind schema.GroupKind) {
-	rivalsFor := simulate.Rivals(p.Scene, kind, addressesOf)
+	rivalsFor := simulate.Rivals(p.Cluster, kind, addressesOf)
 	for _, object := range p.own(kind) {
 		own := claimsOf(object)
 		for n, next := range own {

@@ -63,7 +63,7 @@ func (p *pass) selectors(w *simulate.Workload) []*manifest.Object {
 	if p.servicesOf == nil {
 		p.servicesOf = map[*simulate.Workload][]*manifest.Object{}
 		for _, object := range p.own(kube.Service) {
-			if service := simulate.Stored[*corev1.Service](p.Scene, object); service != nil && len(service.Spec.Selector) > 0 {
+			if service := simulate.Stored[*corev1.Service](p.Cluster, object); service != nil && len(service.Spec.Selector) > 0 {
 				for _, target := range p.labelled(service.Namespace, service.Spec.Selector) {
 					if selects(service.Spec.Selector, target.Pod.Labels) {
 						p.servicesOf[target] = append(p.servicesOf[target], object)

@@ -18,7 +18,7 @@ var InvalidImage = newRule("invalid-image", finding.Error, finding.Start,
 slash or colon. Berth does not ask a registry whether the image exists.`)
 
 func checkImages(p *pass) {
-	p.findings = append(p.findings, slices.Concat(parallel.Map(p.sound(), invalidImages)...)...)
+	p.findings = append(p.findings, slices.Concat(parallel.Map(p.valid(), invalidImages)...)...)
 }
 
 func invalidImages(w *simulate.Workload) (findings []finding.Finding) {

@@ -16,7 +16,7 @@ var ListensOnLoopback = newRule("listens-on-loopback", finding.Warning, finding.
 proxy does, and where a probe names its own host.`)
 
 func checkLoopback(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			listeners := p.listenersOf(w, container)
 			for _, l := range listeners {

@@ -95,7 +95,7 @@ func checkBackends(p *pass) {
 			found, missing := p.resolve(b.reference)
 			if missing != nil {
 				p.reportAbsence(missing, p.finding(MissingBackend, missing, "leads nowhere"))
-			} else if service := simulate.Stored[*corev1.Service](p.Scene, found); service != nil && !p.IsRefused(found) {
+			} else if service := simulate.Stored[*corev1.Service](p.Cluster, found); service != nil && !p.IsRefused(found) {
 				checkBackendPort(p, b, found, service)
 				checkReferenceGrant(p, b.reference)
 			}

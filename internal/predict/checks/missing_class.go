@@ -19,7 +19,7 @@ func checkClasses(p *pass) {
 			{w.Object, w.Spec("runtimeClassName"), kube.Key(kube.RuntimeClass, "", ptr.Deref(w.Pod.Spec.RuntimeClassName, ""))},
 		} {
 			if _, missing := p.resolve(r); missing != nil {
-				p.reportAbsence(missing, w.Weigh(p.finding(MissingClass, missing, w.MakesNoPods())))
+				p.reportAbsence(missing, w.Weigh(p.finding(MissingClass, missing, w.RefusalOutcome())))
 			}
 		}
 	}

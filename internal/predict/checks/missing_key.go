@@ -31,7 +31,7 @@ func checkKeys(p *pass) {
 				}
 			}
 		}
-		if w.IsSound {
+		if w.IsValid {
 			checkSubPaths(p, w)
 		}
 	}

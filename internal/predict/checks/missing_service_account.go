@@ -23,7 +23,7 @@ func checkServiceAccounts(p *pass) {
 		if _, missing := p.resolve(accountOf(w)); missing != nil {
 			// With a lookalike, the rights are probably there under its name.
 			p.misbound[w.Account()] = missing.lookalike != nil
-			p.reportAbsence(missing, w.Weigh(p.finding(MissingServiceAccount, missing, w.MakesNoPods())))
+			p.reportAbsence(missing, w.Weigh(p.finding(MissingServiceAccount, missing, w.RefusalOutcome())))
 		}
 	}
 }

@@ -25,7 +25,7 @@ func checkTargets(p *pass) {
 		checkScaleTarget(p, object)
 	}
 	for _, object := range p.own(kube.Budget) {
-		budget := simulate.Stored[*policyv1.PodDisruptionBudget](p.Scene, object)
+		budget := simulate.Stored[*policyv1.PodDisruptionBudget](p.Cluster, object)
 		if budget == nil || budget.Spec.Selector == nil || len(budget.Spec.Selector.MatchLabels) == 0 {
 			continue
 		}
@@ -60,7 +60,7 @@ func checkScaleTarget(p *pass, autoscaler *manifest.Object) {
 	default:
 		if target, missing := p.resolve(r); missing != nil {
 			p.reportAbsence(missing, p.finding(MissingTarget, missing, "scales nothing"))
-		} else if w := p.WorkloadOf(target); w != nil && w.IsSound {
+		} else if w := p.WorkloadOf(target); w != nil && w.IsValid {
 			checkUtilization(p, autoscaler, w)
 		}
 	}

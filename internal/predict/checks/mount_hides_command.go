@@ -21,7 +21,7 @@ run it. A mount over /bin or the like is a warning where the command is not a fu
 var programFolders = []string{"/bin", "/sbin", "/usr", "/usr/bin", "/usr/local/bin", "/lib", "/usr/lib"}
 
 func checkMountedCommands(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			command := ""
 			if len(container.Command) > 0 {

@@ -26,7 +26,7 @@ func checkOperatorAccess(p *pass) {
 	for _, crd := range p.own(kube.CRD) {
 		shipped = append(shipped, definedBy(crd))
 	}
-	running := slices.DeleteFunc(p.sound(), (*simulate.Workload).Completes)
+	running := slices.DeleteFunc(p.valid(), (*simulate.Workload).Completes)
 	if len(shipped) == 0 || slices.ContainsFunc(running, func(w *simulate.Workload) bool { return p.misbound[w.Account()] }) {
 		return
 	}

@@ -18,7 +18,7 @@ var PortSettingDisagrees = newRule("port-setting-disagrees", finding.Warning, fi
 if nothing uses the port that is set, and nothing in the pod's settings has the port that is called.`)
 
 func checkPortSettings(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			for _, l := range p.listenersOf(w, container) {
 				callers := p.callersOf(w, container)

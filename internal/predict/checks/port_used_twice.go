@@ -12,7 +12,7 @@ var PortUsedTwice = newRule("port-used-twice", finding.Warning, finding.Run,
 	`They share one network, so the second to start cannot listen and crashes. It is a warning, since a declared port need not be used.`)
 
 func checkPortClashes(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		holders := map[corev1.ContainerPort]string{}
 		for container := range w.Containers() {
 			for i, port := range container.Ports {

@@ -100,7 +100,7 @@ func (p *pass) callersOf(w *simulate.Workload, container simulate.Container) []c
 		callers = append(callers, caller{"its " + probe.kind, PortNumber(probe.port, container.Ports)})
 	}
 	for _, object := range p.selectors(w) {
-		for _, port := range simulate.Stored[*corev1.Service](p.Scene, object).Spec.Ports {
+		for _, port := range simulate.Stored[*corev1.Service](p.Cluster, object).Spec.Ports {
 			if number := PortNumber(port.TargetPort, container.Ports); declares(container.Ports, number) || len(w.Pod.Spec.Containers) == 1 && !container.IsInit {
 				callers = append(callers, caller{object.String(), number})
 			}

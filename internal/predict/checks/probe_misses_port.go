@@ -17,7 +17,7 @@ var ProbeMissesPort = newRule("probe-misses-port", finding.Error, finding.Run,
 where it stands nowhere in the pod's settings and another probe or a declared port suggests a different one.`)
 
 func checkProbePorts(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			for _, probe := range probesOf(container) {
 				number := PortNumber(probe.port, container.Ports)

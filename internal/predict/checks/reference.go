@@ -68,7 +68,7 @@ func (p *pass) resolve(r reference) (*manifest.Object, *absence) {
 func (p *pass) mayBeCreated(r reference) bool {
 	resource, _ := p.Server.Resource(r.to.GroupKind)
 	if r.to.GroupKind == kube.Secret && slices.Contains(slices.Collect(maps.Values(p.misbound)), true) && p.meansToGrant("create", r.to.Kind) {
-		return true // once the fault in its RBAC is mended
+		return true // once the fault in its RBAC is fixed
 	}
 	return slices.ContainsFunc(p.allowedTo("create", resource.GroupResource, r.to.Namespace, ""), func(w *simulate.Workload) bool {
 		if w.Object == r.from {

@@ -33,7 +33,7 @@ func identityOf(w *simulate.Workload, container simulate.Container) identity {
 }
 
 func checkRootUser(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			if who := identityOf(w, container); who.isNonRoot && who.user != nil && *who.user == 0 {
 				p.report(w.Weigh(RootUnderNonRoot.At(w.Object, securityField(w, container, "runAsUser"), "%s will not start: the container %q has runAsUser: 0 under runAsNonRoot", w, container.Name).

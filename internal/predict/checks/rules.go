@@ -1,6 +1,6 @@
 // Package checks finds the faults between objects: references, wiring, RBAC and order.
 //
-// A rule reads a scene, and does not care whether its objects came from files or from a cluster.
+// A rule reads a simulated cluster, and does not care whether its objects came from files or from a cluster.
 package checks
 
 import (
@@ -70,12 +70,12 @@ func All() []*finding.Rule {
 	return all
 }
 
-// Run applies every rule to the install of a scene.
-func Run(scene *simulate.Scene) []finding.Finding { return RunSome(scene, All()...) }
+// Run applies every rule to the install of a simulated cluster.
+func Run(simulated *simulate.Cluster) []finding.Finding { return RunSome(simulated, All()...) }
 
 // RunSome applies some of the rules, which spares a cluster the look-ups of the others.
-func RunSome(scene *simulate.Scene, wanted ...*finding.Rule) []finding.Finding {
-	p := &pass{Scene: scene, workloads: scene.Workloads(), absent: map[manifest.Key]int{}, misbound: map[manifest.Key]bool{}, misported: map[*simulate.Workload]bool{}}
+func RunSome(simulated *simulate.Cluster, wanted ...*finding.Rule) []finding.Finding {
+	p := &pass{Cluster: simulated, workloads: simulated.Workloads(), absent: map[manifest.Key]int{}, misbound: map[manifest.Key]bool{}, misported: map[*simulate.Workload]bool{}}
 	for _, c := range checks {
 		if slices.Contains(wanted, c.Rule) {
 			c.run(p)
@@ -86,7 +86,7 @@ func RunSome(scene *simulate.Scene, wanted ...*finding.Rule) []finding.Finding {
 
 // A pass is one run of the rules.
 type pass struct {
-	*simulate.Scene
+	*simulate.Cluster
 	workloads []*simulate.Workload
 	index
 	findings []finding.Finding
@@ -102,9 +102,9 @@ type pass struct {
 
 func (p *pass) report(found finding.Finding) { p.findings = append(p.findings, found) }
 
-// sound yields the workloads that inferences can be drawn from.
-func (p *pass) sound() []*simulate.Workload {
-	return slices.DeleteFunc(slices.Clone(p.workloads), func(w *simulate.Workload) bool { return !w.IsSound })
+// valid yields the workloads that inferences can be drawn from.
+func (p *pass) valid() []*simulate.Workload {
+	return slices.DeleteFunc(slices.Clone(p.workloads), func(w *simulate.Workload) bool { return !w.IsValid })
 }
 
 // own returns the objects of the install that are of some kinds, and that the API server accepts.

@@ -34,7 +34,7 @@ func (p *pass) selected(namespace string, selector map[string]string) []*simulat
 	return slices.DeleteFunc(slices.Clone(others), isOther)
 }
 
-// controllerLabels differ from pod to pod, so the one rehearsed pod says nothing of them.
+// controllerLabels differ from pod to pod, so the one simulated pod says nothing of them.
 var controllerLabels = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey, appsv1.DefaultDeploymentUniqueLabelKey}
 
 // emptySelection reports a selector of pods that matches none.
@@ -100,7 +100,7 @@ func (p *pass) nearestWorkload(object *manifest.Object, selector map[string]stri
 			continue
 		}
 		differing = slices.DeleteFunc(append(differing[:0], keys...), func(key string) bool { return w.Pod.Labels[key] == selector[key] })
-		if len(differing) == 0 && isNamesake && !p.IsHomeless(w.Key()) && !p.IsHomeless(object.Key()) {
+		if len(differing) == 0 && isNamesake && !p.HasAssumedNamespace(w.Key()) && !p.HasAssumedNamespace(object.Key()) {
 			return w, ""
 		}
 		if w.GetNamespace() != object.GetNamespace() || len(differing) == 0 || w.Completes() {

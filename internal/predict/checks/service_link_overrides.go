@@ -27,7 +27,7 @@ var portVariables = map[string]string{
 }
 
 func checkServiceLinks(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		if !ptr.Deref(w.Pod.Spec.EnableServiceLinks, true) {
 			continue
 		}
@@ -37,7 +37,7 @@ func checkServiceLinks(p *pass) {
 				if object == nil || field == nil {
 					continue
 				}
-				env, service := p.environmentOf(w, container), simulate.Stored[*corev1.Service](p.Scene, object)
+				env, service := p.environmentOf(w, container), simulate.Stored[*corev1.Service](p.Cluster, object)
 				if env.isComplete && !env.has(name) && service != nil && service.Spec.ClusterIP != corev1.ClusterIPNone && service.Spec.Type != corev1.ServiceTypeExternalName {
 					p.report(ServiceLinkOverrides.At(w.Object, field, "the container %q of %s reads %s, which the kubelet sets to a tcp:// address because of the Service %q", container.Name, w, name, service.Name).
 						WithRelated(simulate.Where(object), "that Service is here").

@@ -22,12 +22,12 @@ stands nowhere in the pod's settings and a declared port is left that no port of
 
 func checkTargetPorts(p *pass) {
 	for _, object := range p.own(kube.Service) {
-		service := simulate.Stored[*corev1.Service](p.Scene, object)
+		service := simulate.Stored[*corev1.Service](p.Cluster, object)
 		if service == nil {
 			continue
 		}
 		targets := p.selected(service.Namespace, service.Spec.Selector)
-		if len(targets) == 0 || slices.ContainsFunc(targets, func(w *simulate.Workload) bool { return !w.IsSound || p.misported[w] }) {
+		if len(targets) == 0 || slices.ContainsFunc(targets, func(w *simulate.Workload) bool { return !w.IsValid || p.misported[w] }) {
 			continue
 		}
 		var declared []corev1.ContainerPort

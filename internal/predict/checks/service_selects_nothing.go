@@ -17,7 +17,7 @@ where an operator or a custom resource may make or label the pods.`)
 
 func checkServiceSelectors(p *pass) {
 	for _, object := range p.own(kube.Service) {
-		service := simulate.Stored[*corev1.Service](p.Scene, object)
+		service := simulate.Stored[*corev1.Service](p.Cluster, object)
 		if service == nil || len(service.Spec.Selector) == 0 || service.Spec.Type == corev1.ServiceTypeExternalName {
 			continue
 		}

@@ -102,8 +102,8 @@ func kindNamedBy(s setting, hasNamespace bool) (schema.GroupKind, bool) {
 }
 
 // NamedByArguments returns the Secrets and ConfigMaps that a workload's settings may name, on weaker signs than a warning needs.
-func NamedByArguments(scene *simulate.Scene, w *simulate.Workload) []manifest.Key {
-	p := &pass{Scene: scene}
+func NamedByArguments(simulated *simulate.Cluster, w *simulate.Workload) []manifest.Key {
+	p := &pass{Cluster: simulated}
 	var keys []manifest.Key
 	for container := range w.Containers() {
 		for _, s := range p.settingsOf(w, container) {
@@ -118,7 +118,7 @@ func NamedByArguments(scene *simulate.Scene, w *simulate.Workload) []manifest.Ke
 }
 
 func checkNamedObjects(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for _, named := range p.namedObjects(w) {
 			if _, missing := p.resolve(named.reference); missing != nil {
 				p.reportAbsence(missing, p.finding(SettingNamesMissingObject, missing, "will not find what "+named.setting.name+" names"))
@@ -128,7 +128,7 @@ func checkNamedObjects(p *pass) {
 }
 
 func checkNamedAccess(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		var forbidden []string
 		var first schema.GroupResource
 		var others []string

@@ -27,7 +27,7 @@ var (
 )
 
 func checkVariables(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			env := p.importedBy(w, container)
 			if !env.isComplete {

@@ -18,7 +18,7 @@ var UnreadableFileMode = newRule("unreadable-file-mode", finding.Warning, findin
 fsGroup. It is a warning, since some distributions fill one in.`)
 
 func checkFileModes(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		if security := w.Pod.Spec.SecurityContext; security != nil && security.FSGroup != nil {
 			continue
 		}

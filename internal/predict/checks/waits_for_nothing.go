@@ -33,7 +33,7 @@ var (
 )
 
 func checkWaits(p *pass) {
-	for _, w := range p.sound() {
+	for _, w := range p.valid() {
 		for container := range w.Containers() {
 			if container.RunsAlongside() && !w.Completes() {
 				continue

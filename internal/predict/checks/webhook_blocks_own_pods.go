@@ -24,7 +24,7 @@ func (p *pass) serversOf(hook webhook.Hook) []*simulate.Workload {
 		return nil
 	}
 	object, _ := p.Get(kube.Key(kube.Service, reference.Namespace, reference.Name))
-	if service := simulate.Stored[*corev1.Service](p.Scene, object); service != nil {
+	if service := simulate.Stored[*corev1.Service](p.Cluster, object); service != nil {
 		return p.selected(service.Namespace, service.Spec.Selector)
 	}
 	return nil

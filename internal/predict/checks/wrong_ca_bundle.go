@@ -71,7 +71,7 @@ func (p *pass) servingSecrets(hook webhook.Hook) []*corev1.Secret {
 	for _, w := range p.serversOf(hook) {
 		for _, source := range p.sourcesOf(w) {
 			object, _ := p.Get(source.to)
-			if secret := simulate.Stored[*corev1.Secret](p.Scene, object); secret != nil && slices.Contains(keysOf(object), corev1.TLSCertKey) {
+			if secret := simulate.Stored[*corev1.Secret](p.Cluster, object); secret != nil && slices.Contains(keysOf(object), corev1.TLSCertKey) {
 				secrets = append(secrets, secret)
 			}
 		}

@@ -25,7 +25,7 @@ import (
 
 // application renders as Argo CD's repository server does.
 func (r *render) application(ctx context.Context) error {
-	r.Namespace, r.CreateNamespace = r.Definer.Text(spec("destination", "namespace")), r.hasSyncOption("CreateNamespace=true")
+	r.Namespace, r.CreateNamespace = r.GitOpsObject.Text(spec("destination", "namespace")), r.hasSyncOption("CreateNamespace=true")
 	var failure error
 	for _, block := range r.sources() {
 		earlier := r.Objects
@@ -46,14 +46,14 @@ func (r *render) application(ctx context.Context) error {
 }
 
 func (r *render) sources() []manifest.Path {
-	if several := slices.Collect(r.Definer.Items(spec("sources"))); len(several) > 0 || !r.Definer.Has(spec("source")) {
+	if several := slices.Collect(r.GitOpsObject.Items(spec("sources"))); len(several) > 0 || !r.GitOpsObject.Has(spec("source")) {
 		return several
 	}
 	return []manifest.Path{spec("source")}
 }
 
 func (r *render) applicationSource(ctx context.Context, block manifest.Path) error {
-	d := r.Definer
+	d := r.GitOpsObject
 	switch url := d.Text(block.Child("repoURL")); {
 	case d.Has(block.Child("plugin")):
 		return r.skip(block.Child("plugin"), "Berth runs no plugin")
@@ -91,21 +91,21 @@ func (r *render) applicationSource(ctx context.Context, block manifest.Path) err
 
 // mayLoadFromAnywhere reports whether the repository has Argo CD lift the load restrictions of kustomize.
 func (r *render) mayLoadFromAnywhere() bool {
-	settings := r.lookUp(address{r.home, kube.Key(kube.ConfigMap, r.Definer.GetNamespace(), "argocd-cm")})
+	settings := r.lookUp(address{r.home, kube.Key(kube.ConfigMap, r.GitOpsObject.GetNamespace(), "argocd-cm")})
 	return settings != nil && strings.Contains(settings.Entries()["kustomize.buildOptions"].Text, "LoadRestrictionsNone")
 }
 
 func (r *render) argoTree(ctx context.Context, block manifest.Path, revisionKey string) (tree, error) {
-	url, revision := r.Definer.Text(block.Child("repoURL")), r.Definer.Text(block.Child(revisionKey))
+	url, revision := r.GitOpsObject.Text(block.Child("repoURL")), r.GitOpsObject.Text(block.Child(revisionKey))
 	if strings.HasPrefix(url, "oci://") {
-		root, err := r.download(ctx, fetch.ArtifactAt(url, revision), r.Definer, block.Child("repoURL"))
+		root, err := r.download(ctx, fetch.ArtifactAt(url, revision), r.GitOpsObject, block.Child("repoURL"))
 		return tree{root: root}, err
 	}
-	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision}, "", r.Definer, block.Child("repoURL"))
+	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision}, "", r.GitOpsObject, block.Child("repoURL"))
 }
 
 func (r *render) kustomizeEdit(block manifest.Path) edit {
-	d, e := r.Definer, r.newEdit()
+	d, e := r.GitOpsObject, r.newEdit()
 	e.take(block, "namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches")
 	e.takeComponents(block, r.Path)
 	if pairs := d.Block(block.Child("commonLabels")); pairs != nil {
@@ -140,15 +140,15 @@ func imageOverride(text string) map[string]any {
 }
 
 func (r *render) directory(t tree, block manifest.Path) error {
-	include, includeErr := glob.Compile(cmp.Or(r.Definer.Text(block.Child("include")), "*"))
-	exclude, err := glob.Compile(r.Definer.Text(block.Child("exclude")))
+	include, includeErr := glob.Compile(cmp.Or(r.GitOpsObject.Text(block.Child("include")), "*"))
+	exclude, err := glob.Compile(r.GitOpsObject.Text(block.Child("exclude")))
 	if err = cmp.Or(includeErr, err); err != nil {
 		return err
 	}
 	return t.walk(r.Path, func(file string, isFolder bool) error {
 		name, err := filepath.Rel(r.Path, file)
 		switch name = filepath.ToSlash(name); {
-		case isFolder && !r.Definer.IsTrue(block.Child("recurse")):
+		case isFolder && !r.GitOpsObject.IsTrue(block.Child("recurse")):
 			return fs.SkipDir
 		case err != nil || isFolder || !include.Match(name) || exclude.Match(name):
 			return err

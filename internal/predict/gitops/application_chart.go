@@ -16,7 +16,7 @@ import (
 )
 
 func (r *render) applicationChart(ctx context.Context, source manifest.Path, t tree, chart string) error {
-	d, block := r.Definer, source.Child("helm")
+	d, block := r.GitOpsObject, source.Child("helm")
 	r.Release, r.Values = cmp.Or(d.Text(block.Child("releaseName")), d.GetName()), helm.Values{}
 	for item := range d.Items(block.Child("valueFiles")) {
 		file, err := r.valueFile(ctx, item, t, chart, d.IsTrue(block.Child("ignoreMissingValueFiles")))
@@ -67,7 +67,7 @@ var (
 )
 
 func (r *render) parameterValue(item manifest.Path) string {
-	value := buildVariable.ReplaceAllString(r.Definer.Text(item.Child("value")), standIn)
+	value := buildVariable.ReplaceAllString(r.GitOpsObject.Text(item.Child("value")), standIn)
 	if r.hasStandIns = r.hasStandIns || hasStandIn(value); strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") {
 		return value
 	}
@@ -76,11 +76,11 @@ func (r *render) parameterValue(item manifest.Path) string {
 
 // valueFile returns no path for a file that is passed over.
 func (r *render) valueFile(ctx context.Context, field manifest.Path, t tree, chart string, mayBeMissing bool) (file string, err error) {
-	name := r.Definer.Text(field)
+	name := r.GitOpsObject.Text(field)
 	first, rest, _ := strings.Cut(name, "/")
 	sources := r.sources()
 	folder, _ := filepath.Rel(t.root, chart) // the chart lies in the tree
-	switch i := slices.IndexFunc(sources, func(source manifest.Path) bool { return "$"+r.Definer.Text(source.Child("ref")) == first }); {
+	switch i := slices.IndexFunc(sources, func(source manifest.Path) bool { return "$"+r.GitOpsObject.Text(source.Child("ref")) == first }); {
 	case buildVariable.MatchString(name) || strings.ContainsAny(name, "*:"), i < 0 && isFile(chart) && !strings.HasPrefix(name, "$"):
 		r.goWithout(field, fetch.WithoutLogin(name))
 		return "", nil
@@ -90,12 +90,12 @@ func (r *render) valueFile(ctx context.Context, field manifest.Path, t tree, cha
 		}
 		folder, name = "", rest
 	case strings.HasPrefix(name, "$"):
-		return "", r.stop(finding.SourceUnavailable.At(r.Definer, field, "%s names %s, and none of its sources has that ref", r.Definer, first).WithFix("add ref: %s to the source that has the file", first[1:]))
+		return "", r.stop(finding.SourceUnavailable.At(r.GitOpsObject, field, "%s names %s, and none of its sources has that ref", r.GitOpsObject, first).WithFix("add ref: %s to the source that has the file", first[1:]))
 	case first == "":
 		folder = ""
 	}
 	if mayBeMissing && !t.holds(t.join(folder, name)) {
 		return "", nil
 	}
-	return r.locate(t, r.Definer, field, filepath.ToSlash(folder), name)
+	return r.locate(t, r.GitOpsObject, field, filepath.ToSlash(folder), name)
 }

@@ -27,7 +27,7 @@ type parameters = map[string]any
 
 // applicationSet makes the Applications of its list and git generators.
 func (r *render) applicationSet(ctx context.Context) error {
-	d := r.Definer
+	d := r.GitOpsObject
 	if r.subject, r.Namespace = spec("template"), d.GetNamespace(); d.Has(spec("templatePatch")) {
 		return r.skip(spec("templatePatch"), "Berth does not apply a templatePatch")
 	}
@@ -44,7 +44,7 @@ func (r *render) applicationSet(ctx context.Context) error {
 }
 
 func (r *render) generated(ctx context.Context, item manifest.Path) (sets []parameters, err error) {
-	d := r.Definer
+	d := r.GitOpsObject
 	for _, unknown := range []manifest.Path{{}, manifest.Field("list"), manifest.Field("git")} {
 		for _, key := range slices.Sorted(maps.Keys(d.Block(item.Join(unknown)))) {
 			if !slices.Contains([]string{"list", "git", "elements", "repoURL", "revision", "directories", "files", "values", "requeueAfterSeconds"}, key) {
@@ -81,9 +81,9 @@ func (r *render) generated(ctx context.Context, item manifest.Path) (sets []para
 
 // selects lets an entry that excludes win over all others. In the path of a file, * also matches a slash.
 func (r *render) selects(list manifest.Path, name string, separators ...rune) (isSelected bool) {
-	for entry := range r.Definer.Items(list) {
-		if pattern, err := glob.Compile(r.Definer.Text(entry.Child("path")), separators...); err == nil && pattern.Match(name) {
-			if isSelected = true; r.Definer.IsTrue(entry.Child("exclude")) {
+	for entry := range r.GitOpsObject.Items(list) {
+		if pattern, err := glob.Compile(r.GitOpsObject.Text(entry.Child("path")), separators...); err == nil && pattern.Match(name) {
+			if isSelected = true; r.GitOpsObject.IsTrue(entry.Child("exclude")) {
 				return false
 			}
 		}
@@ -123,12 +123,12 @@ func parametersIn(file, name string) ([]parameters, error) {
 }
 
 func (r *render) addApplications(ctx context.Context, sets []parameters, values map[string]any) error {
-	d := r.Definer
-	encoded, err := json.Marshal(stencil{Template: d.Block(r.subject), Sets: sets, Values: values, IsGo: d.IsTrue(spec("goTemplate")), Options: d.Texts("spec.goTemplateOptions.*")})
+	d := r.GitOpsObject
+	encoded, err := json.Marshal(appTemplate{Template: d.Block(r.subject), Sets: sets, Values: values, IsGo: d.IsTrue(spec("goTemplate")), Options: d.Texts("spec.goTemplateOptions.*")})
 	if err != nil {
 		return err
 	}
-	made, err := stencilTask.Run(ctx, encoded, nil)
+	made, err := appTemplateTask.Run(ctx, encoded, nil)
 	if err != nil {
 		return r.stop(helm.TemplateFails.AtKey(d, r.subject, "the template of %s fails: %s", d, finding.Brief(err.Error())).WithFix("correct the template, or give each generator the parameter that it reads"))
 	}

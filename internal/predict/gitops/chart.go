@@ -74,5 +74,5 @@ func (r *render) assign(key, value string, isText bool, holder *manifest.Object,
 // goWithout notes values that are not at hand.
 func (r *render) goWithout(field manifest.Path, what string) {
 	r.lacksValues = true
-	r.Findings = append(r.Findings, finding.NotChecked.AtKey(r.Definer, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.Definer, what))
+	r.Findings = append(r.Findings, finding.NotChecked.AtKey(r.GitOpsObject, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.GitOpsObject, what))
 }

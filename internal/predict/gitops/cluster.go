@@ -61,19 +61,19 @@ func (c *Cluster) Provided() []manifest.Ref {
 		if u.CreateNamespace && u.Namespace != "" {
 			provided = append(provided, manifest.Ref{Kind: kube.Namespace.Kind, Name: u.Namespace})
 		}
-		if u.parent == nil && u.Definer.GetNamespace() != "" {
-			provided = append(provided, manifest.Ref{Kind: kube.Namespace.Kind, Name: u.Definer.GetNamespace()})
+		if u.parent == nil && u.GitOpsObject.GetNamespace() != "" {
+			provided = append(provided, manifest.Ref{Kind: kube.Namespace.Kind, Name: u.GitOpsObject.GetNamespace()})
 		}
 	}
 	return provided
 }
 
 // Faults returns those between its units, which come placed and in the order of Units. It is given what was there before them.
-func (c *Cluster) Faults(installs []*simulate.Install, around simulate.Surroundings, hasBase bool) []finding.Finding {
+func (c *Cluster) Faults(installs []*simulate.Install, env simulate.Environment, hasBase bool) []finding.Finding {
 	var findings []finding.Finding
 	g := c.expansion.graph()
 	for i, u := range c.Units {
-		own := slices.Concat(c.missingReferences(u, around), g.cycleAt(u), c.lateDefinitions(g, i, installs, around, hasBase), c.misspeltNamespaces(installs[i], around))
+		own := slices.Concat(c.missingReferences(u, env), g.cycleAt(u), c.lateDefinitions(g, i, installs, env, hasBase), c.misspeltNamespaces(installs[i], env))
 		for _, found := range own {
 			if !hasStandIn(found.Message) {
 				findings = append(findings, c.expansion.relocate(u, found))
@@ -93,7 +93,7 @@ func (e *expansion) list(destination string, kind schema.GroupKind, namespace st
 	}
 	slices.SortFunc(objects, func(a, b *manifest.Object) int { return strings.Compare(a.String(), b.String()) })
 	if !e.root.isBootstrap {
-		objects = append(objects, e.around.List(kind, namespace)...)
+		objects = append(objects, e.env.List(kind, namespace)...)
 	}
 	return objects
 }

@@ -46,7 +46,7 @@ const (
 	forNothing
 )
 
-// mostUnits ends a set of definers that make new ones without end.
+// mostUnits ends a set of GitOps objects that make new ones without end.
 const mostUnits = 10_000
 
 func (p *Plan) newExpansion(r *root) *expansion {
@@ -61,7 +61,7 @@ func (p *Plan) newExpansion(r *root) *expansion {
 func (e *expansion) enqueue(objects []*manifest.Object, parent *Unit) {
 	for _, object := range objects {
 		at := address{parent.destinationOrHome(), object.Key()}
-		if IsDefiner(object) && !e.isDefined[at] {
+		if IsGitOpsObject(object) && !e.isDefined[at] {
 			e.isDefined[at] = true
 			e.pending = append(e.pending, newUnit(object, parent))
 		}
@@ -74,7 +74,7 @@ func (e *expansion) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		} else if len(e.units) > mostUnits {
-			return errors.New("the definers below " + e.root.name + " make more than 10,000 installs")
+			return errors.New("the Flux and Argo CD objects below " + e.root.name + " make more than 10,000 installs")
 		}
 		for _, r := range done {
 			e.add(r)
@@ -89,7 +89,7 @@ func (e *expansion) round(ctx context.Context, level patience) (done []*render, 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, u := range e.pending {
-		renders[i] = &render{expansion: e, Unit: newUnit(u.Definer, u.parent), patience: level}
+		renders[i] = &render{expansion: e, Unit: newUnit(u.GitOpsObject, u.parent), patience: level}
 		group.Go(func() error { return renders[i].run(ctx) })
 	}
 	err = group.Wait()
@@ -141,7 +141,7 @@ func homed(objects []*manifest.Object, namespace string) []*manifest.Object {
 func (e *expansion) lookUp(at address) *manifest.Object {
 	object := e.known[at]
 	if object == nil && !e.root.isBootstrap {
-		object = e.around.Get(at.Key)
+		object = e.env.Get(at.Key)
 	}
 	return object
 }

@@ -22,7 +22,7 @@ import (
 
 // helmRelease renders as Flux's helm-controller does.
 func (r *render) helmRelease(ctx context.Context) error {
-	d := r.Definer
+	d := r.GitOpsObject
 	r.Kind, r.Release, r.Namespace = source.Chart, releaseNameOf(d), cmp.Or(d.Text(spec("targetNamespace")), d.GetNamespace())
 	r.CreateNamespace = d.IsTrue(spec("install", "createNamespace"))
 	// A chart may ask for the APIs that earlier ones bring.
@@ -55,7 +55,7 @@ func (r *render) helmRelease(ctx context.Context) error {
 func isFromCRDs(object *manifest.Object) bool { return object.Phase == manifest.PhaseCRDs }
 
 func (r *render) comesAfter(other *Unit) bool {
-	return other.Definer.GroupKind() == kube.Kustomization || slices.ContainsFunc(r.dependencies(), func(needed reference) bool { return needed.to == other.address() })
+	return other.GitOpsObject.GroupKind() == kube.Kustomization || slices.ContainsFunc(r.dependencies(), func(needed reference) bool { return needed.to == other.address() })
 }
 
 func releaseNameOf(release *manifest.Object) string {
@@ -68,17 +68,17 @@ func releaseNameOf(release *manifest.Object) string {
 
 // chartOfRelease sets the unit's path, and returns the files that the chart lies in.
 func (r *render) chartOfRelease(ctx context.Context) (tree, error) {
-	if r.subject = spec("chartRef"); !r.Definer.Has(r.subject) {
+	if r.subject = spec("chartRef"); !r.GitOpsObject.Has(r.subject) {
 		r.subject = spec("chart", "spec", "chart")
-		return r.chartOf(ctx, r.Definer, spec("chart", "spec"))
+		return r.chartOf(ctx, r.GitOpsObject, spec("chart", "spec"))
 	}
-	if key := referent(r.Definer, r.subject, anySource); key.Kind == "HelmChart" {
-		if chart := r.find(r.Definer, r.subject, key, forSources); chart != nil {
+	if key := referent(r.GitOpsObject, r.subject, anySource); key.Kind == "HelmChart" {
+		if chart := r.find(r.GitOpsObject, r.subject, key, forSources); chart != nil {
 			return r.chartOf(ctx, chart, spec())
 		}
 		return tree{}, errStopped
 	}
-	t, err := r.fluxTree(ctx, r.Definer, r.subject)
+	t, err := r.fluxTree(ctx, r.GitOpsObject, r.subject)
 	r.Path = t.root
 	if entries, _ := filepath.Glob(filepath.Join(t.root, "*", "Chart.yaml")); err == nil && !helm.IsChart(t.root) && len(entries) == 1 { // the pattern is sound
 		r.Path = filepath.Dir(entries[0])
@@ -115,7 +115,7 @@ func (r *render) chartOf(ctx context.Context, holder *manifest.Object, block man
 
 // valuesOfRelease puts those with a targetPath last, as Flux does.
 func (r *render) valuesOfRelease() error {
-	d := r.Definer
+	d := r.GitOpsObject
 	var assignments []func() error
 	for item := range d.Items(spec("valuesFrom")) {
 		key, isOptional := referent(d, item, kube.ConfigMap), d.IsTrue(item.Child("optional"))
@@ -163,7 +163,7 @@ func (r *render) postRender(block manifest.Path) error {
 		if r.Objects = crds; r.Incomplete {
 			return errStopped
 		}
-		return r.stop(kustomize.InvalidKustomization.AtKey(r.Definer, block, "a post-renderer of %s fails: %s", r.Definer, finding.Brief(err.Error())).WithFix("correct the patch, or its target"))
+		return r.stop(kustomize.InvalidKustomization.AtKey(r.GitOpsObject, block, "a post-renderer of %s fails: %s", r.GitOpsObject, finding.Brief(err.Error())).WithFix("correct the patch, or its target"))
 	}
 	before := cluster.NewSet(templated)
 	for i, object := range amended {

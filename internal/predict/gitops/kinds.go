@@ -11,11 +11,11 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-var definerKinds = []schema.GroupKind{kube.Kustomization, kube.FluxRelease, kube.Application, kube.ApplicationSet}
+var gitOpsKinds = []schema.GroupKind{kube.Kustomization, kube.FluxRelease, kube.Application, kube.ApplicationSet}
 
-// IsDefiner reports whether a controller makes an install of an object.
-func IsDefiner(object *manifest.Object) bool {
-	return slices.Contains(definerKinds, object.GroupKind()) && object.GetName() != ""
+// IsGitOpsObject reports whether a controller makes an install of an object.
+func IsGitOpsObject(object *manifest.Object) bool {
+	return slices.Contains(gitOpsKinds, object.GroupKind()) && object.GetName() != ""
 }
 
 // mayDefineMore is true of the templates of the Flux Operator, which Berth does not render.
@@ -25,7 +25,7 @@ func mayDefineMore(object *manifest.Object) bool {
 
 // isOfController is true of kinds that have a namespace, which is known without their CRD.
 func isOfController(object *manifest.Object) bool {
-	return strings.HasSuffix(object.GroupKind().Group, ".fluxcd.io") || IsDefiner(object)
+	return strings.HasSuffix(object.GroupKind().Group, ".fluxcd.io") || IsGitOpsObject(object)
 }
 
 // ownSource is the name and the namespace of what "flux bootstrap" creates.
@@ -40,9 +40,9 @@ func referent(holder *manifest.Object, block manifest.Path, kind schema.GroupKin
 }
 
 // destinationOf is empty for the cluster that the controller runs on.
-func destinationOf(definer *manifest.Object) string {
-	named := definer.Text(spec("destination", "name")) + definer.Text(spec("destination", "server")) +
-		definer.Text(spec("kubeConfig", "secretRef", "name")) + definer.Text(spec("kubeConfig", "configMapRef", "name"))
+func destinationOf(gitOpsObject *manifest.Object) string {
+	named := gitOpsObject.Text(spec("destination", "name")) + gitOpsObject.Text(spec("destination", "server")) +
+		gitOpsObject.Text(spec("kubeConfig", "secretRef", "name")) + gitOpsObject.Text(spec("kubeConfig", "configMapRef", "name"))
 	if named == "in-cluster" || strings.HasPrefix(named, "https://kubernetes.default.svc") {
 		return ""
 	}

@@ -15,13 +15,13 @@ import (
 
 // kustomization renders as Flux's kustomize-controller does.
 func (r *render) kustomization(ctx context.Context) error {
-	r.subject, r.Namespace = spec("path"), r.Definer.Text(spec("targetNamespace"))
+	r.subject, r.Namespace = spec("path"), r.GitOpsObject.Text(spec("targetNamespace"))
 	variables := r.variables()
-	t, err := r.fluxTree(ctx, r.Definer, spec("sourceRef"))
+	t, err := r.fluxTree(ctx, r.GitOpsObject, spec("sourceRef"))
 	if err != nil || r.isBlocked {
 		return err
 	}
-	if r.Path, err = r.locate(t, r.Definer, r.subject, r.Definer.Text(r.subject)); err != nil {
+	if r.Path, err = r.locate(t, r.GitOpsObject, r.subject, r.GitOpsObject.Text(r.subject)); err != nil {
 		return err
 	}
 	e := r.newEdit()
@@ -41,7 +41,7 @@ func (r *render) kustomization(ctx context.Context) error {
 	}
 	r.substitute(variables)
 	r.addCommonMetadata()
-	r.refuseHomeless()
+	r.refuseWithoutNamespace()
 	r.refuseEncrypted()
 	return nil
 }
@@ -62,16 +62,16 @@ func resourcesIn(t tree, folder string) (resources []any, err error) {
 	return resources, err
 }
 
-// refuseHomeless reports the objects without a namespace. Flux, unlike kubectl, has no default one.
-func (r *render) refuseHomeless() {
+// refuseWithoutNamespace reports the objects without a namespace. Flux, unlike kubectl, has no default one.
+func (r *render) refuseWithoutNamespace() {
 	r.Objects = slices.DeleteFunc(r.Objects, func(object *manifest.Object) bool {
 		resource, _ := r.options.Server.Resource(object.GroupKind())
 		if object.GetNamespace() != "" || !resource.Namespaced && !isOfController(object) {
 			return false
 		}
 		r.leaveOut(apiserver.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).
-			WithRelated(r.Definer.Locate(r.subject, manifest.AtKey).Location, "%s applies it", r.Definer).
-			WithFix("set metadata.namespace, or targetNamespace in %s", r.Definer))
+			WithRelated(r.GitOpsObject.Locate(r.subject, manifest.AtKey).Location, "%s applies it", r.GitOpsObject).
+			WithFix("set metadata.namespace, or targetNamespace in %s", r.GitOpsObject))
 		return true
 	})
 }
@@ -81,10 +81,10 @@ func (r *render) refuseEncrypted() {
 	i := slices.IndexFunc(r.Objects, func(object *manifest.Object) bool {
 		return object.GroupKind() == kube.Secret && object.Has(manifest.Field("sops", "mac"))
 	})
-	if i < 0 || r.Definer.Has(spec("decryption")) {
+	if i < 0 || r.GitOpsObject.Has(spec("decryption")) {
 		return
 	}
-	found := apiserver.MissingField.AtKey(r.Definer, spec(), "%s fails: %s is encrypted with sops, and it has no spec.decryption", r.Definer, r.Objects[i]).
+	found := apiserver.MissingField.AtKey(r.GitOpsObject, spec(), "%s fails: %s is encrypted with sops, and it has no spec.decryption", r.GitOpsObject, r.Objects[i]).
 		WithRelated(simulate.Where(r.Objects[i]), "the Secret is here").
 		WithFix("add decryption: {provider: sops, secretRef: {name: ...}}")
 	if !r.root.isBootstrap || r.parent == nil {

@@ -25,23 +25,23 @@ name in it, or reads the cluster. It is a warning where a part could not be rend
 
 func (u *Unit) dependencies() []reference {
 	var needed []reference
-	for item := range u.Definer.Items(spec("dependsOn")) {
-		if !u.Definer.Has(item.Child("kind")) {
-			needed = append(needed, reference{u.Definer, item.Child("name"), address{u.home, referent(u.Definer, item, u.Definer.GroupKind())}})
+	for item := range u.GitOpsObject.Items(spec("dependsOn")) {
+		if !u.GitOpsObject.Has(item.Child("kind")) {
+			needed = append(needed, reference{u.GitOpsObject, item.Child("name"), address{u.home, referent(u.GitOpsObject, item, u.GitOpsObject.GroupKind())}})
 		}
 	}
 	return needed
 }
 
-func (c *Cluster) missingReferences(u *Unit, around simulate.Surroundings) []finding.Finding {
+func (c *Cluster) missingReferences(u *Unit, env simulate.Environment) []finding.Finding {
 	var findings []finding.Finding
 	for _, needed := range u.dependencies() {
-		if _, presence := c.expansion.viewOf(u.home).Get(needed.to.Key); c.expansion.lookUp(needed.to) == nil && presence != cluster.Present && !around.Provides(needed.to.Key) {
-			findings = append(findings, c.weigh(MissingDependency.At(needed.holder, needed.field, "%s waits without end: it depends on %s, which does not exist", u.Definer, needed.to.Key), needed))
+		if _, presence := c.expansion.viewOf(u.home).Get(needed.to.Key); c.expansion.lookUp(needed.to) == nil && presence != cluster.Present && !env.Provides(needed.to.Key) {
+			findings = append(findings, c.weigh(MissingDependency.At(needed.holder, needed.field, "%s waits without end: it depends on %s, which does not exist", u.GitOpsObject, needed.to.Key), needed))
 		}
 	}
 	for _, needed := range u.missing {
-		if c.expansion.lookUp(needed.to) != nil || around.Provides(needed.to.Key) {
+		if c.expansion.lookUp(needed.to) != nil || env.Provides(needed.to.Key) {
 			findings = append(findings, notAtHand(needed))
 			continue
 		}
@@ -99,7 +99,7 @@ func (e *expansion) nearMiss(at address) string {
 }
 
 // misspeltNamespaces warns where the cluster is not known, and the repository creates a namespace of nearly that name.
-func (c *Cluster) misspeltNamespaces(install *simulate.Install, around simulate.Surroundings) []finding.Finding {
+func (c *Cluster) misspeltNamespaces(install *simulate.Install, env simulate.Environment) []finding.Finding {
 	var findings []finding.Finding
 	isSeen := map[string]bool{"": true}
 	for _, object := range install.Objects {
@@ -108,10 +108,10 @@ func (c *Cluster) misspeltNamespaces(install *simulate.Install, around simulate.
 			continue
 		}
 		isSeen[key.Name] = true
-		if _, presence := c.View.Get(key); presence != cluster.Unknown || around.Provides(key) {
+		if _, presence := c.View.Get(key); presence != cluster.Unknown || env.Provides(key) {
 			continue
 		}
-		if likely, isNear := suggest.Closest(key.Name, manifest.Names(around.Neighbours.List(kube.Namespace, ""))); isNear {
+		if likely, isNear := suggest.Closest(key.Name, manifest.Names(env.Neighbours.List(kube.Namespace, ""))); isNear {
 			findings = append(findings, simulate.MissingNamespace.At(object, manifest.Field("metadata", "namespace"), "%s goes into the namespace %q, which the repository does not create", object, key.Name).
 				As(finding.Warning).WithFix("did you mean %s?", likely))
 		}

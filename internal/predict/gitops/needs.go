@@ -42,5 +42,5 @@ func Needs(object *manifest.Object) []Need {
 	return needs
 }
 
-// IsAtHome reports whether a definer's objects go to the cluster that it lies in.
-func IsAtHome(definer *manifest.Object) bool { return destinationOf(definer) == "" }
+// IsAtHome reports whether a GitOps object's objects go to the cluster that it lies in.
+func IsAtHome(gitOpsObject *manifest.Object) bool { return destinationOf(gitOpsObject) == "" }

@@ -44,7 +44,7 @@ func (e *expansion) graph() graph {
 		if u.parent == nil {
 			continue
 		}
-		if g[applied] = append(g[applied], milestone{u.parent, false}); u.parent.waitsFor(u.Definer) {
+		if g[applied] = append(g[applied], milestone{u.parent, false}); u.parent.waitsFor(u.GitOpsObject) {
 			g[milestone{u.parent, true}] = append(g[milestone{u.parent, true}], ready)
 		}
 	}
@@ -52,8 +52,8 @@ func (e *expansion) graph() graph {
 }
 
 func (u *Unit) waitsFor(held *manifest.Object) bool {
-	return u.Definer.IsTrue(spec("wait")) || slices.ContainsFunc(slices.Collect(u.Definer.Items(spec("healthChecks"))), func(item manifest.Path) bool {
-		return referent(u.Definer, item, held.GroupKind()) == held.Key()
+	return u.GitOpsObject.IsTrue(spec("wait")) || slices.ContainsFunc(slices.Collect(u.GitOpsObject.Items(spec("healthChecks"))), func(item manifest.Path) bool {
+		return referent(u.GitOpsObject, item, held.GroupKind()) == held.Key()
 	})
 }
 
@@ -82,7 +82,7 @@ func (g graph) way(from, to milestone) []*Unit {
 func describe(way []*Unit) string {
 	names := make([]string, len(way))
 	for i, u := range way {
-		names[i] = u.Definer.GetName()
+		names[i] = u.GitOpsObject.GetName()
 	}
 	return strings.Join(names, " → ")
 }
@@ -109,39 +109,39 @@ func (g graph) cycleAt(u *Unit) []finding.Finding {
 	if way == nil || u.dependencyOn(way[1]) == nil {
 		return nil
 	}
-	found := DependencyCycle.At(u.Definer, u.dependencyOn(way[1]), "%s is never applied: it waits for itself, through %s", u.Definer, describe(way)).WithFix("remove one of these dependencies")
+	found := DependencyCycle.At(u.GitOpsObject, u.dependencyOn(way[1]), "%s is never applied: it waits for itself, through %s", u.GitOpsObject, describe(way)).WithFix("remove one of these dependencies")
 	for i, member := range way[1 : len(way)-1] {
 		field := member.dependencyOn(way[i+2])
-		if field != nil && member.Definer.String() > u.Definer.String() {
+		if field != nil && member.GitOpsObject.String() > u.GitOpsObject.String() {
 			return nil
 		} else if field == nil {
 			field = spec("wait")
 		}
-		found = found.WithRelated(member.Definer.Locate(field, manifest.AtValue).Location, "%s waits for %s", member.Definer, way[i+2].Definer.GetName())
+		found = found.WithRelated(member.GitOpsObject.Locate(field, manifest.AtValue).Location, "%s waits for %s", member.GitOpsObject, way[i+2].GitOpsObject.GetName())
 	}
 	return []finding.Finding{found}
 }
 
 // lateDefinitions finds the resources whose CRD comes only once their own unit has been applied. Any other order settles, since controllers retry.
-func (c *Cluster) lateDefinitions(g graph, index int, installs []*simulate.Install, around simulate.Surroundings, hasBase bool) []finding.Finding {
+func (c *Cluster) lateDefinitions(g graph, index int, installs []*simulate.Install, env simulate.Environment, hasBase bool) []finding.Finding {
 	u := c.Units[index]
 	var findings []finding.Finding
 	isSeen := map[*manifest.Object]bool{}
 	for _, object := range installs[index].Objects {
-		resource, _ := around.Server.Resource(object.GroupKind())
+		resource, _ := env.Server.Resource(object.GroupKind())
 		if resource.Definition == nil || isSeen[resource.Definition.Object] || isOfController(object) || u.skipsDryRun(object) {
 			continue
 		}
 		crd := resource.Definition.Object
 		isSeen[crd] = true
 		way := c.waitOfBringers(g, u, crd, installs)
-		_, presence := around.Cluster.Get(crd.Key())
+		_, presence := env.Cluster.Get(crd.Key())
 		if way == nil || presence == cluster.Present {
 			continue
 		}
-		found := simulate.CRDTooLate.At(object, manifest.Field("kind"), "%s is never applied: its CRD comes with %s, which waits for %s, which holds this object", object, way[0].Definer, u.Definer).
-			WithRelated(way[0].Definer.Locate(way[0].subject, manifest.AtKey).Location, "it waits through %s", describe(way)).
-			WithFix("move it to an install of its own, which comes after %s", way[0].Definer.GetName())
+		found := simulate.CRDTooLate.At(object, manifest.Field("kind"), "%s is never applied: its CRD comes with %s, which waits for %s, which holds this object", object, way[0].GitOpsObject, u.GitOpsObject).
+			WithRelated(way[0].GitOpsObject.Locate(way[0].subject, manifest.AtKey).Location, "it waits through %s", describe(way)).
+			WithFix("move it to an install of its own, which comes after %s", way[0].GitOpsObject.GetName())
 		if presence == cluster.Unknown && !hasBase {
 			found = found.Doubted("this does not happen if the cluster has it already")
 		}

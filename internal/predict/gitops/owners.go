@@ -40,13 +40,13 @@ func (c *Cluster) twoOwners(installs []*simulate.Install) []finding.Finding {
 			}
 			isEqual, isShareable := reflect.DeepEqual(earlier.object.Object, object.Object), object.GroupKind() == kube.Namespace || object.GroupKind() == kube.CRD
 			if pair := [2]*Unit{earlier.unit, u}; earlier.unit != u && !isReported[pair] && (!isEqual || !isShareable) {
-				found := TwoOwners.At(object, manifest.Field("metadata", "name"), "%s belongs to both %s and %s, which undo each other's changes", object, earlier.unit.Definer, u.Definer).
-					WithRelated(simulate.Where(earlier.object), "%s has it from here", earlier.unit.Definer.GetName()).
+				found := TwoOwners.At(object, manifest.Field("metadata", "name"), "%s belongs to both %s and %s, which undo each other's changes", object, earlier.unit.GitOpsObject, u.GitOpsObject).
+					WithRelated(simulate.Where(earlier.object), "%s has it from here", earlier.unit.GitOpsObject.GetName()).
 					WithFix("leave it, and any other object that they share, to one of the two")
 				if isEqual || isShareable || u.lacksValues || earlier.unit.lacksValues {
 					found = found.As(finding.Warning)
-				} else if a, b := earlier.unit.seed(), u.seed(); a != b && a.holdsDefiners() && b.holdsDefiners() {
-					found = found.Doubted("if %s and %s are for different clusters, give each a folder of its own", a.Definer, b.Definer)
+				} else if a, b := earlier.unit.seed(), u.seed(); a != b && a.holdsGitOpsObjects() && b.holdsGitOpsObjects() {
+					found = found.Doubted("if %s and %s are for different clusters, give each a folder of its own", a.GitOpsObject, b.GitOpsObject)
 				}
 				isReported[pair], findings = true, append(findings, c.expansion.relocate(u, found))
 			}
@@ -62,6 +62,6 @@ func (u *Unit) seed() *Unit {
 	return u.parent.seed()
 }
 
-func (u *Unit) holdsDefiners() bool {
-	return u.Definer.GroupKind() != kube.ApplicationSet && slices.ContainsFunc(u.Objects, IsDefiner)
+func (u *Unit) holdsGitOpsObjects() bool {
+	return u.GitOpsObject.GroupKind() != kube.ApplicationSet && slices.ContainsFunc(u.Objects, IsGitOpsObject)
 }

@@ -1,7 +1,7 @@
 // Package gitops renders what Flux and Argo CD would deploy from a repository, cluster by cluster.
 //
-// A definer is an object of which a controller makes an install, and a unit is that install. A root is where
-// a cluster's definers start: Flux's own folder, or definers that no other one reaches.
+// A gitOpsObject is an object of which a controller makes an install, and a unit is that install. A root is where
+// a cluster's GitOps objects start: Flux's own folder, or GitOps objects that no other one reaches.
 package gitops
 
 import (
@@ -41,8 +41,8 @@ type Plan struct {
 	Rest []*source.Install
 
 	options Options
-	// around are the objects of all paths, which a root that is not whole may rely on.
-	around  cluster.Set
+	// env are the objects of all paths, which a root that is not whole may rely on.
+	env     cluster.Set
 	ignored memo.Map[string, []gitignore.Pattern]
 
 	mutex sync.Mutex
@@ -51,7 +51,7 @@ type Plan struct {
 	copies  map[string]string
 }
 
-// Make follows the definers among some installs.
+// Make follows the GitOps objects among some installs.
 func Make(ctx context.Context, installs []*source.Install, options Options) (*Plan, error) {
 	p := &Plan{Rest: installs, options: options, copies: map[string]string{}}
 	roots := rootsOf(installs, options.Checkout)
@@ -69,7 +69,7 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 			isLocal[object.Key()] = object.GroupKind() == kube.ConfigMap
 		}
 	}
-	p.around = cluster.NewSet(slices.DeleteFunc(objects, func(object *manifest.Object) bool { return isLocal[object.Key()] }))
+	p.env = cluster.NewSet(slices.DeleteFunc(objects, func(object *manifest.Object) bool { return isLocal[object.Key()] }))
 	p.chooseViews(roots)
 
 	var made []*expansion
@@ -168,7 +168,7 @@ func (p *Plan) relocate(u *Unit, found finding.Finding) finding.Finding {
 		found, at = found.WithRelated(at, "the line in what was fetched"), manifest.Location{}
 	}
 	for ; u != nil && (at.File == "" || p.isElsewhere(at.File)); u = u.parent {
-		at = u.Definer.Locate(u.subject, manifest.AtKey).Location
+		at = u.GitOpsObject.Locate(u.subject, manifest.AtKey).Location
 		at.File = p.original(at.File)
 	}
 	found.Location = at

@@ -33,9 +33,9 @@ func (c *Cluster) Pruned(before *Cluster, installs []*simulate.Install, now clus
 	var removals []Removal
 	causes := map[manifest.Key]manifest.Location{}
 	for i, u := range before.Units {
-		at, isRemoved := causes[u.Definer.Key()]
+		at, isRemoved := causes[u.GitOpsObject.Key()]
 		if next := current[u.address()]; next != nil && !next.Incomplete && next.pin == "" && next.prunes() {
-			at = next.Definer.Locate(next.subject, manifest.AtKey).Location
+			at = next.GitOpsObject.Locate(next.subject, manifest.AtKey).Location
 			at.File = c.expansion.original(at.File)
 		} else if next != nil || !isRemoved || !u.cleansUp() {
 			continue
@@ -58,27 +58,27 @@ func Dropped(before *simulate.Install, now cluster.Set, at manifest.Location) []
 	return removals
 }
 
-// prunes reports whether a controller deletes what its definer no longer holds.
+// prunes reports whether a controller deletes what its GitOps object no longer holds.
 func (u *Unit) prunes() bool {
-	switch u.Definer.GroupKind() {
+	switch u.GitOpsObject.GroupKind() {
 	case kube.FluxRelease:
 		return true
 	case kube.ApplicationSet:
-		return !strings.HasPrefix(u.Definer.Text(spec("syncPolicy", "applicationsSync")), "create-")
+		return !strings.HasPrefix(u.GitOpsObject.Text(spec("syncPolicy", "applicationsSync")), "create-")
 	}
-	return u.Definer.IsTrue(spec("prune")) || u.Definer.IsTrue(spec("syncPolicy", "automated", "prune"))
+	return u.GitOpsObject.IsTrue(spec("prune")) || u.GitOpsObject.IsTrue(spec("syncPolicy", "automated", "prune"))
 }
 
-// cleansUp reports whether the objects go with their definer.
+// cleansUp reports whether the objects go with their GitOps object.
 func (u *Unit) cleansUp() bool {
-	if u.Definer.GroupKind() != kube.Application {
-		policy := u.Definer.Text(spec("deletionPolicy"))
+	if u.GitOpsObject.GroupKind() != kube.Application {
+		policy := u.GitOpsObject.Text(spec("deletionPolicy"))
 		return policy == "Delete" || policy != "Orphan" && u.prunes()
 	}
-	if u.parent != nil && u.parent.Definer.GroupKind() == kube.ApplicationSet {
-		return !u.parent.Definer.IsTrue(spec("syncPolicy", "preserveResourcesOnDeletion"))
+	if u.parent != nil && u.parent.GitOpsObject.GroupKind() == kube.ApplicationSet {
+		return !u.parent.GitOpsObject.IsTrue(spec("syncPolicy", "preserveResourcesOnDeletion"))
 	}
-	return slices.ContainsFunc(u.Definer.GetFinalizers(), func(name string) bool { return strings.HasPrefix(name, "resources-finalizer.argocd.argoproj.io") })
+	return slices.ContainsFunc(u.GitOpsObject.GetFinalizers(), func(name string) bool { return strings.HasPrefix(name, "resources-finalizer.argocd.argoproj.io") })
 }
 
 func isProtected(object *manifest.Object) bool {

@@ -30,7 +30,7 @@ type render struct {
 var errStopped = errors.New("the render has stopped")
 
 func (r *render) run(ctx context.Context) (err error) {
-	switch r.Definer.GroupKind() {
+	switch r.GitOpsObject.GroupKind() {
 	case kube.Kustomization:
 		err = r.kustomization(ctx)
 	case kube.FluxRelease:
@@ -41,7 +41,7 @@ func (r *render) run(ctx context.Context) (err error) {
 		err = r.applicationSet(ctx)
 	}
 	if err != nil && !errors.Is(err, errStopped) {
-		err = r.stop(finding.SourceUnavailable.AtKey(r.Definer, r.subject, "%s cannot be rendered: %s", r.Definer, finding.Brief(err.Error())).WithFix("correct what the message names"))
+		err = r.stop(finding.SourceUnavailable.AtKey(r.GitOpsObject, r.subject, "%s cannot be rendered: %s", r.GitOpsObject, finding.Brief(err.Error())).WithFix("correct what the message names"))
 	}
 	r.Incomplete = r.Incomplete || err != nil
 	return ctx.Err()
@@ -59,7 +59,7 @@ func (r *render) stop(why finding.Finding) error {
 
 // skip stops with a note.
 func (r *render) skip(field manifest.Path, format string, args ...any) error {
-	return r.stop(finding.NotChecked.AtKey(r.Definer, field, "what %s installs is not checked: %s", r.Definer, fmt.Sprintf(format, args...)))
+	return r.stop(finding.NotChecked.AtKey(r.GitOpsObject, field, "what %s installs is not checked: %s", r.GitOpsObject, fmt.Sprintf(format, args...)))
 }
 
 // find returns nil for an object that is nowhere. The cluster words that later, once it is known what else there is.
@@ -83,10 +83,10 @@ func (r *render) download(ctx context.Context, remote fetch.Remote, holder *mani
 	path, err := r.options.Source.Cache.Get(ctx, remote)
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		return "", r.stop(finding.NotChecked.AtKey(r.Definer, r.subject, "what %s installs is not checked: %s is not in the cache", r.Definer, remote).WithFix("add --fetch"))
+		return "", r.stop(finding.NotChecked.AtKey(r.GitOpsObject, r.subject, "what %s installs is not checked: %s is not in the cache", r.GitOpsObject, remote).WithFix("add --fetch"))
 	case err != nil:
 		place := holder.Locate(field, manifest.AtValue)
-		return "", r.stop(finding.DownloadFails(remote, err).About(r.Definer, nil).In(place))
+		return "", r.stop(finding.DownloadFails(remote, err).About(r.GitOpsObject, nil).In(place))
 	}
 	return path, nil
 }
@@ -94,7 +94,7 @@ func (r *render) download(ctx context.Context, remote fetch.Remote, holder *mani
 // addCommonMetadata sets the labels and annotations that Flux gives each object.
 func (r *render) addCommonMetadata() {
 	common := &manifest.Object{}
-	if common.Object = map[string]any{"metadata": r.Definer.Block(spec("commonMetadata"))}; len(common.GetLabels())+len(common.GetAnnotations()) == 0 {
+	if common.Object = map[string]any{"metadata": r.GitOpsObject.Block(spec("commonMetadata"))}; len(common.GetLabels())+len(common.GetAnnotations()) == 0 {
 		return
 	}
 	r.Objects = slices.Clone(r.Objects)
@@ -110,18 +110,18 @@ func (r *render) addCommonMetadata() {
 	}
 }
 
-// changedBy leads from the fields in which an object has changed to a field of the definer.
+// changedBy leads from the fields in which an object has changed to a field of the GitOps object.
 func (r *render) changedBy(cause manifest.Path, before, after *manifest.Object) *manifest.Object {
 	after.Origin = manifest.Tracer(func(field manifest.Path, part manifest.Part) manifest.Place {
 		was, wasSet := field.In(before.Object)
 		switch is, isSet := field.In(after.Object); is.(type) {
 		case map[string]any, []any:
 			if !wasSet {
-				return r.Definer.Locate(cause, manifest.AtKey)
+				return r.GitOpsObject.Locate(cause, manifest.AtKey)
 			}
 		default:
 			if isSet && is != was {
-				return r.Definer.Locate(cause, manifest.AtKey)
+				return r.GitOpsObject.Locate(cause, manifest.AtKey)
 			}
 		}
 		return before.Locate(field, part)
@@ -129,20 +129,20 @@ func (r *render) changedBy(cause manifest.Path, before, after *manifest.Object) 
 	return after
 }
 
-// An edit gathers fields of a definer under the keys of a kustomization.
+// An edit gathers fields of a GitOps object under the keys of a kustomization.
 type edit struct {
 	*manifest.Object
-	definer *manifest.Object
-	from    map[string]manifest.Path
+	gitOpsObject *manifest.Object
+	from         map[string]manifest.Path
 }
 
 func (r *render) newEdit() edit {
-	e := edit{&manifest.Object{}, r.Definer, map[string]manifest.Path{}}
+	e := edit{&manifest.Object{}, r.GitOpsObject, map[string]manifest.Path{}}
 	e.Object.Object, e.Origin = map[string]any{}, manifest.Tracer(func(field manifest.Path, part manifest.Part) manifest.Place {
 		if len(field) == 0 || e.from[field[0].Key] == nil {
-			return r.Definer.Locate(r.subject, manifest.AtKey)
+			return r.GitOpsObject.Locate(r.subject, manifest.AtKey)
 		}
-		return r.Definer.Locate(e.from[field[0].Key].Join(field[1:]), part)
+		return r.GitOpsObject.Locate(e.from[field[0].Key].Join(field[1:]), part)
 	})
 	return e
 }
@@ -150,7 +150,7 @@ func (r *render) newEdit() edit {
 // take copies the fields of a block that have the same name in a kustomization.
 func (e edit) take(block manifest.Path, keys ...string) {
 	for _, key := range keys {
-		value, _ := block.Child(key).In(e.definer.Object)
+		value, _ := block.Child(key).In(e.gitOpsObject.Object)
 		e.set(key, value, block.Child(key))
 	}
 }
@@ -164,8 +164,8 @@ func (e edit) set(key string, value any, from manifest.Path) {
 // takeComponents may leave out those that a folder lacks.
 func (e edit) takeComponents(block manifest.Path, folder string) {
 	var components []any
-	for item := range e.definer.Items(block.Child("components")) {
-		if name := e.definer.Text(item); !e.definer.IsTrue(block.Child("ignoreMissingComponents")) || bounds.Exists(folder+"/"+name) {
+	for item := range e.gitOpsObject.Items(block.Child("components")) {
+		if name := e.gitOpsObject.Text(item); !e.gitOpsObject.IsTrue(block.Child("ignoreMissingComponents")) || bounds.Exists(folder+"/"+name) {
 			components = append(components, name)
 		}
 	}

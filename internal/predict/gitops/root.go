@@ -14,7 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
 
-// A root is a group of definers that may be the start of a cluster.
+// A root is a group of GitOps objects that may be the start of a cluster.
 type root struct {
 	name  string
 	seeds []*manifest.Object
@@ -55,7 +55,7 @@ func rootsOf(installs []*source.Install, checkout func() Checkout) []*root {
 			if byFolder[folder] == nil {
 				folders = append(folders, folder)
 			}
-			if byFolder[folder] = append(byFolder[folder], object); IsDefiner(object) {
+			if byFolder[folder] = append(byFolder[folder], object); IsGitOpsObject(object) {
 				files[folder] = append(files[folder], bounds.Identity(file))
 			}
 		}
@@ -84,7 +84,7 @@ var bootstrapKey = kube.Key(kube.Kustomization, ownSource, ownSource)
 func rootAt(folder string, objects []*manifest.Object, files []string, checkout func() Checkout) *root {
 	r := &root{beside: objects, files: files}
 	for _, object := range objects {
-		if IsDefiner(object) {
+		if IsGitOpsObject(object) {
 			r.seeds = append(r.seeds, object)
 		}
 	}
@@ -118,8 +118,8 @@ func bootstrapOf(folder, file string) *manifest.Object {
 	return seed
 }
 
-func pathOf(definer *manifest.Object) string {
-	return path.Clean("./" + definer.Text(spec("path")) + definer.Text(spec("source", "path")))
+func pathOf(gitOpsObject *manifest.Object) string {
+	return path.Clean("./" + gitOpsObject.Text(spec("path")) + gitOpsObject.Text(spec("source", "path")))
 }
 
 // chooseViews gives a running cluster to the roots that it syncs or, if it syncs none, to the one that is meant for it.

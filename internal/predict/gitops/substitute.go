@@ -40,12 +40,12 @@ type variables struct {
 func (r *render) variables() variables {
 	// A parent that is not seen may patch more sources in.
 	v := variables{values: map[string]string{}, areOpen: !r.root.isBootstrap && r.options.Checkout().HasMore}
-	for item := range r.Definer.Items(spec("postBuild", "substituteFrom")) {
-		key := referent(r.Definer, item, kube.ConfigMap)
-		holder := r.find(r.Definer, item, key, forAll)
+	for item := range r.GitOpsObject.Items(spec("postBuild", "substituteFrom")) {
+		key := referent(r.GitOpsObject, item, kube.ConfigMap)
+		holder := r.find(r.GitOpsObject, item, key, forAll)
 		if holder == nil {
-			if v.areOpen = true; r.Definer.IsTrue(item.Child("optional")) {
-				r.Findings = append(r.Findings, notAtHand(reference{r.Definer, item.Child("name"), address{r.home, key}}))
+			if v.areOpen = true; r.GitOpsObject.IsTrue(item.Child("optional")) {
+				r.Findings = append(r.Findings, notAtHand(reference{r.GitOpsObject, item.Child("name"), address{r.home, key}}))
 			}
 			continue
 		}
@@ -55,11 +55,11 @@ func (r *render) variables() variables {
 			}
 		}
 	}
-	for name := range r.Definer.Block(spec("postBuild", "substitute")) {
+	for name := range r.GitOpsObject.Block(spec("postBuild", "substitute")) {
 		field := spec("postBuild", "substitute", name)
-		value, _ := field.In(r.Definer.Object)
+		value, _ := field.In(r.GitOpsObject.Object)
 		if _, isText := value.(string); !isText {
-			r.leaveOut(apiserver.WrongType.At(r.Definer, field, "%s is refused: %s must be a string", r.Definer, field).WithFix("put it in quotes"))
+			r.leaveOut(apiserver.WrongType.At(r.GitOpsObject, field, "%s is refused: %s must be a string", r.GitOpsObject, field).WithFix("put it in quotes"))
 			value = standIn
 		}
 		v.values[name], _ = value.(string)
@@ -74,7 +74,7 @@ func isSecret(holder *manifest.Object) bool {
 const substitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
 
 func (r *render) substitute(v variables) {
-	if len(v.values) == 0 && !v.areOpen && r.Definer.Text(spec("postBuild", "substituteStrategy")) != "Always" {
+	if len(v.values) == 0 && !v.areOpen && r.GitOpsObject.Text(spec("postBuild", "substituteStrategy")) != "Always" {
 		return
 	}
 	isReported := map[string]bool{}
@@ -149,7 +149,7 @@ func (r *render) unset(object *manifest.Object, name string, v variables, isSure
 		shown, placeholder = "in "+field.String(), "NAME" // it may be a part of a password
 	}
 	found := UnsetVariable.At(object, field, "nothing sets the variable %s, so Flux puts nothing in its place in %s", shown, object).
-		WithRelated(r.Definer.Locate(spec("postBuild"), manifest.AtKey).Location, "%s sets its variables here", r.Definer).
+		WithRelated(r.GitOpsObject.Locate(spec("postBuild"), manifest.AtKey).Location, "%s sets its variables here", r.GitOpsObject).
 		WithFix("set it, give it a default as in ${%s:=...}, or %s", placeholder, escapeFix)
 	if likely, isNear := suggest.Closest(name, slices.Values(slices.Sorted(maps.Keys(v.values)))); isNear {
 		found = found.WithFix("did you mean %s?", likely)

@@ -14,15 +14,15 @@ import (
 	"github.com/berth-dev/berth/internal/source"
 )
 
-// A Unit is the install of one definer. It is incomplete and empty if that cannot be rendered.
+// A Unit is the install of one GitOps object. It is incomplete and empty if that cannot be rendered.
 type Unit struct {
 	*source.Install
-	Definer *manifest.Object
+	GitOpsObject *manifest.Object
 
-	// parent holds the definer, which lies in the cluster home. The objects go to the cluster destination.
+	// parent holds the GitOps object, which lies in the cluster home. The objects go to the cluster destination.
 	parent            *Unit
 	home, destination string
-	// subject is the field of the definer that names what is installed.
+	// subject is the field of the GitOps object that names what is installed.
 	subject manifest.Path
 	missing []reference
 	// lacksValues means that a chart was rendered without some of its values, and hasStandIns that variables are not known.
@@ -40,9 +40,9 @@ type reference struct {
 	to     address
 }
 
-func newUnit(definer *manifest.Object, parent *Unit) *Unit {
-	u := &Unit{Install: &source.Install{Kind: source.Kustomization}, Definer: definer, parent: parent, home: parent.destinationOrHome(), subject: spec()}
-	u.destination, u.hasStandIns = cmp.Or(destinationOf(definer), u.home), definer.Find(nil, hasStandIn) != nil
+func newUnit(gitOpsObject *manifest.Object, parent *Unit) *Unit {
+	u := &Unit{Install: &source.Install{Kind: source.Kustomization}, GitOpsObject: gitOpsObject, parent: parent, home: parent.destinationOrHome(), subject: spec()}
+	u.destination, u.hasStandIns = cmp.Or(destinationOf(gitOpsObject), u.home), gitOpsObject.Find(nil, hasStandIn) != nil
 	if parent != nil {
 		u.pin = parent.pin
 	}
@@ -56,11 +56,11 @@ func (u *Unit) destinationOrHome() string {
 	return u.destination
 }
 
-func (u *Unit) address() address { return address{u.home, u.Definer.Key()} }
+func (u *Unit) address() address { return address{u.home, u.GitOpsObject.Key()} }
 
 // Place returns the install with the habits of its controller.
 func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
-	if u.Definer.GroupKind().Group == kube.Application.Group {
+	if u.GitOpsObject.GroupKind().Group == kube.Application.Group {
 		install := simulate.NewInstall(u.Install, simulate.ArgoCD, server)
 		if u.hasSyncOption("ServerSideApply=true") {
 			install.Modes, install.KeepsCopy = apiserver.ServerSide, false
@@ -70,14 +70,14 @@ func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
 		return install
 	}
 	install := simulate.NewInstall(u.Install, simulate.Flux, server)
-	install.TakesOver = !u.Definer.IsTrue(spec("install", "disableTakeOwnership"))
-	install.Recreates = u.Definer.IsTrue(spec("force"))
-	install.ReplacesCRDs = u.Definer.Text(spec("upgrade", "crds")) == "CreateReplace"
+	install.TakesOver = !u.GitOpsObject.IsTrue(spec("install", "disableTakeOwnership"))
+	install.Recreates = u.GitOpsObject.IsTrue(spec("force"))
+	install.ReplacesCRDs = u.GitOpsObject.Text(spec("upgrade", "crds")) == "CreateReplace"
 	return install
 }
 
 func (u *Unit) hasSyncOption(option string) bool {
-	return slices.Contains(u.Definer.Texts("spec.syncPolicy.syncOptions.*"), option)
+	return slices.Contains(u.GitOpsObject.Texts("spec.syncPolicy.syncOptions.*"), option)
 }
 
 func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, bool) {
@@ -86,7 +86,7 @@ func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, 
 
 // doubts reports whether a finding may come from what the render had to do without.
 func (u *Unit) doubts(found finding.Finding) bool {
-	if found.Object == u.Definer.Ref() && !hasStandIn(found.Message) {
+	if found.Object == u.GitOpsObject.Ref() && !hasStandIn(found.Message) {
 		return false
 	}
 	if u.hasStandIns {

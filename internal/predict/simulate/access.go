@@ -60,7 +60,7 @@ type Binding struct {
 }
 
 // BindingOf is false for an object that is no binding.
-func (s *Scene) BindingOf(object *manifest.Object) (Binding, bool) {
+func (s *Cluster) BindingOf(object *manifest.Object) (Binding, bool) {
 	var subjects []rbacv1.Subject
 	var role rbacv1.RoleRef
 	if object.GroupKind().Group != rbacv1.GroupName {
@@ -100,7 +100,7 @@ func (b Binding) Binds(account manifest.Key) bool {
 	})
 }
 
-// bindings are all of a scene, by whom they may bind.
+// bindings are all of a simulated cluster, by whom they may bind.
 type bindings struct {
 	toAccount map[manifest.Key][]Binding
 	toGroups  []Binding
@@ -108,14 +108,14 @@ type bindings struct {
 	isComplete, hasBroken bool
 }
 
-func (s *Scene) allBindings() *bindings {
+func (s *Cluster) allBindings() *bindings {
 	if s.bindings != nil {
 		return s.bindings
 	}
 	everywhere, areAllKnown := s.List(kube.ClusterRoleBinding, "")
 	local, areLocalKnown := s.List(kube.RoleBinding, "")
 	all, isSeen := &bindings{toAccount: map[manifest.Key][]Binding{}, isComplete: areAllKnown && areLocalKnown}, map[*manifest.Object]bool{}
-	for _, object := range slices.Concat(everywhere, local, s.around.Neighbours.List(kube.ClusterRoleBinding, ""), s.around.Neighbours.List(kube.RoleBinding, "")) {
+	for _, object := range slices.Concat(everywhere, local, s.env.Neighbours.List(kube.ClusterRoleBinding, ""), s.env.Neighbours.List(kube.RoleBinding, "")) {
 		binding, isBinding := s.BindingOf(object)
 		if all.hasBroken = all.hasBroken || s.refused[object]; !isBinding || isSeen[object] {
 			continue
@@ -138,14 +138,14 @@ func mayBeAccounts(subject rbacv1.Subject) bool {
 }
 
 // AccessOf resolves the bindings of an account. One that the install creates is taken to have no bindings from elsewhere.
-func (s *Scene) AccessOf(account manifest.Key) Access {
+func (s *Cluster) AccessOf(account manifest.Key) Access {
 	if access, isResolved := s.access[account]; isResolved {
 		return access
 	}
 	all := s.allBindings()
 	_, before := s.Before.Get(account)
 	isNew := before != cluster.Present && (s.Own(account) != nil || s.CreatesNamespace(account.Namespace))
-	access := Access{IsComplete: (all.isComplete || isNew) && !all.hasBroken && !s.mayMakeAnything && !s.homeless[account]}
+	access := Access{IsComplete: (all.isComplete || isNew) && !all.hasBroken && !s.mayMakeAnything && !s.assumedNamespace[account]}
 	for _, binding := range slices.Concat(all.toGroups, all.toAccount[account]) {
 		if binding.Binds(account) {
 			role, _ := s.Get(binding.Role)
@@ -158,7 +158,7 @@ func (s *Scene) AccessOf(account manifest.Key) Access {
 }
 
 // RulesOf returns the rules of a Role or ClusterRole.
-func (s *Scene) RulesOf(role *manifest.Object) []rbacv1.PolicyRule {
+func (s *Cluster) RulesOf(role *manifest.Object) []rbacv1.PolicyRule {
 	if stored := Stored[*rbacv1.Role](s, role); stored != nil {
 		return stored.Rules
 	}
@@ -168,7 +168,7 @@ func (s *Scene) RulesOf(role *manifest.Object) []rbacv1.PolicyRule {
 	return nil
 }
 
-func (s *Scene) grantsOf(role *manifest.Object, namespace string, seen map[*manifest.Object]bool) []Grant {
+func (s *Cluster) grantsOf(role *manifest.Object, namespace string, seen map[*manifest.Object]bool) []Grant {
 	if role == nil || seen[role] {
 		return nil
 	}

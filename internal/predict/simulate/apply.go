@@ -15,7 +15,7 @@ import (
 )
 
 // Apply submits each object of the install. It also counts those that there is nothing to judge by.
-func (s *Scene) Apply(ctx context.Context) (findings []finding.Finding, unchecked int) {
+func (s *Cluster) Apply(ctx context.Context) (findings []finding.Finding, unchecked int) {
 	findings = s.sourceFindings()
 	var oversized []*manifest.Object
 	for i, verdict := range parallel.Map(s.Objects, s.submit) {
@@ -29,7 +29,7 @@ func (s *Scene) Apply(ctx context.Context) (findings []finding.Finding, unchecke
 			findings = append(findings, found)
 		}
 		if verdict.workload != nil {
-			verdict.workload.IsSound, s.workloads[object] = !s.refused[object], verdict.workload
+			verdict.workload.IsValid, s.workloads[object] = !s.refused[object], verdict.workload
 		} else {
 			s.stored[object] = verdict.Stored
 		}
@@ -42,7 +42,7 @@ func (s *Scene) Apply(ctx context.Context) (findings []finding.Finding, unchecke
 }
 
 // sourceFindings weighs what was found while reading by who installs it.
-func (s *Scene) sourceFindings() []finding.Finding {
+func (s *Cluster) sourceFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, found := range s.Findings {
 		switch {
@@ -65,7 +65,7 @@ type submission struct {
 	mayBeTooLarge bool
 }
 
-func (s *Scene) submit(object *manifest.Object) submission {
+func (s *Cluster) submit(object *manifest.Object) submission {
 	next := submission{Verdict: s.verdictOn(object), mayBeTooLarge: mayBeTooLarge(object)}
 	if next.workload = newWorkload(object, next.Stored); next.workload != nil {
 		next.Stored = nil
@@ -73,7 +73,7 @@ func (s *Scene) submit(object *manifest.Object) submission {
 	return next
 }
 
-func (s *Scene) verdictOn(object *manifest.Object) apiserver.Verdict {
+func (s *Cluster) verdictOn(object *manifest.Object) apiserver.Verdict {
 	request := apiserver.Request{Object: object, Modes: s.Modes}
 	if s.isUpdated(object) {
 		request.Existing, _ = s.Before.Get(object.Key())
@@ -89,7 +89,7 @@ func (s *Scene) verdictOn(object *manifest.Object) apiserver.Verdict {
 }
 
 // report words a fault by what the installer makes of it.
-func (s *Scene) report(object *manifest.Object, fault apiserver.Fault) finding.Finding {
+func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding.Finding {
 	var found finding.Finding
 	switch {
 	case fault.Doubt != "":
@@ -113,7 +113,7 @@ func (s *Scene) report(object *manifest.Object, fault apiserver.Fault) finding.F
 }
 
 // weighKeptCRD qualifies a finding about a custom resource that was judged by the cluster's CRD, and not by the one in the chart's crds/.
-func (s *Scene) weighKeptCRD(object *manifest.Object, found finding.Finding) finding.Finding {
+func (s *Cluster) weighKeptCRD(object *manifest.Object, found finding.Finding) finding.Finding {
 	resource, _ := s.Server.Resource(object.GroupKind())
 	if resource.Definition == nil {
 		return found
@@ -130,7 +130,7 @@ func (s *Scene) weighKeptCRD(object *manifest.Object, found finding.Finding) fin
 }
 
 // isInstalled reports whether an earlier revision of this Helm release has an object.
-func (s *Scene) isInstalled(object *manifest.Object) bool {
+func (s *Cluster) isInstalled(object *manifest.Object) bool {
 	existing, _ := s.Before.Get(object.Key())
 	return existing != nil && s.Owns(existing)
 }

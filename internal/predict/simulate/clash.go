@@ -42,11 +42,11 @@ var CRDNameTaken = &finding.Rule{
 kind is not served.`,
 }
 
-func (s *Scene) clashes() []finding.Finding {
+func (s *Cluster) clashes() []finding.Finding {
 	return slices.Concat(s.duplicates(), s.takenNodePorts(), s.takenCRDNames())
 }
 
-func (s *Scene) duplicates() []finding.Finding {
+func (s *Cluster) duplicates() []finding.Finding {
 	if s.own.Len() == len(s.Objects) {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (s *Scene) duplicates() []finding.Finding {
 }
 
 // Rivals returns the function that finds the objects of a kind which have a claim too, and which an object of the install comes after.
-func Rivals[Claim comparable](s *Scene, kind schema.GroupKind, claimsOf func(*manifest.Object) []Claim) func(*manifest.Object, Claim) []*manifest.Object {
+func Rivals[Claim comparable](s *Cluster, kind schema.GroupKind, claimsOf func(*manifest.Object) []Claim) func(*manifest.Object, Claim) []*manifest.Object {
 	holders := sync.OnceValue(func() map[Claim][]*manifest.Object {
 		holders := map[Claim][]*manifest.Object{}
 		all, _ := s.List(kind, "")
@@ -94,7 +94,7 @@ func Rivals[Claim comparable](s *Scene, kind schema.GroupKind, claimsOf func(*ma
 	}
 }
 
-func (s *Scene) takenNodePorts() []finding.Finding {
+func (s *Cluster) takenNodePorts() []finding.Finding {
 	var findings []finding.Finding
 	rivalsFor := Rivals(s, kube.Service, s.nodePorts)
 	for _, object := range s.own.List(kube.Service, "") {
@@ -113,7 +113,7 @@ func (s *Scene) takenNodePorts() []finding.Finding {
 	return findings
 }
 
-func (s *Scene) nodePorts(object *manifest.Object) []int32 {
+func (s *Cluster) nodePorts(object *manifest.Object) []int32 {
 	var ports []int32
 	if service := Stored[*corev1.Service](s, object); service != nil && !s.refused[object] {
 		for _, port := range service.Spec.Ports {
@@ -125,7 +125,7 @@ func (s *Scene) nodePorts(object *manifest.Object) []int32 {
 
 var crdGroupField = manifest.Field("spec", "group")
 
-func (s *Scene) takenCRDNames() []finding.Finding {
+func (s *Cluster) takenCRDNames() []finding.Finding {
 	var findings []finding.Finding
 	rivalsFor := Rivals(s, kube.CRD, crdNames)
 	for _, crd := range s.own.List(kube.CRD, "") {

@@ -32,7 +32,7 @@ var CRDTooLate = &finding.Rule{
 on a second run. Helm never does, unless the CRD is in crds/ or the resource is a post-install hook.`,
 }
 
-func (s *Scene) definitionFindings() []finding.Finding {
+func (s *Cluster) definitionFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, members := range groupBy(s.Objects, (*manifest.Object).GroupKind) {
 		switch resource, isKnown := s.Server.Resource(members[0].GroupKind()); {
@@ -47,7 +47,7 @@ func (s *Scene) definitionFindings() []finding.Finding {
 	return findings
 }
 
-func (s *Scene) lacksDefinition(gvk schema.GroupVersionKind) bool {
+func (s *Cluster) lacksDefinition(gvk schema.GroupVersionKind) bool {
 	resource, _ := meta.UnsafeGuessKindToResource(gvk)
 	_, crd := s.Get(kube.Key(kube.CRD, "", resource.GroupResource().String()))
 	_, aggregated := s.Get(kube.Key(kube.APIService, "", gvk.Version+"."+gvk.Group))
@@ -60,7 +60,7 @@ func isLocal(view cluster.View, gvk schema.GroupVersionKind) bool {
 	return service != nil && service.Text(manifest.Field("spec", "service", "name")) == ""
 }
 
-func (s *Scene) lateDefinition(crd *manifest.Object, members []*manifest.Object) []finding.Finding {
+func (s *Cluster) lateDefinition(crd *manifest.Object, members []*manifest.Object) []finding.Finding {
 	if crd == nil {
 		return nil
 	}

@@ -57,8 +57,8 @@ that grants more than the user has. It needs --cluster.`,
 const parallelDryRuns = 8
 
 // dryRunFindings asks the cluster about each object that Berth has no quarrel with.
-func (s *Scene) dryRunFindings(ctx context.Context) []finding.Finding {
-	if s.around.DryRunner == nil {
+func (s *Cluster) dryRunFindings(ctx context.Context) []finding.Finding {
+	if s.env.DryRunner == nil {
 		return nil
 	}
 	refusals := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) *metav1.Status {
@@ -66,7 +66,7 @@ func (s *Scene) dryRunFindings(ctx context.Context) []finding.Finding {
 			return nil
 		}
 		_, presence := s.Before.Get(object.Key())
-		_, refusal := s.around.DryRunner.DryRun(ctx, object, presence == cluster.Present)
+		_, refusal := s.env.DryRunner.DryRun(ctx, object, presence == cluster.Present)
 		return refusal
 	})
 	var findings []finding.Finding
@@ -81,7 +81,7 @@ func (s *Scene) dryRunFindings(ctx context.Context) []finding.Finding {
 }
 
 // isBeyondDryRun reports whether a refusal may come from the dry run differing from the real thing.
-func (s *Scene) isBeyondDryRun(object *manifest.Object, refusal *metav1.Status) bool {
+func (s *Cluster) isBeyondDryRun(object *manifest.Object, refusal *metav1.Status) bool {
 	if hookInRefusal.MatchString(refusal.Message) || policyInRefusal.MatchString(refusal.Message) {
 		return false
 	}
@@ -97,13 +97,13 @@ func (s *Scene) isBeyondDryRun(object *manifest.Object, refusal *metav1.Status) 
 var (
 	hookInRefusal   = regexp.MustCompile(`(?s)(admission webhook|failed calling webhook) "([^"]+)"(?: denied the request)?:? ?(.*)`)
 	policyInRefusal = regexp.MustCompile(`(?s)ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)' denied request: (.*)`)
-	// judgedOffline are the refusals that the rehearsal knows better, since it sees the install as a whole.
+	// judgedOffline are the refusals that the simulation knows better, since it sees the install as a whole.
 	judgedOffline = regexp.MustCompile(`exceeded quota|failed quota|status unknown for quota|already allocated|does not support dry run|error looking up service account`)
 	saysAbsent    = regexp.MustCompile(`(?i)not found|not exist|n't exist|no such|not be found|missing`)
 )
 
 // explainRefusal words what the server says of an object, or of a pod of it.
-func (s *Scene) explainRefusal(refusal *metav1.Status, object, sent *manifest.Object, field manifest.Path, outcome string) []finding.Finding {
+func (s *Cluster) explainRefusal(refusal *metav1.Status, object, sent *manifest.Object, field manifest.Path, outcome string) []finding.Finding {
 	message := refusal.Message
 	if judgedOffline.MatchString(message) || s.awaitsInstall(message, object) {
 		return nil
@@ -141,11 +141,11 @@ func (s *Scene) explainRefusal(refusal *metav1.Status, object, sent *manifest.Ob
 	return []finding.Finding{RefusedByCluster.At(object, field, "%s %s: %s", object, outcome, said(generatedName.ReplaceAllString(message, ""))).WithFix("change what the message names, in the object or on the cluster")}
 }
 
-// generatedName is the random name of a rehearsed pod, which would make two reports differ.
+// generatedName is the random name of a simulated pod, which would make two reports differ.
 var generatedName = regexp.MustCompile(`^[Pp]ods? "[^"]*" is (forbidden|invalid): `)
 
 // awaitsInstall reports whether a message misses something that the install would bring.
-func (s *Scene) awaitsInstall(message string, subject *manifest.Object) bool {
+func (s *Cluster) awaitsInstall(message string, subject *manifest.Object) bool {
 	if strings.Contains(message, "violates PodSecurity") {
 		return s.Own(kube.Key(kube.Namespace, "", subject.GetNamespace())) != nil
 	}
@@ -163,7 +163,7 @@ func (s *Scene) awaitsInstall(message string, subject *manifest.Object) bool {
 }
 
 // hookNamed describes a hook of the cluster, and reports whether the install brings it or its Service anew.
-func (s *Scene) hookNamed(name string) (description string, isReplaced bool) {
+func (s *Cluster) hookNamed(name string) (description string, isReplaced bool) {
 	for _, hook := range webhook.All(s.Before) {
 		if service := hook.ClientConfig.Service; hook.Name == name {
 			return hook.String(), s.Own(hook.Configuration.Key()) != nil || service != nil && s.Own(kube.Key(kube.Service, service.Namespace, service.Name)) != nil

@@ -9,7 +9,7 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-// An index keeps a scene from going through all objects for each one. Its parts are made when they are first asked for.
+// An index keeps a simulated cluster from going through all objects for each one. Its parts are made when they are first asked for.
 type index struct {
 	lists       memo.Map[manifest.Key, listing]
 	workloadsIn memo.Map[string, workloadListing]
@@ -32,7 +32,7 @@ type workloadListing struct {
 	isComplete bool
 }
 
-func (s *Scene) indexOrder() {
+func (s *Cluster) indexOrder() {
 	if s.positions != nil {
 		return
 	}
@@ -44,19 +44,19 @@ func (s *Scene) indexOrder() {
 }
 
 // Position returns that of an object of the install, in the order of its installer.
-func (s *Scene) Position(object *manifest.Object) int {
+func (s *Cluster) Position(object *manifest.Object) int {
 	s.indexOrder()
 	return s.positions[object]
 }
 
 // FirstPosition returns that of the first object of the install with a key, of which there must be one.
-func (s *Scene) FirstPosition(key manifest.Key) int {
+func (s *Cluster) FirstPosition(key manifest.Key) int {
 	namesakes := s.Namesakes(key)
 	return s.Position(namesakes[slices.IndexFunc(namesakes, func(object *manifest.Object) bool { return object.GetNamespace() == key.Namespace })])
 }
 
 // OfKinds returns the objects of the install that are of some kinds, in their order.
-func (s *Scene) OfKinds(kinds ...schema.GroupKind) []*manifest.Object {
+func (s *Cluster) OfKinds(kinds ...schema.GroupKind) []*manifest.Object {
 	s.indexOrder()
 	var objects []*manifest.Object
 	for _, kind := range kinds {
@@ -69,12 +69,12 @@ func (s *Scene) OfKinds(kinds ...schema.GroupKind) []*manifest.Object {
 }
 
 // OwnIn returns the objects of the install of one kind in one namespace.
-func (s *Scene) OwnIn(kind schema.GroupKind, namespace string) []*manifest.Object {
+func (s *Cluster) OwnIn(kind schema.GroupKind, namespace string) []*manifest.Object {
 	return s.own.List(kind, namespace)
 }
 
 // Namesakes returns the objects of the install with the kind and the name of a key, in any namespace.
-func (s *Scene) Namesakes(key manifest.Key) []*manifest.Object {
+func (s *Cluster) Namesakes(key manifest.Key) []*manifest.Object {
 	return s.byName.Get(key.GroupKind, func() map[string][]*manifest.Object {
 		named := map[string][]*manifest.Object{}
 		for _, object := range s.OfKinds(key.GroupKind) {

@@ -19,26 +19,26 @@ type Install struct {
 	*source.Install
 	// Objects have their namespaces filled in.
 	Objects []*manifest.Object
-	Habits
+	InstallerOptions
 
 	installerIsAssumed bool
-	// homeless are the objects whose namespace is a guess: neither they nor the user name one.
-	homeless map[manifest.Key]bool
+	// assumedNamespace are the objects whose namespace is a guess: neither they nor the user name one.
+	assumedNamespace map[manifest.Key]bool
 }
 
 // NewInstall places what was read in its namespace. Without an installer, it assumes the usual one.
 func NewInstall(read *source.Install, installer Installer, server *apiserver.Server) *Install {
-	install := &Install{Install: read, installerIsAssumed: installer == "", homeless: map[manifest.Key]bool{}}
+	install := &Install{Install: read, installerIsAssumed: installer == "", assumedNamespace: map[manifest.Key]bool{}}
 	if read.Kind == source.Chart {
 		installer = cmp.Or(installer, Helm)
 	}
-	install.Habits = installer.habits(read.Kind == source.Chart)
+	install.InstallerOptions = installer.options(read.Kind == source.Chart)
 	for _, object := range read.Objects {
 		placed := object
 		switch resource, isKnown := server.Resource(object.GroupKind()); {
 		case isKnown && resource.Namespaced && object.GetNamespace() == "":
 			placed = withMetadata(object, "namespace", install.TargetNamespace())
-			install.homeless[placed.Key()] = read.Namespace == ""
+			install.assumedNamespace[placed.Key()] = read.Namespace == ""
 		case isKnown && !resource.Namespaced && object.GetNamespace() != "":
 			placed = withMetadata(object, "namespace", "")
 		}
@@ -66,8 +66,8 @@ func withMetadata(object *manifest.Object, key string, value any) *manifest.Obje
 // TargetNamespace is where the objects go that name no namespace.
 func (i *Install) TargetNamespace() string { return cmp.Or(i.Namespace, metav1.NamespaceDefault) }
 
-// IsHomeless reports whether the namespace of an object is only a guess.
-func (i *Install) IsHomeless(key manifest.Key) bool { return i.homeless[key] }
+// HasAssumedNamespace reports whether the namespace of an object is only a guess.
+func (i *Install) HasAssumedNamespace(key manifest.Key) bool { return i.assumedNamespace[key] }
 
 // Installed returns the objects that the install leaves on a cluster.
 func (i *Install) Installed() []*manifest.Object {

@@ -18,8 +18,8 @@ const (
 // Installers lists the installers.
 var Installers = []Installer{Kubectl, ServerSide, Helm, Flux, ArgoCD, Berth}
 
-// Habits are the ways in which installers differ.
-type Habits struct {
+// InstallerOptions are the ways in which installers differ.
+type InstallerOptions struct {
 	// Name is the installer in a sentence.
 	Name  string
 	Modes apiserver.Modes
@@ -45,22 +45,22 @@ type Habits struct {
 	TakesOver, ReplacesCRDs, Recreates bool
 }
 
-func (i Installer) habits(isChart bool) Habits {
+func (i Installer) options(isChart bool) InstallerOptions {
 	switch i {
 	case ServerSide:
-		return Habits{Name: "kubectl apply --server-side", Modes: apiserver.ServerSide, KeepsOrder: true}
+		return InstallerOptions{Name: "kubectl apply --server-side", Modes: apiserver.ServerSide, KeepsOrder: true}
 	case Helm:
-		return Habits{Name: "Helm", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, MayInstallOverCRDs: true, RunsHooks: true}
+		return InstallerOptions{Name: "Helm", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, MayInstallOverCRDs: true, RunsHooks: true}
 	case Flux:
 		if isChart {
-			return Habits{Name: "Flux", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, RunsHooks: true}
+			return InstallerOptions{Name: "Flux", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, RunsHooks: true}
 		}
-		return Habits{Name: "Flux", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsKustomize: true}
+		return InstallerOptions{Name: "Flux", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsKustomize: true}
 	case ArgoCD:
-		return Habits{Name: "Argo CD", Modes: apiserver.Lenient, WaitsForCRDs: true, KeepsCopy: true, RunsWaves: true}
+		return InstallerOptions{Name: "Argo CD", Modes: apiserver.Lenient, WaitsForCRDs: true, KeepsCopy: true, RunsWaves: true}
 	case Berth:
-		return Habits{Name: "Berth", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsHooks: isChart, IsBerth: true}
+		return InstallerOptions{Name: "Berth", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsHooks: isChart, IsBerth: true}
 	case Kubectl:
 	}
-	return Habits{Name: "kubectl apply", Modes: apiserver.Strict, KeepsOrder: true, KeepsCopy: true}
+	return InstallerOptions{Name: "kubectl apply", Modes: apiserver.Strict, KeepsOrder: true, KeepsCopy: true}
 }

@@ -27,7 +27,7 @@ the default limit that the LimitRange fills in is below it.`,
 }
 
 // limitRangeFindings also gives the applicant the defaults of the ranges.
-func (s *Scene) limitRangeFindings(a *applicant) []finding.Finding {
+func (s *Cluster) limitRangeFindings(a *pendingPod) []finding.Finding {
 	objects, _ := s.List(kube.LimitRange, a.GetNamespace())
 	var pod core.Pod
 	if len(objects) == 0 || coreconversion.Convert_v1_Pod_To_core_Pod(a.admitted.DeepCopy(), &pod, nil) != nil {
@@ -43,7 +43,7 @@ func (s *Scene) limitRangeFindings(a *applicant) []finding.Finding {
 	}
 	for _, object := range objects {
 		if err := limitranger.PodValidateLimitFunc(Stored[*corev1.LimitRange](s, object), &pod); err != nil && findings == nil {
-			findings = append(findings, OutsideLimitRange.At(a.Object, outlier(a, Stored[*corev1.LimitRange](s, object), &pod), "%s %s: %s refuses them: %s", a, a.MakesNoPods(), object, sorted(err)).
+			findings = append(findings, OutsideLimitRange.At(a.Object, outlier(a, Stored[*corev1.LimitRange](s, object), &pod), "%s %s: %s refuses them: %s", a, a.RefusalOutcome(), object, sorted(err)).
 				WithRelated(Where(object), "the LimitRange is here").
 				WithFix("set requests and limits within its bounds"))
 		}
@@ -71,14 +71,14 @@ func containerNamed(pod *core.Pod, name string) core.Container {
 	return core.Container{}
 }
 
-func defaultBelowRequest(a *applicant, limitRange *manifest.Object, defaulted *core.Pod) []finding.Finding {
+func defaultBelowRequest(a *pendingPod, limitRange *manifest.Object, defaulted *core.Pod) []finding.Finding {
 	var findings []finding.Finding
 	for container := range a.Containers() {
 		for _, name := range slices.Sorted(maps.Keys(container.Resources.Requests)) {
 			request := container.Resources.Requests[name]
 			if limit, isSet := containerNamed(defaulted, container.Name).Resources.Limits[core.ResourceName(name)]; isSet && request.Cmp(limit) > 0 {
 				findings = append(findings, OutsideLimitRange.At(a.Object, container.Field.Child("resources", "requests", string(name)),
-					"%s %s: the container %q requests %s of %s, and %s gives it a default limit of %s", a, a.MakesNoPods(), container.Name, &request, name, limitRange, &limit).
+					"%s %s: the container %q requests %s of %s, and %s gives it a default limit of %s", a, a.RefusalOutcome(), container.Name, &request, name, limitRange, &limit).
 					WithRelated(Where(limitRange), "the LimitRange is here").
 					WithFix("set a %s limit of at least %s on the container", name, &request))
 			}
@@ -88,7 +88,7 @@ func defaultBelowRequest(a *applicant, limitRange *manifest.Object, defaulted *c
 }
 
 // outlier returns the resources of the first container that is out of bounds on its own.
-func outlier(a *applicant, limitRange *corev1.LimitRange, pod *core.Pod) manifest.Path {
+func outlier(a *pendingPod, limitRange *corev1.LimitRange, pod *core.Pod) manifest.Path {
 	for container := range a.Containers() {
 		alone := &core.Pod{Spec: core.PodSpec{Containers: []core.Container{containerNamed(pod, container.Name)}}}
 		if err := limitranger.PodValidateLimitFunc(limitRange, alone); err != nil && strings.Contains(err.Error(), "per Container") {
@@ -99,7 +99,7 @@ func outlier(a *applicant, limitRange *corev1.LimitRange, pod *core.Pod) manifes
 }
 
 // claimRangeFindings judges the size of claims.
-func (s *Scene) claimRangeFindings(claim Claim) []finding.Finding {
+func (s *Cluster) claimRangeFindings(claim Claim) []finding.Finding {
 	var internal core.PersistentVolumeClaim
 	if coreconversion.Convert_v1_PersistentVolumeClaimSpec_To_core_PersistentVolumeClaimSpec(&claim.Spec, &internal.Spec, nil) != nil {
 		return nil

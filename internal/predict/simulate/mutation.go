@@ -39,13 +39,13 @@ sidecar that is injected as an init container is sound.`,
 }
 
 // probePod sends a pod to the cluster as a dry run. It returns what webhooks do to the pod, and any other refusal.
-func (s *Scene) probePod(ctx context.Context, a *applicant) (damage, refused []finding.Finding) {
-	if s.around.DryRunner == nil || s.denied[a.Object] {
+func (s *Cluster) probePod(ctx context.Context, a *pendingPod) (damage, refused []finding.Finding) {
+	if s.env.DryRunner == nil || s.denied[a.Object] {
 		return nil, nil
 	}
 	sent := s.sendable(a)
-	returned, refusal := s.around.DryRunner.DryRun(ctx, sent, false)
-	probe := &mutationProbe{Scene: s, applicant: a, request: webhook.NewRequest(s.Before, sent, "pods")}
+	returned, refusal := s.env.DryRunner.DryRun(ctx, sent, false)
+	probe := &mutationProbe{Cluster: s, pendingPod: a, request: webhook.NewRequest(s.Before, sent, "pods")}
 	switch {
 	case returned != nil:
 		if pod := Stored[*corev1.Pod](s, returned); pod != nil {
@@ -63,11 +63,11 @@ func (s *Scene) probePod(ctx context.Context, a *applicant) (damage, refused []f
 	}
 	// The cluster has run its webhooks, and still refuses.
 	a.mayChange = a.mayChange && hookInRefusal.MatchString(refusal.Message)
-	return nil, s.explainRefusal(refusal, a.Object, sent, a.Template.Child("metadata", "labels"), a.MakesNoPods())
+	return nil, s.explainRefusal(refusal, a.Object, sent, a.Template.Child("metadata", "labels"), a.RefusalOutcome())
 }
 
 // sendable returns the pod without its references to what the cluster does not have yet. Other rules judge those.
-func (s *Scene) sendable(a *applicant) *manifest.Object {
+func (s *Cluster) sendable(a *pendingPod) *manifest.Object {
 	pod := a.Pod.DeepCopy()
 	isMissing := func(key manifest.Key) bool { _, presence := s.Before.Get(key); return presence != cluster.Present }
 	if isMissing(a.Account()) {
@@ -86,10 +86,10 @@ func (s *Scene) sendable(a *applicant) *manifest.Object {
 
 // A mutationProbe finds out which webhook has made a change to a pod.
 type mutationProbe struct {
-	*Scene
-	applicant *applicant
-	request   webhook.Request
-	steps     []webhook.Step
+	*Cluster
+	pendingPod *pendingPod
+	request    webhook.Request
+	steps      []webhook.Step
 }
 
 // A culprit is the webhook that made a change, or those that may have.
@@ -103,7 +103,7 @@ type culprit struct {
 // blame is false if it is known that no webhook made the change.
 func (p *mutationProbe) blame(ctx context.Context, made func(webhook.Step) bool) (culprit, bool) {
 	if p.steps == nil {
-		p.steps = webhook.Replay(ctx, p.around.Caller, webhook.Mutators(p.Before, p.request), p.request)
+		p.steps = webhook.Replay(ctx, p.env.Caller, webhook.Mutators(p.Before, p.request), p.request)
 	}
 	if i := slices.IndexFunc(p.steps, made); i >= 0 {
 		return culprit{name: p.steps[i].Hook.String(), step: &p.steps[i]}, true
@@ -154,7 +154,7 @@ func optOut(hook webhook.Hook) string {
 const upgradeWebhook = "upgrade that webhook, which is probably built on old Kubernetes types"
 
 func (p *mutationProbe) droppedFields(ctx context.Context, returned *manifest.Object) []finding.Finding {
-	a, fields := p.applicant, webhook.Dropped(p.request.Object, returned)
+	a, fields := p.pendingPod, webhook.Dropped(p.request.Object, returned)
 	if len(fields) == 0 {
 		return nil
 	}
@@ -185,7 +185,7 @@ func fieldList(fields []manifest.Path) string {
 
 // madeInvalid explains why the cluster finds a pod invalid that was valid when it was sent.
 func (p *mutationProbe) madeInvalid(ctx context.Context, refusal *metav1.Status) (finding.Finding, bool) {
-	a := p.applicant
+	a := p.pendingPod
 	who, isWebhook := p.blame(ctx, func(step webhook.Step) bool {
 		return len(p.Server.Submit(apiserver.Request{Object: step.After, Modes: apiserver.Lenient}).Faults) > 0
 	})
@@ -202,13 +202,13 @@ func (p *mutationProbe) madeInvalid(ctx context.Context, refusal *metav1.Status)
 			field, change = a.Template.Join(fields[0]), "removes "+fieldList(fields)
 		}
 	}
-	found := WebhookDropsField.AtKey(a.Object, field, "%s %s: %s %s, and they are then invalid", a, a.MakesNoPods(), who.name, change).
+	found := WebhookDropsField.AtKey(a.Object, field, "%s %s: %s %s, and they are then invalid", a, a.RefusalOutcome(), who.name, change).
 		WithEvidence(finding.FromAPIServer, generatedName.ReplaceAllString(refusal.Message, ""))
 	return who.explain(found, upgradeWebhook), isWebhook
 }
 
 func (p *mutationProbe) injectedSidecars(ctx context.Context, returned *manifest.Object) []finding.Finding {
-	a, added := p.applicant, webhook.Injected(p.request.Object, returned)
+	a, added := p.pendingPod, webhook.Injected(p.request.Object, returned)
 	if len(added) == 0 || !a.Completes() {
 		return nil
 	}

@@ -32,7 +32,7 @@ one works. Helm sorts namespaces first, but runs pre-install hooks and stores it
 namespace may exist already, this is a warning.`,
 }
 
-func (s *Scene) namespaceFindings() []finding.Finding {
+func (s *Cluster) namespaceFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, members := range groupBy(s.Objects, (*manifest.Object).GetNamespace) {
 		name := members[0].GetNamespace()
@@ -55,7 +55,7 @@ func (s *Scene) namespaceFindings() []finding.Finding {
 	return findings
 }
 
-func (s *Scene) missingNamespace(members []*manifest.Object) finding.Finding {
+func (s *Cluster) missingNamespace(members []*manifest.Object) finding.Finding {
 	name := members[0].GetNamespace()
 	found := MissingNamespace.At(members[0], namespaceField, "%s refused: the namespace %q does not exist", andOthers(members), name).
 		WithFix("add a Namespace named %q to the install, or create it first", name)
@@ -69,7 +69,7 @@ func (s *Scene) missingNamespace(members []*manifest.Object) finding.Finding {
 	return found
 }
 
-func (s *Scene) lateNamespace(namespace *manifest.Object, members []*manifest.Object, before cluster.Presence) []finding.Finding {
+func (s *Cluster) lateNamespace(namespace *manifest.Object, members []*manifest.Object, before cluster.Presence) []finding.Finding {
 	first := s.FirstPosition(namespace.Key())
 	early := slices.DeleteFunc(slices.Clone(members), func(member *manifest.Object) bool {
 		if s.KeepsOrder {
@@ -90,7 +90,7 @@ func (s *Scene) lateNamespace(namespace *manifest.Object, members []*manifest.Ob
 }
 
 // onFirstInstall marks a fault of order, which only a cluster without the late object has.
-func (s *Scene) onFirstInstall(found finding.Finding, before cluster.Presence) finding.Finding {
+func (s *Cluster) onFirstInstall(found finding.Finding, before cluster.Presence) finding.Finding {
 	if before == cluster.Unknown {
 		return found.Doubted("this does not happen if the cluster has it already")
 	}

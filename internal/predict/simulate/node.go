@@ -25,7 +25,7 @@ type node struct {
 }
 
 // nodes returns none unless all are known.
-func (s *Scene) nodes() []*node {
+func (s *Cluster) nodes() []*node {
 	objects, isComplete := s.Before.List(kube.Node, "")
 	if !isComplete {
 		return nil
@@ -52,7 +52,7 @@ func (s *Scene) nodes() []*node {
 }
 
 // replaces goes by names, which each controller passes on to its pods with a suffix.
-func (s *Scene) replaces(pod *corev1.Pod) bool {
+func (s *Cluster) replaces(pod *corev1.Pod) bool {
 	for name := pod.Name; pod.DeletionTimestamp == nil; {
 		if slices.ContainsFunc(workloadKinds, func(kind schema.GroupKind) bool { return s.Own(kube.Key(kind, pod.Namespace, name)) != nil }) {
 			return true

@@ -21,7 +21,7 @@ no such annotations may be the output of helm template, so they count only if th
 "berth apply" refuses in the same way what its release has not created.`,
 }
 
-func (s *Scene) ownershipFindings() []finding.Finding {
+func (s *Cluster) ownershipFindings() []finding.Finding {
 	if !s.RunsHelm || s.TakesOver || s.Kind != source.Chart {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (s *Scene) ownershipFindings() []finding.Finding {
 }
 
 // foreignOwner describes who has an object of the install, unless that is this release or nobody.
-func (s *Scene) foreignOwner(object *manifest.Object) string {
+func (s *Cluster) foreignOwner(object *manifest.Object) string {
 	existing, _ := s.Before.Get(object.Key())
 	if existing == nil || object.Phase != manifest.PhaseMain || s.Owns(existing) {
 		return ""

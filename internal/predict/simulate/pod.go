@@ -29,8 +29,8 @@ var InvalidPod = &finding.Rule{
 passes in a Deployment. The name of a StatefulSet goes into a label and a host name, so it may have 52 characters and no dot.`,
 }
 
-// An applicant is a pod on its way through admission.
-type applicant struct {
+// A pendingPod is a pod on its way through admission.
+type pendingPod struct {
 	*Workload
 	// admitted is the pod as changed so far. Whoever changes it makes a copy.
 	admitted *corev1.Pod
@@ -39,33 +39,33 @@ type applicant struct {
 }
 
 // RunPods puts the pod of each workload through admission and scheduling. Call it after Apply.
-func (s *Scene) RunPods(ctx context.Context) []finding.Finding {
+func (s *Cluster) RunPods(ctx context.Context) []finding.Finding {
 	var findings []finding.Finding
-	var applicants []*applicant
-	sound := slices.DeleteFunc(s.Workloads(), func(w *Workload) bool { return !w.IsSound })
-	for i, found := range parallel.Map(sound, s.invalidPod) {
-		w := sound[i]
-		a := &applicant{Workload: w, admitted: w.Pod}
-		if w.IsSound = len(found) == 0; w.IsSound {
+	var pendingPods []*pendingPod
+	valid := slices.DeleteFunc(s.Workloads(), func(w *Workload) bool { return !w.IsValid })
+	for i, found := range parallel.Map(valid, s.invalidPod) {
+		w := valid[i]
+		a := &pendingPod{Workload: w, admitted: w.Pod}
+		if w.IsValid = len(found) == 0; w.IsValid {
 			found = s.admit(ctx, a)
-			applicants = append(applicants, a)
+			pendingPods = append(pendingPods, a)
 		}
 		for _, f := range found {
 			findings = append(findings, w.Weigh(f))
 		}
 	}
-	return slices.Concat(findings, s.quotaFindings(applicants), s.schedule(applicants))
+	return slices.Concat(findings, s.quotaFindings(pendingPods), s.schedule(pendingPods))
 }
 
 // Admit puts the pod of one workload through admission, but for its quota.
-func (s *Scene) Admit(ctx context.Context, w *Workload) []finding.Finding {
+func (s *Cluster) Admit(ctx context.Context, w *Workload) []finding.Finding {
 	if found := s.invalidPod(w); len(found) > 0 {
 		return found
 	}
-	return s.admit(ctx, &applicant{Workload: w, admitted: w.Pod})
+	return s.admit(ctx, &pendingPod{Workload: w, admitted: w.Pod})
 }
 
-func (s *Scene) admit(ctx context.Context, a *applicant) []finding.Finding {
+func (s *Cluster) admit(ctx context.Context, a *pendingPod) []finding.Finding {
 	policies, _ := s.List(kube.MutatingPolicy, "")
 	a.mayChange = len(policies) > 0 || len(webhook.All(s)) > 0 && len(webhook.Mutators(s, s.podRequest(a.admitted))) > 0
 	probed, refusal := s.probePod(ctx, a)
@@ -80,21 +80,21 @@ func (s *Scene) admit(ctx context.Context, a *applicant) []finding.Finding {
 	return append(findings, probed...)
 }
 
-// MayChange is the remark on a fault of a pod that admission may yet mend.
+// MayChange is the remark on a fault of a pod that admission may yet fix.
 const MayChange = "a mutating webhook or policy may change the pod first"
 
-func (a *applicant) doubt(found finding.Finding) finding.Finding {
+func (a *pendingPod) doubt(found finding.Finding) finding.Finding {
 	if a.mayChange && found.Severity == finding.Error {
 		return found.Doubted(MayChange)
 	}
 	return found
 }
 
-func (s *Scene) podRequest(pod *corev1.Pod) webhook.Request {
+func (s *Cluster) podRequest(pod *corev1.Pod) webhook.Request {
 	return webhook.NewRequest(s, cluster.NewObject(kube.Pod, pod), "pods")
 }
 
-func (s *Scene) invalidPod(w *Workload) []finding.Finding {
+func (s *Cluster) invalidPod(w *Workload) []finding.Finding {
 	if w.GroupKind() == kube.Pod || s.Server.Accepts(w.Pod) {
 		return nil
 	}
@@ -116,7 +116,7 @@ func (s *Scene) invalidPod(w *Workload) []finding.Finding {
 			fault.Fix = `remove the white space; in a chart, trim the helper with "-}}" or pipe it through trim`
 		}
 		fault.Rule = InvalidPod
-		findings = append(findings, fault.Finding(w.Object, w.MakesNoPods()))
+		findings = append(findings, fault.Finding(w.Object, w.RefusalOutcome()))
 	}
 	return findings
 }

@@ -25,7 +25,7 @@ refused. A default level in the API server's own configuration shows only with -
 
 var podSecurityChecks = sync.OnceValues(func() (psapolicy.Evaluator, error) { return psapolicy.NewEvaluator(psapolicy.DefaultChecks(), nil) })
 
-func (s *Scene) podSecurityFindings(a *applicant) []finding.Finding {
+func (s *Cluster) podSecurityFindings(a *pendingPod) []finding.Finding {
 	namespace, _ := s.Get(kube.Key(kube.Namespace, "", a.GetNamespace()))
 	if namespace == nil {
 		return nil
@@ -49,7 +49,7 @@ func (s *Scene) podSecurityFindings(a *applicant) []finding.Finding {
 	}
 	level := manifest.Field("metadata", "labels", psa.EnforceLevelLabel)
 	return []finding.Finding{PodSecurity.At(a.Object, offendingField(a.Workload, result.ForbiddenDetail()),
-		"%s %s: the namespace enforces the PodSecurity level %q, which forbids %s", a, a.MakesNoPods(), levels.Enforce.Level, result.ForbiddenDetail()).
+		"%s %s: the namespace enforces the PodSecurity level %q, which forbids %s", a, a.RefusalOutcome(), levels.Enforce.Level, result.ForbiddenDetail()).
 		WithRelated(namespace.Locate(level, manifest.AtValue).Location, "%s sets that level", namespace).
 		WithFix("change those settings, or lower the label %s of the namespace", psa.EnforceLevelLabel)}
 }

@@ -24,7 +24,7 @@ var PolicyDenies = &finding.Rule{
 that asks who sends the request, or whose parameters are not known.`,
 }
 
-func (s *Scene) podPolicyFindings(ctx context.Context, a *applicant) []finding.Finding {
+func (s *Cluster) podPolicyFindings(ctx context.Context, a *pendingPod) []finding.Finding {
 	if s.policies == nil {
 		s.policies = append([]*policy.Policy{}, policy.Enforced(s)...)
 	}
@@ -35,11 +35,11 @@ func (s *Scene) podPolicyFindings(ctx context.Context, a *applicant) []finding.F
 	if pod.Name == "" {
 		pod.Name = pod.GenerateName + "xxxxx"
 	}
-	return denials(ctx, s.policies, s.podRequest(pod), a.Object, a.Template.Child("metadata", "labels"), a.MakesNoPods())
+	return denials(ctx, s.policies, s.podRequest(pod), a.Object, a.Template.Child("metadata", "labels"), a.RefusalOutcome())
 }
 
 // policyFindings leaves out the install's own policies, which take effect only some seconds after it.
-func (s *Scene) policyFindings(ctx context.Context) []finding.Finding {
+func (s *Cluster) policyFindings(ctx context.Context) []finding.Finding {
 	policies := policy.Enforced(s.Before)
 	if len(policies) == 0 {
 		return nil

@@ -63,7 +63,7 @@ var (
 )
 
 // Provider returns the object of the install for which a controller makes another one, or nil.
-func (s *Scene) Provider(key manifest.Key) *manifest.Object {
+func (s *Cluster) Provider(key manifest.Key) *manifest.Object {
 	return providerAmong(s.mayProvide(), key)
 }
 
@@ -129,10 +129,10 @@ func InstallsMore(object *manifest.Object) bool {
 }
 
 // Operands returns the install's custom resources that an operator may turn into objects in a namespace.
-func (s *Scene) Operands(namespace string) []*manifest.Object {
+func (s *Cluster) Operands(namespace string) []*manifest.Object {
 	if s.operands == nil {
 		s.operands = map[string][]*manifest.Object{}
-		for _, object := range slices.Concat(s.Objects, s.around.Peers) {
+		for _, object := range slices.Concat(s.Objects, s.env.Peers) {
 			if s.isOperand(object) {
 				s.operands[object.GetNamespace()] = append(s.operands[object.GetNamespace()], object)
 			}
@@ -144,17 +144,17 @@ func (s *Scene) Operands(namespace string) []*manifest.Object {
 	return slices.Concat(s.operands[""], s.operands[namespace])
 }
 
-func (s *Scene) isOperand(object *manifest.Object) bool {
+func (s *Cluster) isOperand(object *manifest.Object) bool {
 	kind := object.GroupKind()
 	resource, isKnown := s.Server.Resource(kind)
-	isFollowed := s.around.Peers != nil && (InstallsMore(object) || strings.HasSuffix(kind.Group, ".fluxcd.io"))
+	isFollowed := s.env.Peers != nil && (InstallsMore(object) || strings.HasSuffix(kind.Group, ".fluxcd.io"))
 	return (!isKnown || resource.Definition != nil) && !isFollowed && !slices.Contains(inert, kind.Group) && !slices.Contains(inertKinds, kind.Kind)
 }
 
 // mayProvide returns the few objects that are worth asking, of the install and its peers.
-func (s *Scene) mayProvide() []*manifest.Object {
+func (s *Cluster) mayProvide() []*manifest.Object {
 	if s.providers == nil {
-		s.providers = slices.DeleteFunc(slices.Concat([]*manifest.Object{}, s.Objects, s.around.Peers), func(object *manifest.Object) bool {
+		s.providers = slices.DeleteFunc(slices.Concat([]*manifest.Object{}, s.Objects, s.env.Peers), func(object *manifest.Object) bool {
 			kind := object.GroupKind().String()
 			return !hasAnnotation(object, copyMarks...) && !hasAnnotation(object, servingCert...) &&
 				!slices.ContainsFunc(providers, func(p provider) bool {
@@ -166,7 +166,7 @@ func (s *Scene) mayProvide() []*manifest.Object {
 }
 
 // operatorMayMake goes by names: an operator names what it makes after its resource, or as the resource says.
-func (s *Scene) operatorMayMake(key manifest.Key) bool {
+func (s *Cluster) operatorMayMake(key manifest.Key) bool {
 	return key.GroupKind != kube.CRD && slices.ContainsFunc(s.Operands(key.Namespace), func(operand *manifest.Object) bool {
 		isNamedAfter := strings.Contains(key.Name, operand.GetName()) || strings.Contains(key.Name, strings.ToLower(operand.GetKind()))
 		return key.Namespace != "" && (isNamedAfter || manifest.Mentions(operand.Object["spec"], key.Name))

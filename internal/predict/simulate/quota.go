@@ -39,10 +39,10 @@ type budget struct {
 	used   corev1.ResourceList
 }
 
-func (s *Scene) quotaFindings(applicants []*applicant) []finding.Finding {
+func (s *Cluster) quotaFindings(pendingPods []*pendingPod) []finding.Finding {
 	var findings []finding.Finding
-	byNamespace := map[string][]*applicant{}
-	for _, a := range applicants {
+	byNamespace := map[string][]*pendingPod{}
+	for _, a := range pendingPods {
 		byNamespace[a.GetNamespace()] = append(byNamespace[a.GetNamespace()], a)
 	}
 	for _, members := range groupBy(s.Objects, (*manifest.Object).GetNamespace) {
@@ -56,7 +56,7 @@ func (s *Scene) quotaFindings(applicants []*applicant) []finding.Finding {
 	return findings
 }
 
-func (s *Scene) newBudget(object *manifest.Object) *budget {
+func (s *Cluster) newBudget(object *manifest.Object) *budget {
 	stored := Stored[*corev1.ResourceQuota](s, object)
 	if stored == nil {
 		return nil
@@ -70,13 +70,13 @@ func (s *Scene) newBudget(object *manifest.Object) *budget {
 	return b
 }
 
-func (s *Scene) charge(b *budget, members []*manifest.Object, applicants []*applicant) []finding.Finding {
+func (s *Cluster) charge(b *budget, members []*manifest.Object, pendingPods []*pendingPod) []finding.Finding {
 	var findings []finding.Finding
-	applicants = slices.DeleteFunc(slices.Clone(applicants), func(a *applicant) bool {
+	pendingPods = slices.DeleteFunc(slices.Clone(pendingPods), func(a *pendingPod) bool {
 		isCounted, err := podEvaluator.Matches(b.quota, a.admitted)
 		return !s.meets(a.Object, b.object) || !isCounted || err != nil
 	})
-	for _, a := range applicants {
+	for _, a := range pendingPods {
 		if previous := s.Previous(a.Workload); previous != nil {
 			b.used = quota.SubtractWithNonNegativeResult(b.used, times(podUsage(s.withRangeDefaults(previous)), previous.Replicas))
 		}
@@ -88,12 +88,12 @@ func (s *Scene) charge(b *budget, members []*manifest.Object, applicants []*appl
 			}
 		}
 	}
-	for _, a := range applicants {
+	for _, a := range pendingPods {
 		if found, isRefused := b.chargePods(a); isRefused {
 			findings = append(findings, a.Weigh(a.doubt(found)))
 		}
 	}
-	for _, a := range applicants {
+	for _, a := range pendingPods {
 		if excess := b.excess(podUsage(a.admitted)); len(findings) == 0 && excess != "" && s.mustSurge(a.Workload) {
 			findings = append(findings, b.exceeded(a.Object, manifest.Field("spec", "strategy"), "cannot roll out, since it adds a pod before it removes one (maxSurge)", excess).
 				WithFix("set maxUnavailable: 1 in its strategy, or raise the quota"))
@@ -103,17 +103,17 @@ func (s *Scene) charge(b *budget, members []*manifest.Object, applicants []*appl
 }
 
 // meets reports whether an object of the install is surely on one cluster with another object.
-func (s *Scene) meets(object, other *manifest.Object) bool {
+func (s *Cluster) meets(object, other *manifest.Object) bool {
 	return s.Own(other.Key()) == nil || s.Together(object, other)
 }
 
-func (s *Scene) withRangeDefaults(w *Workload) *corev1.Pod {
-	a := &applicant{Workload: w, admitted: w.Pod.DeepCopy()}
+func (s *Cluster) withRangeDefaults(w *Workload) *corev1.Pod {
+	a := &pendingPod{Workload: w, admitted: w.Pod.DeepCopy()}
 	s.limitRangeFindings(a)
 	return a.admitted
 }
 
-func (b *budget) chargePods(a *applicant) (finding.Finding, bool) {
+func (b *budget) chargePods(a *pendingPod) (finding.Finding, bool) {
 	if err := podEvaluator.Constraints(podEvaluator.MatchingResources(quota.ResourceNames(b.quota.Spec.Hard)), a.admitted); err != nil {
 		field := a.Spec("containers")
 		for _, container := range slices.Backward(slices.Collect(a.Containers())) {
@@ -121,12 +121,12 @@ func (b *budget) chargePods(a *applicant) (finding.Finding, bool) {
 				field = container.Field.Child("resources")
 			}
 		}
-		return QuotaExceeded.At(a.Object, field, "%s %s: under the quota %s, each container %v", a, a.MakesNoPods(), b.object.GetName(), err).
+		return QuotaExceeded.At(a.Object, field, "%s %s: under the quota %s, each container %v", a, a.RefusalOutcome(), b.object.GetName(), err).
 			WithRelated(Where(b.object), "the ResourceQuota is here").
 			WithFix("set those on each container that is named, or give the namespace a LimitRange with defaults"), true
 	}
 	if excess := b.excess(podUsage(a.admitted)); excess != "" && a.Replicas > 0 {
-		return b.exceeded(a.Object, a.Spec("containers").Index(0).Child("resources"), a.MakesNoPods(), excess), true
+		return b.exceeded(a.Object, a.Spec("containers").Index(0).Child("resources"), a.RefusalOutcome(), excess), true
 	}
 	if a.Completes() {
 		return finding.Finding{}, false // its pods can take turns, and give their share back
@@ -180,7 +180,7 @@ func times(usage corev1.ResourceList, count int32) corev1.ResourceList {
 var claimEvaluator = evaluators.NewPersistentVolumeClaimEvaluator(nil)
 
 // objectUsage is what an object takes by being there, with the claims that it makes and without its pods.
-func (s *Scene) objectUsage(object *manifest.Object) corev1.ResourceList {
+func (s *Cluster) objectUsage(object *manifest.Object) corev1.ResourceList {
 	var usage corev1.ResourceList
 	switch stored := Stored[runtime.Object](s, object).(type) {
 	case *corev1.Pod, nil:

@@ -24,7 +24,7 @@ every node that the new pod may use, by anti-affinity, a host port or their requ
 }
 
 // mustSurge reports whether an update replaces the pods of a Deployment, and may remove none before a new one is ready.
-func (s *Scene) mustSurge(w *Workload) bool {
+func (s *Cluster) mustSurge(w *Workload) bool {
 	previous := s.Previous(w)
 	if previous == nil || previous.Replicas == 0 || w.Replicas == 0 {
 		return false
@@ -97,7 +97,7 @@ func (e exclusion) places(nodes []*node) (int32, bool) {
 }
 
 // crowdingFindings judges whether the nodes that fit one pod have a place for each, and for one more during a rollout.
-func (s *Scene) crowdingFindings(a *applicant, nodes []*node) []finding.Finding {
+func (s *Cluster) crowdingFindings(a *pendingPod, nodes []*node) []finding.Finding {
 	if rule, excludes := exclusionOf(a.Workload, a.Pod); excludes && !a.Completes() {
 		if places, isBound := rule.places(nodes); isBound && a.Replicas > places {
 			return []finding.Finding{NoNodeFits.At(a.Object, rule.field, "%s will run only %d of its %d pods: %s keeps them apart, and there is no other node for them", a, places, a.Replicas, rule.what).
@@ -121,7 +121,7 @@ func (s *Scene) crowdingFindings(a *applicant, nodes []*node) []finding.Finding 
 }
 
 // fillsNodes reports whether the old pods leave no node with room for a new one, wherever they run.
-func fillsNodes(a *applicant, previous *Workload, nodes []*node) (exclusion, bool) {
+func fillsNodes(a *pendingPod, previous *Workload, nodes []*node) (exclusion, bool) {
 	for _, n := range nodes {
 		if name := shortage(quota.Add(requestsOf(a.admitted), requestsOf(previous.Pod)), n.Status.Allocatable); name == "" {
 			return exclusion{}, false

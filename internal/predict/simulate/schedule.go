@@ -46,13 +46,13 @@ const (
 	byRoom
 )
 
-func (s *Scene) schedule(applicants []*applicant) []finding.Finding {
+func (s *Cluster) schedule(pendingPods []*pendingPod) []finding.Finding {
 	findings := s.StorageFindings()
-	if len(applicants) == 0 {
+	if len(pendingPods) == 0 {
 		return findings
 	}
 	nodes := s.nodes()
-	for _, a := range applicants {
+	for _, a := range pendingPods {
 		if len(nodes) == 0 || a.Replicas == 0 || a.admitted.Spec.SchedulerName != corev1.DefaultSchedulerName {
 			continue
 		}
@@ -66,7 +66,7 @@ func (s *Scene) schedule(applicants []*applicant) []finding.Finding {
 	return findings
 }
 
-func (s *Scene) place(a *applicant, nodes []*node) []finding.Finding {
+func (s *Cluster) place(a *pendingPod, nodes []*node) []finding.Finding {
 	var fitting []*node
 	var obstacles []obstacle
 	for _, n := range nodes {
@@ -100,7 +100,7 @@ func (s *Scene) place(a *applicant, nodes []*node) []finding.Finding {
 	return []finding.Finding{found}
 }
 
-func obstacleOn(n *node, a *applicant) (obstacle, bool) {
+func obstacleOn(n *node, a *pendingPod) (obstacle, bool) {
 	pod := a.admitted
 	if pod.Spec.NodeName != "" && pod.Spec.NodeName != n.Name {
 		return obstacle{bySelector, a.Spec("nodeName"), fmt.Sprintf("no node is named %q", pod.Spec.NodeName), "correct nodeName, or remove it", false}, true
@@ -141,7 +141,7 @@ func affinityTerms(pod *corev1.Pod) string {
 	return finding.List(terms)
 }
 
-func lackOfRoom(n *node, a *applicant) (obstacle, bool) {
+func lackOfRoom(n *node, a *pendingPod) (obstacle, bool) {
 	wanted, free := requestsOf(a.admitted), n.Status.Allocatable
 	if name := shortage(wanted, free); name != "" {
 		reason := fmt.Sprintf("it requests %s of %s, and %s has %s in all", new(wanted[name]), name, n.Name, new(free[name]))
@@ -162,7 +162,7 @@ func lackOfRoom(n *node, a *applicant) (obstacle, bool) {
 	return obstacle{}, false
 }
 
-func largestRequest(a *applicant, name corev1.ResourceName) manifest.Path {
+func largestRequest(a *pendingPod, name corev1.ResourceName) manifest.Path {
 	largest := slices.MaxFunc(slices.Collect(a.Containers()), func(a, b Container) int { return new(a.Resources.Requests[name]).Cmp(b.Resources.Requests[name]) })
 	return largest.Field.Child("resources", "requests", string(name))
 }

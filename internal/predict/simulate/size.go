@@ -41,7 +41,7 @@ func mayBeTooLarge(object *manifest.Object) bool {
 	return 2*mostBytesOf(object.Object) >= validation.TotalAnnotationSizeLimitB
 }
 
-func (s *Scene) sizeFindings(objects []*manifest.Object) []finding.Finding {
+func (s *Cluster) sizeFindings(objects []*manifest.Object) []finding.Finding {
 	var findings []finding.Finding
 	for _, object := range objects {
 		data, err := json.Marshal(object.Object)
@@ -83,7 +83,7 @@ func tooLarge(object *manifest.Object, size, limit int, who string) finding.Find
 		WithFix("split it; for a CRD, drop the descriptions or the versions that are no longer needed")
 }
 
-func (s *Scene) copyFindings(object *manifest.Object, size int) []finding.Finding {
+func (s *Cluster) copyFindings(object *manifest.Object, size int) []finding.Finding {
 	annotations := object.GetAnnotations()
 	size += len(corev1.LastAppliedConfigAnnotation) + len("\n")
 	for key, value := range annotations {
@@ -102,7 +102,7 @@ func (s *Scene) copyFindings(object *manifest.Object, size int) []finding.Findin
 	if s.RunsWaves {
 		found = found.WithFix("set the sync option ServerSideApply=true")
 	}
-	if s.RunsWaves && s.around.Peers == nil {
+	if s.RunsWaves && s.env.Peers == nil {
 		found = found.As(finding.Warning) // the Application may have the option, and is not known here
 	}
 	return []finding.Finding{s.OfInstaller(found)}

@@ -32,7 +32,7 @@ var singleNodeProvisioners = []string{
 }
 
 // claims returns those that the install adds to the cluster.
-func (s *Scene) claims() []Claim {
+func (s *Cluster) claims() []Claim {
 	var claims []Claim
 	for _, object := range s.own.List(kube.Claim, "") {
 		if stored := Stored[*corev1.PersistentVolumeClaim](s, object); stored != nil && !s.refused[object] {
@@ -40,7 +40,7 @@ func (s *Scene) claims() []Claim {
 		}
 	}
 	for _, w := range s.Workloads() {
-		if w.IsSound && w.Replicas > 0 {
+		if w.IsValid && w.Replicas > 0 {
 			claims = append(claims, w.Claims...)
 		}
 	}
@@ -51,7 +51,7 @@ func (s *Scene) claims() []Claim {
 }
 
 // StorageFindings judges the claims of the install that are not bound.
-func (s *Scene) StorageFindings() []finding.Finding {
+func (s *Cluster) StorageFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, claim := range s.claims() {
 		findings = append(findings, s.claimRangeFindings(claim)...)
@@ -66,7 +66,7 @@ func (s *Scene) StorageFindings() []finding.Finding {
 }
 
 // unprovisioned reports why no provisioner will make a volume for a claim.
-func (s *Scene) unprovisioned(claim Claim) (finding.Finding, bool) {
+func (s *Cluster) unprovisioned(claim Claim) (finding.Finding, bool) {
 	objects, isComplete := s.List(kube.StorageClass, "")
 	name := cmp.Or(claim.Owner.GetAnnotations()[corev1.BetaStorageClassAnnotation], ptr.Deref(claim.Spec.StorageClassName, ""))
 	var class *storagev1.StorageClass
@@ -96,7 +96,7 @@ func (s *Scene) unprovisioned(claim Claim) (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
-func (s *Scene) hasVolumeFor(claim Claim) bool {
+func (s *Cluster) hasVolumeFor(claim Claim) bool {
 	volumes, _ := s.List(kube.Volume, "")
 	return slices.ContainsFunc(volumes, func(object *manifest.Object) bool {
 		volume := Stored[*corev1.PersistentVolume](s, object)

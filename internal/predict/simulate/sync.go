@@ -44,7 +44,7 @@ func WaveOf(object *manifest.Object) int {
 }
 
 // isUpdated is false for an object that the installer leaves alone, or may delete and create again.
-func (s *Scene) isUpdated(object *manifest.Object) bool {
+func (s *Cluster) isUpdated(object *manifest.Object) bool {
 	switch {
 	case s.Recreates, s.RunsKustomize && strings.EqualFold(annotationOf(object, "kustomize.toolkit.fluxcd.io/force"), "enabled"):
 		return false

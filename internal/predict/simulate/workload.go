@@ -26,8 +26,8 @@ type Workload struct {
 	Replicas int32
 	// Claims are those that are made with each pod.
 	Claims []Claim
-	// IsSound is false if the object or its pod is refused, so that fields may be missing.
-	IsSound bool
+	// IsValid is false if the object or its pod is refused, so that fields may be missing.
+	IsValid bool
 
 	containers []Container
 }
@@ -85,8 +85,8 @@ func (w *Workload) CanCreateFor(field manifest.Path) bool {
 	return !isVariable || len(w.Pod.Spec.InitContainers) > 0
 }
 
-// MakesNoPods words the outcome of a fault at admission.
-func (w *Workload) MakesNoPods() string {
+// RefusalOutcome words the outcome of a fault at admission.
+func (w *Workload) RefusalOutcome() string {
 	if w.GroupKind() == kube.Pod {
 		return "is refused"
 	}
@@ -107,7 +107,7 @@ var (
 )
 
 // Workloads returns those of the install, but for the hooks that it does not run.
-func (s *Scene) Workloads() []*Workload {
+func (s *Cluster) Workloads() []*Workload {
 	var workloads []*Workload
 	for _, object := range s.OfKinds(podMakers...) {
 		if workload := s.WorkloadOf(object); workload != nil && object.Phase != manifest.PhaseOnDemand {
@@ -118,7 +118,7 @@ func (s *Scene) Workloads() []*Workload {
 }
 
 // WorkloadsIn returns all that makes pods in a namespace, and whether there can be no others.
-func (s *Scene) WorkloadsIn(namespace string) (workloads []*Workload, isComplete bool) {
+func (s *Cluster) WorkloadsIn(namespace string) (workloads []*Workload, isComplete bool) {
 	known := s.workloadsIn.Get(namespace, func() (known workloadListing) {
 		known.workloads, known.isComplete = s.findWorkloads(namespace)
 		return known
@@ -126,7 +126,7 @@ func (s *Scene) WorkloadsIn(namespace string) (workloads []*Workload, isComplete
 	return slices.Clone(known.workloads), known.isComplete
 }
 
-func (s *Scene) findWorkloads(namespace string) (workloads []*Workload, isComplete bool) {
+func (s *Cluster) findWorkloads(namespace string) (workloads []*Workload, isComplete bool) {
 	isComplete = true
 	for _, kind := range podMakers {
 		objects, isAll := s.List(kind, namespace)
@@ -143,7 +143,7 @@ func (s *Scene) findWorkloads(namespace string) (workloads []*Workload, isComple
 }
 
 // isOutdated reports whether an object on the cluster is one that a workload has made, which speaks for it.
-func (s *Scene) isOutdated(object *manifest.Object) bool {
+func (s *Cluster) isOutdated(object *manifest.Object) bool {
 	for _, owner := range object.GetOwnerReferences() {
 		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
 		if kind == kube.ReplicaSet || slices.Contains(workloadKinds, kind) {
@@ -154,7 +154,7 @@ func (s *Scene) isOutdated(object *manifest.Object) bool {
 }
 
 // WorkloadOf returns nil for an object that makes no pods, or that cannot be read.
-func (s *Scene) WorkloadOf(object *manifest.Object) *Workload {
+func (s *Cluster) WorkloadOf(object *manifest.Object) *Workload {
 	workload, isMade := s.workloads[object]
 	if !isMade && object != nil {
 		if slices.Contains(podMakers, object.GroupKind()) {
@@ -163,7 +163,7 @@ func (s *Scene) WorkloadOf(object *manifest.Object) *Workload {
 			}
 		}
 		if workload != nil {
-			workload.IsSound = !s.refused[object]
+			workload.IsValid = !s.refused[object]
 		}
 		s.workloads[object] = workload
 	}
@@ -171,7 +171,7 @@ func (s *Scene) WorkloadOf(object *manifest.Object) *Workload {
 }
 
 // Previous returns the workload that one of the install replaces, or nil.
-func (s *Scene) Previous(w *Workload) *Workload {
+func (s *Cluster) Previous(w *Workload) *Workload {
 	existing, _ := s.Before.Get(w.Key())
 	if existing == w.Object {
 		return nil

@@ -73,25 +73,25 @@ func Manager(object *manifest.Object) string {
 	return cmp.Or(finding.List(managers), "someone else")
 }
 
-// Precious is a sort of object that is kept unless the user says otherwise, since more than the release would go with it.
-type Precious string
+// Protection is a sort of object that is kept unless the user says otherwise, since more than the release would go with it.
+type Protection string
 
-// The sorts of precious objects.
+// The sorts of protected objects.
 const (
-	Namespaces Precious = "namespaces"
-	CRDs       Precious = "crds"
-	Claims     Precious = "claims"
-	Adopted    Precious = "adopted"
+	Namespaces Protection = "namespaces"
+	CRDs       Protection = "crds"
+	Claims     Protection = "claims"
+	Adopted    Protection = "adopted"
 	// Secrets are those with generated values, for as long as a claim may need them.
-	Secrets Precious = "secrets"
+	Secrets Protection = "secrets"
 )
 
-// AllPrecious lists the sorts.
-var AllPrecious = []Precious{Namespaces, CRDs, Claims, Adopted, Secrets}
+// Protections lists the sorts.
+var Protections = []Protection{Namespaces, CRDs, Claims, Adopted, Secrets}
 
-// PreciousAs returns the sorts that an object is of, as far as the object itself tells.
-func PreciousAs(object *manifest.Object) []Precious {
-	var sorts []Precious
+// ProtectionsOf returns the sorts that an object is of, as far as the object itself tells.
+func ProtectionsOf(object *manifest.Object) []Protection {
+	var sorts []Protection
 	switch object.GroupKind() {
 	case kube.Namespace:
 		sorts = append(sorts, Namespaces)

@@ -92,7 +92,7 @@ func (r *Recorder) List(kind schema.GroupKind, namespace string) ([]*manifest.Ob
 	return objects, isComplete
 }
 
-// Log implements cluster.Witness.
+// Log implements cluster.Observed.
 func (r *Recorder) Log(run cluster.Run) (cluster.Log, bool) {
 	log, isKnown := r.source.Log(run)
 	if isKnown {
@@ -102,7 +102,7 @@ func (r *Recorder) Log(run cluster.Run) (cluster.Log, bool) {
 	return log, isKnown
 }
 
-// Now implements cluster.Witness.
+// Now implements cluster.Observed.
 func (r *Recorder) Now() time.Time { return r.taken }
 
 // DryRun implements rehearse.DryRunner.

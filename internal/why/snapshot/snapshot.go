@@ -27,8 +27,8 @@ var (
 	sharedKinds = []schema.GroupKind{kube.StorageClass, kube.IngressClass, kube.PriorityClass}
 )
 
-// AddSurroundings records what an install into a namespace would meet.
-func (r *Recorder) AddSurroundings(namespace string) {
+// AddEnvironment records what an install into a namespace would meet.
+func (r *Recorder) AddEnvironment(namespace string) {
 	kinds := slices.Concat(localKinds, sharedKinds)
 	parallel.Each(len(kinds), kinds, func(_ int, kind schema.GroupKind) {
 		if slices.Contains(sharedKinds, kind) {

@@ -17,64 +17,64 @@ import (
 	"github.com/berth-dev/berth/internal/report"
 )
 
-// A board is the status of one resource, which is written only when it has changed.
-type board struct {
+// A statusWriter is the status of one resource, which is written only when it has changed.
+type statusWriter struct {
 	*operator
 	object *manifest.Object
 	// redactor hides secrets in the status, the events and the log.
 	redactor *redact.Redactor
 
-	mutex         sync.Mutex
-	status, shown v1alpha1.AddonStatus
+	mutex           sync.Mutex
+	status, written v1alpha1.AddonStatus
 }
 
-func (o *operator) boardOf(object *manifest.Object) (*board, error) {
+func (o *operator) statusWriterOf(object *manifest.Object) (*statusWriter, error) {
 	status, err := statusOf(object)
-	return &board{operator: o, object: object, redactor: &redact.Redactor{}, status: *status.DeepCopy(), shown: status}, err
+	return &statusWriter{operator: o, object: object, redactor: &redact.Redactor{}, status: *status.DeepCopy(), written: status}, err
 }
 
 // longestNote is what the API server takes for an event.
 const longestNote = 1024
 
-// show writes the status with a standing, and an event if that is news.
-func (b *board) show(ctx context.Context, s standing, reason, message string) error {
+// setStatus writes the status with a standing, and an event if that is news.
+func (b *statusWriter) setStatus(ctx context.Context, s readiness, reason, message string) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	message = report.Printable(b.redactor.Text(message))
-	before := readinessOf(b.shown)
-	setStanding(&b.status, b.object.GetGeneration(), s, reason, message)
-	if equality.Semantic.DeepEqual(b.status, b.shown) {
+	before := readinessOf(b.written)
+	setReadiness(&b.status, b.object.GetGeneration(), s, reason, message)
+	if equality.Semantic.DeepEqual(b.status, b.written) {
 		return nil
 	}
 	if err := b.putStatus(ctx, b.object, b.status); err != nil {
 		return err
 	}
-	if b.shown = *b.status.DeepCopy(); s != reconciling && before.Message != message {
-		b.announce(map[standing]string{ready: corev1.EventTypeNormal, stalled: corev1.EventTypeWarning}[s], reason, message)
+	if b.written = *b.status.DeepCopy(); s != reconciling && before.Message != message {
+		b.recordEvent(map[readiness]string{ready: corev1.EventTypeNormal, stalled: corev1.EventTypeWarning}[s], reason, message)
 	}
 	return nil
 }
 
-// showAgain writes the status with the standing that it has.
-func (b *board) showAgain(ctx context.Context) error {
+// refreshStatus writes the status with the standing that it has.
+func (b *statusWriter) refreshStatus(ctx context.Context) error {
 	last := readinessOf(b.status)
-	return b.show(ctx, map[metav1.ConditionStatus]standing{metav1.ConditionTrue: ready, metav1.ConditionFalse: stalled}[last.Status], last.Reason, last.Message)
+	return b.setStatus(ctx, map[metav1.ConditionStatus]readiness{metav1.ConditionTrue: ready, metav1.ConditionFalse: stalled}[last.Status], last.Reason, last.Message)
 }
 
-func (b *board) announce(sort, reason, message string) {
+func (b *statusWriter) recordEvent(sort, reason, message string) {
 	message = b.redactor.Text(message)
 	b.GetLogger().Info(message, "object", b.object.String(), "reason", reason)
 	b.events.Eventf(&b.object.Unstructured, nil, sort, reason, "Reconcile", "%s", strings.ToValidUTF8(message[:min(len(message), longestNote)], ""))
 }
 
-// showCause gives the first finding in the line that "kubectl get" prints.
-func (b *board) showCause(ctx context.Context, findings []finding.Finding, remark string) error {
+// setFailed gives the first finding in the line that "kubectl get" prints.
+func (b *statusWriter) setFailed(ctx context.Context, findings []finding.Finding, remark string) error {
 	b.setFindings(findings)
 	var reason strings.Builder
 	for word := range strings.SplitSeq(findings[0].Rule, "-") {
 		reason.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
-	return b.show(ctx, stalled, reason.String(), findings[0].Message+remark)
+	return b.setStatus(ctx, stalled, reason.String(), findings[0].Message+remark)
 }
 
 // An object must stay far below the size that etcd takes.
@@ -87,7 +87,7 @@ const (
 var inSpec = strings.NewReplacer("with --take-ownership", "with takeOwnership in the spec", "--timeout", "timeout in the spec",
 	"add --allow-suspect-input", "set allowSuspectInput in the spec", ", or add --create-namespace", "")
 
-func (b *board) setFindings(findings []finding.Finding) {
+func (b *statusWriter) setFindings(findings []finding.Finding) {
 	b.status.Findings = nil
 	for _, found := range redact.Value(b.redactor, findings[:min(len(findings), mostFindings)]) {
 		kept := v1alpha1.Finding{

@@ -22,11 +22,11 @@ import (
 	"github.com/berth-dev/berth/internal/release/record"
 )
 
-// ownRights stands among the bearings for what the user may do in a namespace.
-var ownRights = schema.GroupKind{Group: authorizationv1.GroupName, Kind: "SelfSubjectRulesReview"}
+// userRights stands among the dependencies for what the user may do in a namespace.
+var userRights = schema.GroupKind{Group: authorizationv1.GroupName, Kind: "SelfSubjectRulesReview"}
 
-// restlessKinds change all the time, and are symptoms rather than causes.
-var restlessKinds = []schema.GroupKind{kube.Pod, kube.ReplicaSet, kube.Event, kube.Endpoints, kube.EndpointSlice, kube.Lease}
+// volatileKinds change all the time, and are symptoms rather than causes.
+var volatileKinds = []schema.GroupKind{kube.Pod, kube.ReplicaSet, kube.Event, kube.Endpoints, kube.EndpointSlice, kube.Lease}
 
 // bearingKinds are those of which any object, also a new one, may remove a cause.
 var bearingKinds = []struct {
@@ -42,7 +42,7 @@ var bearingKinds = []struct {
 	},
 	{
 		rules: []*finding.Rule{diagnose.RequestForbidden, simulate.RefusedByCluster, checks.MissingRole, checks.BindingMissesAccount, checks.RuleGrantsNothing},
-		local: []schema.GroupKind{ownRights, kube.Role, kube.RoleBinding}, anywhere: []schema.GroupKind{kube.ClusterRole, kube.ClusterRoleBinding},
+		local: []schema.GroupKind{userRights, kube.Role, kube.RoleBinding}, anywhere: []schema.GroupKind{kube.ClusterRole, kube.ClusterRoleBinding},
 	},
 }
 
@@ -68,41 +68,41 @@ func isOf(found finding.Finding, some []*finding.Rule) bool {
 	return slices.ContainsFunc(some, func(rule *finding.Rule) bool { return rule.Name == found.Rule })
 }
 
-// bearOn adds what a check or a diagnosis has looked at to the bearings.
-func (r *run) bearOn(keys []manifest.Key) {
+// dependOn adds what a check or a diagnosis has looked at to the dependencies.
+func (r *run) dependOn(keys []manifest.Key) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, key := range keys {
-		if !slices.Contains(restlessKinds, key.GroupKind) {
-			r.outcome.Bearings = append(r.outcome.Bearings, key.Ref())
+		if !slices.Contains(volatileKinds, key.GroupKind) {
+			r.outcome.Dependencies = append(r.outcome.Dependencies, key.Ref())
 		}
 	}
-	slices.SortFunc(r.outcome.Bearings, func(a, b manifest.Ref) int { return strings.Compare(a.String(), b.String()) })
-	r.outcome.Bearings = slices.Compact(r.outcome.Bearings)
+	slices.SortFunc(r.outcome.Dependencies, func(a, b manifest.Ref) int { return strings.Compare(a.String(), b.String()) })
+	r.outcome.Dependencies = slices.Compact(r.outcome.Dependencies)
 }
 
 func (r *run) blame(seen diagnosis) {
-	r.bearOn(seen.asked)
+	r.dependOn(seen.asked)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, key := range seen.asked {
-		if _, presence := seen.witness.Get(key); presence == cluster.Absent {
-			r.outcome.Lacked = append(r.outcome.Lacked, key.Ref())
+		if _, presence := seen.observed.Get(key); presence == cluster.Absent {
+			r.outcome.Missing = append(r.outcome.Missing, key.Ref())
 		}
 	}
 }
 
-// DigestOf returns a text that changes with some bearings. It leaves out the release's own objects, and what the user may not read.
-func (m *Manager) DigestOf(ctx context.Context, release record.Release, bearings []manifest.Ref) (string, error) {
+// DigestOf returns a text that changes with some dependencies. It leaves out the release's own objects, and what the user may not read.
+func (m *Manager) DigestOf(ctx context.Context, release record.Release, dependencies []manifest.Ref) (string, error) {
 	v, err := m.look(ctx)
 	if err != nil {
 		return "", err
 	}
 	var marks []string
-	for _, name := range bearings {
+	for _, name := range dependencies {
 		var objects []*manifest.Object
 		switch key := name.Key(); {
-		case key.GroupKind == ownRights:
+		case key.GroupKind == userRights:
 			rights, err := m.rightsIn(ctx, key.Namespace)
 			if marks = append(marks, rights...); err != nil {
 				return "", err

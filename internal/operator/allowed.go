@@ -12,13 +12,13 @@ import (
 	"github.com/berth-dev/berth/internal/source/addon"
 )
 
-// An Allowance lists the sorts of sources that Addons may have, and the URLs at or below which they may lie. The empty one allows all.
-type Allowance []string
+// An AllowedSources lists the sorts of sources that Addons may have, and the URLs at or below which they may lie. The empty one allows all.
+type AllowedSources []string
 
 var sourceSorts = []string{"builtin", "configmap", "oci", "chart"}
 
 // Validate refuses an entry that would allow nothing.
-func (a Allowance) Validate() error {
+func (a AllowedSources) Validate() error {
 	for _, entry := range a {
 		if address, err := url.Parse(entry); !slices.Contains(sourceSorts, entry) && (err != nil || address.Scheme == "" || address.Host == "") {
 			return fmt.Errorf("%q is no URL, and none of %s", entry, finding.List(sourceSorts))
@@ -27,7 +27,7 @@ func (a Allowance) Validate() error {
 	return nil
 }
 
-func (a Allowance) check(source v1alpha1.Source) error {
+func (a AllowedSources) check(source v1alpha1.Source) error {
 	sort, address := addon.Address(source)
 	if len(a) == 0 || slices.ContainsFunc(a, func(entry string) bool { return entry == sort || isBelow(entry, address) }) {
 		return nil

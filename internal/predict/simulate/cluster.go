@@ -22,8 +22,8 @@ import (
 	"github.com/berth-dev/berth/internal/source"
 )
 
-// Surroundings are all that an install meets.
-type Surroundings struct {
+// Environment are all that an install meets.
+type Environment struct {
 	// Cluster is the cluster before the install.
 	Cluster cluster.View
 	// Server knows the CRDs of the cluster and of every install.
@@ -38,7 +38,7 @@ type Surroundings struct {
 	// Pruned are the objects that the change deletes.
 	Pruned cluster.Set
 
-	// Read, if set, shares the decoded objects of the cluster between scenes.
+	// Read, if set, shares the decoded objects of the cluster between simulated clusters.
 	Read *memo.Map[*manifest.Object, runtime.Object]
 
 	// DryRunner is nil without a running cluster, and Caller also if webhooks are not to be replayed.
@@ -46,16 +46,16 @@ type Surroundings struct {
 	Caller    webhook.Caller
 }
 
-// A Scene is the cluster as it will be once an install is applied.
+// A Cluster is the cluster as it will be once an install is applied.
 // It is a cluster.View, but not safe for concurrent use.
-type Scene struct {
+type Cluster struct {
 	*Install
 	// Before is the cluster without the install.
 	Before cluster.View
 	Server *apiserver.Server
 
-	around Surroundings
-	own    cluster.Set
+	env Environment
+	own cluster.Set
 	// ambiguous are the keys that loose manifests define in more than one folder.
 	ambiguous map[manifest.Key]bool
 	stored    map[*manifest.Object]runtime.Object
@@ -69,12 +69,12 @@ type Scene struct {
 	mayMakeAnything bool
 }
 
-// NewScene puts an install into its surroundings.
-func NewScene(install *Install, around Surroundings) *Scene {
-	s := &Scene{
+// NewCluster puts an install into its environment.
+func NewCluster(install *Install, env Environment) *Cluster {
+	s := &Cluster{
 		Install:   install,
-		Before:    around.Cluster,
-		around:    around,
+		Before:    env.Cluster,
+		env:       env,
 		own:       cluster.NewSet(install.Objects),
 		ambiguous: map[manifest.Key]bool{},
 		stored:    map[*manifest.Object]runtime.Object{},
@@ -83,7 +83,7 @@ func NewScene(install *Install, around Surroundings) *Scene {
 		workloads: map[*manifest.Object]*Workload{},
 		access:    map[manifest.Key]Access{},
 
-		mayMakeAnything: install.Incomplete || around.IsPartial || around.Peers == nil && slices.ContainsFunc(install.Objects, InstallsMore),
+		mayMakeAnything: install.Incomplete || env.IsPartial || env.Peers == nil && slices.ContainsFunc(install.Objects, InstallsMore),
 	}
 	var definitions []*manifest.Object
 	for _, object := range install.Objects {
@@ -98,19 +98,19 @@ func NewScene(install *Install, around Surroundings) *Scene {
 		}
 		definitions = append(definitions, object)
 	}
-	if s.Server = around.Server; len(definitions) > 0 {
-		s.Server = around.Server.With(definitions)
+	if s.Server = env.Server; len(definitions) > 0 {
+		s.Server = env.Server.With(definitions)
 	}
 	return s
 }
 
-// Observe returns the scene of objects that are on the cluster already.
-func Observe(objects []*manifest.Object, around Surroundings) *Scene {
-	return NewScene(&Install{Install: &source.Install{Kind: source.Manifests}, Objects: objects}, around)
+// Observe returns the simulated cluster of objects that are on the cluster already.
+func Observe(objects []*manifest.Object, env Environment) *Cluster {
+	return NewCluster(&Install{Install: &source.Install{Kind: source.Manifests}, Objects: objects}, env)
 }
 
 // keptInstead returns the CRD that stays on the cluster because Helm never upgrades crds/.
-func (s *Scene) keptInstead(object *manifest.Object) *manifest.Object {
+func (s *Cluster) keptInstead(object *manifest.Object) *manifest.Object {
 	if object.Phase != manifest.PhaseCRDs || !s.RunsHelm || s.ReplacesCRDs {
 		return nil
 	}
@@ -119,13 +119,13 @@ func (s *Scene) keptInstead(object *manifest.Object) *manifest.Object {
 }
 
 // Own returns the install's object with a key, or nil.
-func (s *Scene) Own(key manifest.Key) *manifest.Object { return s.own.Get(key) }
+func (s *Cluster) Own(key manifest.Key) *manifest.Object { return s.own.Get(key) }
 
 // IsRefused reports whether the API server has found an error in an object. What follows from it is no news.
-func (s *Scene) IsRefused(object *manifest.Object) bool { return s.refused[object] }
+func (s *Cluster) IsRefused(object *manifest.Object) bool { return s.refused[object] }
 
 // Get implements cluster.View.
-func (s *Scene) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
+func (s *Cluster) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 	if object := s.own.Get(key); object != nil {
 		if s.ambiguous[key] {
 			return nil, cluster.Present
@@ -139,11 +139,11 @@ func (s *Scene) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 	switch {
 	case presence == cluster.Present:
 		return object, presence
-	case cluster.InEveryNamespace(key), s.around.lists(key), s.Provider(key) != nil:
+	case cluster.InEveryNamespace(key), s.env.lists(key), s.Provider(key) != nil:
 		return nil, cluster.Present
-	case s.around.Pruned.Get(key) != nil:
+	case s.env.Pruned.Get(key) != nil:
 		return nil, cluster.Absent
-	case s.mayMakeAnything, s.mayBeHomeless(key), s.operatorMayMake(key):
+	case s.mayMakeAnything, s.mayBeInOtherNamespace(key), s.operatorMayMake(key):
 		return nil, cluster.Unknown
 	case s.CreatesNamespace(key.Namespace):
 		return nil, cluster.Absent
@@ -152,29 +152,29 @@ func (s *Scene) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 }
 
 // List implements cluster.View.
-func (s *Scene) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
+func (s *Cluster) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
 	known := s.lists.Get(kube.Key(kind, namespace, ""), func() listing { return s.list(kind, namespace) })
 	return slices.Clone(known.objects), known.isComplete
 }
 
-func (s *Scene) list(kind schema.GroupKind, namespace string) listing {
+func (s *Cluster) list(kind schema.GroupKind, namespace string) listing {
 	before, isComplete := s.Before.List(kind, namespace)
 	objects := s.own.Over(slices.DeleteFunc(slices.Clone(before), s.isPruned), kind, namespace)
 	isForeign := func(object *manifest.Object) bool { return s.own.Get(object.Key()) == nil }
-	mayBeMore := s.mayMakeAnything || slices.ContainsFunc(s.around.Neighbours.List(kind, namespace), isForeign) ||
-		slices.ContainsFunc(s.around.Provided, func(pattern manifest.Ref) bool { return matches(pattern.Kind, kind.Kind) })
+	mayBeMore := s.mayMakeAnything || slices.ContainsFunc(s.env.Neighbours.List(kind, namespace), isForeign) ||
+		slices.ContainsFunc(s.env.Provided, func(pattern manifest.Ref) bool { return matches(pattern.Kind, kind.Kind) })
 	return listing{objects, (isComplete || s.CreatesNamespace(namespace)) && !mayBeMore}
 }
 
 // isPruned reports whether an upgrade deletes an object that it no longer holds.
-func (s *Scene) isPruned(existing *manifest.Object) bool {
+func (s *Cluster) isPruned(existing *manifest.Object) bool {
 	isOwned := s.RunsHelm && s.Owns(existing) ||
-		s.IsBerth && record.Release{Namespace: s.TargetNamespace(), Name: s.Release}.Owns(existing) && len(record.PreciousAs(existing)) == 0
-	return s.around.Pruned.Get(existing.Key()) != nil || isOwned && s.own.Get(existing.Key()) == nil && !record.IsKeptByPolicy(existing)
+		s.IsBerth && record.Release{Namespace: s.TargetNamespace(), Name: s.Release}.Owns(existing) && len(record.ProtectionsOf(existing)) == 0
+	return s.env.Pruned.Get(existing.Key()) != nil || isOwned && s.own.Get(existing.Key()) == nil && !record.IsKeptByPolicy(existing)
 }
 
 // CreatesNamespace reports whether a namespace starts with the install, and so holds nothing else.
-func (s *Scene) CreatesNamespace(name string) bool {
+func (s *Cluster) CreatesNamespace(name string) bool {
 	key := kube.Key(kube.Namespace, "", name)
 	if name == "" || s.own.Get(key) == nil {
 		return false
@@ -184,11 +184,11 @@ func (s *Scene) CreatesNamespace(name string) bool {
 }
 
 // Provides reports whether an object comes from another install, or from what the user has said.
-func (s Surroundings) Provides(key manifest.Key) bool {
+func (s Environment) Provides(key manifest.Key) bool {
 	return s.lists(key) || providerAmong(s.Peers, key) != nil
 }
 
-func (s Surroundings) lists(key manifest.Key) bool {
+func (s Environment) lists(key manifest.Key) bool {
 	return s.Neighbours.Get(key) != nil || slices.ContainsFunc(s.Provided, func(pattern manifest.Ref) bool {
 		return matches(pattern.Kind, key.Kind) && matches(pattern.Namespace, key.Namespace) && matches(pattern.Name, key.Name)
 	})
@@ -199,25 +199,25 @@ func matches(pattern, name string) bool {
 	return pattern == "" || matched
 }
 
-// mayBeHomeless reports whether an object would be there if the install went to another namespace than Berth guesses.
-func (s *Scene) mayBeHomeless(key manifest.Key) bool {
+// mayBeInOtherNamespace reports whether an object would be there if the install went to another namespace than Berth guesses.
+func (s *Cluster) mayBeInOtherNamespace(key manifest.Key) bool {
 	return key.Namespace != "" && slices.ContainsFunc(s.Namesakes(key), func(object *manifest.Object) bool {
-		return s.homeless[object.Key()] || s.Namespace == "" && key.Namespace == s.TargetNamespace()
+		return s.assumedNamespace[object.Key()] || s.Namespace == "" && key.Namespace == s.TargetNamespace()
 	})
 }
 
-func (s *Scene) read(object *manifest.Object) runtime.Object {
+func (s *Cluster) read(object *manifest.Object) runtime.Object {
 	switch {
 	case s.workloads[object] != nil: // Apply has kept only its pod
 		return s.verdictOn(object).Stored
-	case s.around.Read == nil:
+	case s.env.Read == nil:
 		return s.Server.Read(object)
 	}
-	return s.around.Read.Get(object, func() runtime.Object { return s.Server.Read(object) })
+	return s.env.Read.Get(object, func() runtime.Object { return s.Server.Read(object) })
 }
 
 // Stored returns an object with its defaults, as a Go type such as *corev1.Service. It returns nil if that is not its type.
-func Stored[T runtime.Object](s *Scene, object *manifest.Object) T {
+func Stored[T runtime.Object](s *Cluster, object *manifest.Object) T {
 	stored, isRead := s.stored[object]
 	if !isRead && object != nil {
 		stored = s.read(object)

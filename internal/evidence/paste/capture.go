@@ -12,8 +12,8 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-// A Sitting is what a text shows of one moment of one cluster. It is a cluster.Witness, to which all else is unknown.
-type Sitting struct {
+// A Capture is what a text shows of one moment of one cluster. It is a cluster.Observed, to which all else is unknown.
+type Capture struct {
 	// Objects are all that it shows or implies, but for events. One whose namespace is not known has none.
 	Objects []*manifest.Object
 	// Written are the manifests that have not come from a cluster, as they were pasted.
@@ -34,7 +34,7 @@ type Sitting struct {
 }
 
 // Get implements cluster.View.
-func (s *Sitting) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
+func (s *Capture) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 	if object := cmp.Or(s.set.Get(key), s.set.Get(kube.Key(key.GroupKind, "", key.Name))); object != nil && key.Name != "" {
 		return object, cluster.Present
 	}
@@ -45,18 +45,18 @@ func (s *Sitting) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 }
 
 // List implements cluster.View.
-func (s *Sitting) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
+func (s *Capture) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
 	objects := slices.DeleteFunc(s.set.List(kind, ""), func(object *manifest.Object) bool {
 		return namespace != "" && object.GetNamespace() != "" && object.GetNamespace() != namespace
 	})
 	return objects, s.listed[kube.Key(kind, namespace, "")]
 }
 
-// Log implements cluster.Witness.
-func (s *Sitting) Log(run cluster.Run) (cluster.Log, bool) {
+// Log implements cluster.Observed.
+func (s *Capture) Log(run cluster.Run) (cluster.Log, bool) {
 	log, isKnown := s.logs[run]
 	return log, isKnown
 }
 
-// Now implements cluster.Witness. Only of a dump is it known: that is its last time stamp.
-func (s *Sitting) Now() time.Time { return s.now }
+// Now implements cluster.Observed. Only of a dump is it known: that is its last time stamp.
+func (s *Capture) Now() time.Time { return s.now }

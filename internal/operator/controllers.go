@@ -15,39 +15,41 @@ import (
 	"github.com/berth-dev/berth/internal/source/addon"
 )
 
-// A fleet has a controller for the objects of each AddonKind. The manager can neither stop one nor start one anew.
-type fleet struct {
+// A controllerSet has a controller for the objects of each AddonKind. The manager can neither stop one nor start one anew.
+type controllerSet struct {
 	operator *operator
 
-	mutex   sync.Mutex
-	members map[string]*member
+	mutex       sync.Mutex
+	controllers map[string]*runningController
 }
 
-type member struct {
+type runningController struct {
 	kind   *addon.Kind
 	cancel context.CancelFunc
 	done   chan struct{}
 }
 
-func newFleet(o *operator) *fleet { return &fleet{operator: o, members: map[string]*member{}} }
+func newControllerSet(o *operator) *controllerSet {
+	return &controllerSet{operator: o, controllers: map[string]*runningController{}}
+}
 
 // Start implements manager.Runnable, so that the controllers end with the leadership.
-func (f *fleet) Start(ctx context.Context) error {
+func (f *controllerSet) Start(ctx context.Context) error {
 	<-ctx.Done()
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	for _, m := range f.members {
-		m.halt()
+	for _, m := range f.controllers {
+		m.stop()
 	}
 	return nil
 }
 
-func (m *member) halt() {
+func (m *runningController) stop() {
 	m.cancel()
 	<-m.done
 }
 
-func (m *member) serves(kind *addon.Kind) bool {
+func (m *runningController) serves(kind *addon.Kind) bool {
 	select {
 	case <-m.done:
 		return false
@@ -57,21 +59,21 @@ func (m *member) serves(kind *addon.Kind) bool {
 }
 
 // run makes sure that this generation of a kind has a controller.
-func (f *fleet) run(ctx context.Context, kind *addon.Kind) error {
+func (f *controllerSet) run(ctx context.Context, kind *addon.Kind) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if m := f.members[kind.GetName()]; m != nil && m.serves(kind) {
+	if m := f.controllers[kind.GetName()]; m != nil && m.serves(kind) {
 		return nil
 	} else if m != nil {
-		m.halt()
+		m.stop()
 	}
 	c, err := f.operator.newAddonController(kind)
 	if err != nil {
 		return err
 	}
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	m := &member{kind, cancel, make(chan struct{})}
-	f.members[kind.GetName()] = m
+	m := &runningController{kind, cancel, make(chan struct{})}
+	f.controllers[kind.GetName()] = m
 	if err := f.grant(ctx); err != nil {
 		close(m.done)
 		return err
@@ -85,15 +87,15 @@ func (f *fleet) run(ctx context.Context, kind *addon.Kind) error {
 	return nil
 }
 
-func (f *fleet) stop(ctx context.Context, kindName string) error {
+func (f *controllerSet) stop(ctx context.Context, kindName string) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	m := f.members[kindName]
+	m := f.controllers[kindName]
 	if m == nil {
 		return nil
 	}
-	m.halt()
-	delete(f.members, kindName)
+	m.stop()
+	delete(f.controllers, kindName)
 	if err := f.operator.GetCache().RemoveInformer(ctx, metadataOf(m.kind.Defined())); err != nil {
 		return err
 	}
@@ -101,12 +103,12 @@ func (f *fleet) stop(ctx context.Context, kindName string) error {
 }
 
 // grant gives the operator its rights on the objects of each kind. Without the role, it has them from elsewhere.
-func (f *fleet) grant(ctx context.Context) error {
+func (f *controllerSet) grant(ctx context.Context) error {
 	var wanted struct {
 		Rules []rbacv1.PolicyRule `json:"rules"`
 	}
-	for _, kindName := range slices.Sorted(maps.Keys(f.members)) {
-		served := f.members[kindName].kind.Resource()
+	for _, kindName := range slices.Sorted(maps.Keys(f.controllers)) {
+		served := f.controllers[kindName].kind.Resource()
 		wanted.Rules = append(wanted.Rules, rbacv1.PolicyRule{
 			APIGroups: []string{served.Group}, Resources: []string{served.Resource, served.Resource + "/status"}, Verbs: []string{"get", "list", "watch", "patch"},
 		})

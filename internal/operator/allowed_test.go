@@ -7,7 +7,7 @@ import (
 )
 
 func TestAnAllowanceEndsAtTheEndOfAName(t *testing.T) {
-	allowed := Allowance{"builtin", "oci://registry.example/team", "https://charts.example/stable/"}
+	allowed := AllowedSources{"builtin", "oci://registry.example/team", "https://charts.example/stable/"}
 	artifact := func(url string) v1alpha1.Source { return v1alpha1.Source{OCI: &v1alpha1.OCISource{URL: url}} }
 	chart := func(url string) v1alpha1.Source {
 		return v1alpha1.Source{Chart: &v1alpha1.ChartSource{Repository: url}}
@@ -26,7 +26,7 @@ func TestAnAllowanceEndsAtTheEndOfAName(t *testing.T) {
 		if err := allowed.check(source); (err == nil) != want {
 			t.Errorf("%+v %+v %+v: %v", source, source.OCI, source.Chart, err)
 		}
-		if err := Allowance(nil).check(source); err != nil {
+		if err := AllowedSources(nil).check(source); err != nil {
 			t.Error(err)
 		}
 	}

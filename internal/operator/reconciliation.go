@@ -21,9 +21,9 @@ import (
 	"github.com/berth-dev/berth/internal/source/addon"
 )
 
-// A turn is one look at one resource. All that it reads or changes for the release, it does as that resource's account.
-type turn struct {
-	*board
+// A reconciliation is one look at one resource. All that it reads or changes for the release, it does as that resource's account.
+type reconciliation struct {
+	*statusWriter
 	request  addon.Request
 	account  *rest.Config
 	releases *release.Manager
@@ -31,13 +31,13 @@ type turn struct {
 	started  time.Time
 }
 
-func (o *operator) newTurn(object *manifest.Object, kind *addon.Kind, freeSlot func()) (*turn, error) {
+func (o *operator) newReconciliation(object *manifest.Object, kind *addon.Kind, freeSlot func()) (*reconciliation, error) {
 	request, err := addon.RequestOf(object, kind)
-	b, boardErr := o.boardOf(object)
-	if err = errors.Join(err, boardErr); err != nil {
+	b, statusErr := o.statusWriterOf(object)
+	if err = errors.Join(err, statusErr); err != nil {
 		return nil, err
 	}
-	t := &turn{board: b, request: request, account: rest.CopyConfig(o.GetConfig()), progress: &progress{freeSlot: freeSlot}, started: time.Now()}
+	t := &reconciliation{statusWriter: b, request: request, account: rest.CopyConfig(o.GetConfig()), progress: &progress{freeSlot: freeSlot}, started: time.Now()}
 	t.account.Impersonate = rest.ImpersonationConfig{UserName: serviceaccount.MakeUsername(object.GetNamespace(), request.Spec.ServiceAccountName)}
 	t.status.Release = request.Release.Name
 	if t.status.LastAttempt == nil {
@@ -50,7 +50,7 @@ func (o *operator) newTurn(object *manifest.Object, kind *addon.Kind, freeSlot f
 	return t, nil
 }
 
-func (t *turn) options() release.Options {
+func (t *reconciliation) options() release.Options {
 	spec := t.request.Spec
 	return release.Options{
 		Gate: finding.Error, Wait: true, Timeout: spec.Timeout.Duration, Owner: t.request.Owner(),
@@ -58,25 +58,25 @@ func (t *turn) options() release.Options {
 	}
 }
 
-func (t *turn) take(ctx context.Context) error {
+func (t *reconciliation) reconcile(ctx context.Context) error {
 	if t.object.GetDeletionTimestamp() != nil {
-		return t.cleanUp(ctx)
+		return t.finalize(ctx)
 	}
-	if err := t.hold(ctx, t.object); err != nil {
+	if err := t.addFinalizer(ctx, t.object); err != nil {
 		return err
 	}
 	if t.request.Spec.Suspend {
-		return t.showSuspended(ctx)
+		return t.setSuspended(ctx)
 	}
-	err := t.pursue(ctx)
+	err := t.sync(ctx)
 	if err == nil && t.status.LastAttempt.Inputs == "" {
 		t.resume(ctx)
 	}
 	return err
 }
 
-// pursue brings the release a step closer to the spec.
-func (t *turn) pursue(ctx context.Context) error {
+// sync brings the release a step closer to the spec.
+func (t *reconciliation) sync(ctx context.Context) error {
 	err := t.allowed.check(t.request.Spec.Source)
 	var inputs *addon.Inputs
 	if err == nil {
@@ -94,25 +94,25 @@ func (t *turn) pursue(ctx context.Context) error {
 	seen, err := t.releases.Fingerprint(ctx, t.request.Release)
 	switch {
 	case err != nil && last.Failure != nil:
-		return t.showAgain(ctx)
+		return t.refreshStatus(ctx)
 	case err != nil, seen.Owner != t.request.Owner(), seen.Revision != int(t.status.Revision), last.Failure == nil && seen.Status != record.Deployed, t.isWorthRetry(ctx, seen):
 		return t.apply(ctx, inputs)
 	case seen.Status == record.Deployed && seen.Objects != last.Objects:
 		return t.repair(ctx)
 	}
-	return t.showAgain(ctx)
+	return t.refreshStatus(ctx)
 }
 
-// showSuspended keeps what is known of the release, unless a run was under way.
-func (t *turn) showSuspended(ctx context.Context) error {
+// setSuspended keeps what is known of the release, unless a run was under way.
+func (t *reconciliation) setSuspended(ctx context.Context) error {
 	if known := readinessOf(t.status).Status; known == metav1.ConditionTrue || known == metav1.ConditionFalse {
-		return t.showAgain(ctx)
+		return t.refreshStatus(ctx)
 	}
 	t.status.LastAttempt = &v1alpha1.Attempt{}
-	return t.show(ctx, stalled, "Suspended", "it is suspended")
+	return t.setStatus(ctx, stalled, "Suspended", "it is suspended")
 }
 
-func (t *turn) read(ctx context.Context, key manifest.Key) (*manifest.Object, error) {
+func (t *reconciliation) read(ctx context.Context, key manifest.Key) (*manifest.Object, error) {
 	reader, err := client.New(t.account, client.Options{Mapper: t.GetRESTMapper()})
 	if err != nil {
 		return nil, err
@@ -125,33 +125,33 @@ func (t *turn) read(ctx context.Context, key manifest.Key) (*manifest.Object, er
 	return object, err
 }
 
-// refuse ends a turn that has made no revision, so that the next one tries again.
-func (t *turn) refuse(ctx context.Context, findings ...finding.Finding) error {
+// refuse ends a reconciliation that has made no revision, so that the next one tries again.
+func (t *reconciliation) refuse(ctx context.Context, findings ...finding.Finding) error {
 	t.status.LastAttempt = &v1alpha1.Attempt{}
-	return t.showCause(ctx, findings, "")
+	return t.setFailed(ctx, findings, "")
 }
 
-func (t *turn) cleanUp(ctx context.Context) error {
-	if !isHeld(t.object) || t.request.Spec.Suspend {
-		return t.letGo(ctx, t.object)
+func (t *reconciliation) finalize(ctx context.Context) error {
+	if !hasFinalizer(t.object) || t.request.Spec.Suspend {
+		return t.removeFinalizer(ctx, t.object)
 	}
 	outcome, err := t.releases.Delete(ctx, t.request.Release, t.options())
 	if errors.Is(err, release.ErrNoRelease) || err == nil && !hasError(outcome.Findings) || ctx.Err() == nil && t.mayLeave(ctx) {
-		return t.letGo(ctx, t.object)
+		return t.removeFinalizer(ctx, t.object)
 	}
 	t.request.LearnSecrets(ctx, t.read)
 	if t.setFindings(nil); err != nil {
-		return t.show(ctx, stalled, "DeletionFailed", "its release cannot be deleted: "+finding.Brief(err.Error()))
+		return t.setStatus(ctx, stalled, "DeletionFailed", "its release cannot be deleted: "+finding.Brief(err.Error()))
 	}
-	return t.showCause(ctx, t.findingsOf(outcome, nil), " (its release cannot be deleted)")
+	return t.setFailed(ctx, t.findingsOf(outcome, nil), " (its release cannot be deleted)")
 }
 
 // mayLeave is true where an account may not even read records and has never made one, and where it goes with its namespace.
-func (t *turn) mayLeave(ctx context.Context) bool {
+func (t *reconciliation) mayLeave(ctx context.Context) bool {
 	if _, err := t.releases.History(ctx, t.request.Release); t.status.Revision == 0 && apierrors.IsForbidden(err) {
 		return true
 	}
-	home, _ := t.get(ctx, kube.Namespace.WithVersion("v1"), client.ObjectKey{Name: t.object.GetNamespace()}) // without it, the next turn asks again
+	home, _ := t.get(ctx, kube.Namespace.WithVersion("v1"), client.ObjectKey{Name: t.object.GetNamespace()}) // without it, the next reconciliation asks again
 	return home != nil && home.GetDeletionTimestamp() != nil
 }
 
@@ -161,8 +161,8 @@ const (
 	longestPause  = 30 * time.Second
 )
 
-func (t *turn) pause() time.Duration {
-	interval, readiness := t.request.Spec.Interval.Duration, readinessOf(t.shown)
+func (t *reconciliation) pause() time.Duration {
+	interval, readiness := t.request.Spec.Interval.Duration, readinessOf(t.written)
 	if readiness.Status == metav1.ConditionTrue {
 		return interval
 	}

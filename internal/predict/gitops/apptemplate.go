@@ -20,24 +20,24 @@ import (
 	"github.com/berth-dev/berth/internal/source"
 )
 
-// A stencil is the template of an ApplicationSet, and what it is filled with. Each text in it is filled on its own.
-type stencil struct {
+// An appTemplate is the template of an ApplicationSet, and what it is filled with. Each text in it is filled on its own.
+type appTemplate struct {
 	Template, Values map[string]any
 	Sets             []parameters
 	IsGo             bool
 	Options          []string
 }
 
-var stencilTask = sandbox.Task[[]byte, bool, [][]byte]{Name: "applications", Work: fillStencil}
+var appTemplateTask = sandbox.Task[[]byte, bool, [][]byte]{Name: "applications", Work: fillAppTemplate}
 
 // ServeIfChild does a part of a Make or a Load and exits, if this process was started to do so.
 func ServeIfChild() {
 	source.ServeIfChild()
-	stencilTask.Serve()
+	appTemplateTask.Serve()
 }
 
-func fillStencil(job []byte, _ sandbox.Oracle[bool]) (applications [][]byte, err error) {
-	var s stencil
+func fillAppTemplate(job []byte, _ sandbox.Oracle[bool]) (applications [][]byte, err error) {
+	var s appTemplate
 	if err := utiljson.Unmarshal(job, &s); err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func fillStencil(job []byte, _ sandbox.Oracle[bool]) (applications [][]byte, err
 	return applications, nil
 }
 
-func (s stencil) fill(content any, set parameters) (_ any, err error) {
+func (s appTemplate) fill(content any, set parameters) (_ any, err error) {
 	switch content := content.(type) {
 	case string:
 		return s.fillText(content, set)
@@ -86,7 +86,7 @@ func (s stencil) fill(content any, set parameters) (_ any, err error) {
 
 var plainTag = regexp.MustCompile(`\{\{.*?\}\}`)
 
-func (s stencil) fillText(text string, set parameters) (string, error) {
+func (s appTemplate) fillText(text string, set parameters) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return text, nil
 	}
@@ -99,7 +99,7 @@ func (s stencil) fillText(text string, set parameters) (string, error) {
 			return tag
 		}), nil
 	}
-	parsed, err := template.New("").Funcs(stencilFunctions()).Parse(text)
+	parsed, err := template.New("").Funcs(appTemplateFunctions()).Parse(text)
 	if err != nil {
 		return "", err
 	}
@@ -129,7 +129,7 @@ func flatten(set parameters) map[string]string {
 	return flat
 }
 
-func stencilFunctions() template.FuncMap {
+func appTemplateFunctions() template.FuncMap {
 	functions := sprig.TxtFuncMap()
 	maps.DeleteFunc(functions, func(name string, _ any) bool { return name == "env" || name == "expandenv" || name == "getHostByName" })
 	functions["normalize"] = normalName

@@ -17,6 +17,7 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/addon"
 )
@@ -161,7 +162,7 @@ func (e *expansion) write(ctx context.Context, request addon.Request, folder str
 func explain(request addon.Request, err error) finding.Finding {
 	switch {
 	case errors.Is(err, errNotAtHand):
-		return finding.NotChecked.AtKey(request.Object, manifest.Field("spec"), "what %s installs is not checked: %s", request.Object, err)
+		return rule.NotChecked.AtKey(request.Object, manifest.Field("spec"), "what %s installs is not checked: %s", request.Object, err)
 	case errors.Is(err, addon.ErrAbsent):
 		return request.Explain(err).As(finding.Warning)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -49,9 +50,9 @@ func readAgainst(ctx context.Context, options Options, server *apiserver.Server)
 		result.hasChart = result.hasChart || install.Kind == source.Chart
 		for _, found := range install.Findings {
 			if install.Incomplete && found.Severity != finding.Warning {
-				result.findings = append(result.findings, finding.NotChecked.New("a part of --against was not read: %s", found.Message).
+				result.findings = append(result.findings, rule.NotChecked.New("a part of --against was not read: %s", found.Text()).
 					InFile(found.Location).
-					WithFix("%s", found.Fix))
+					WithFix("%s", found.Advice()))
 			}
 		}
 	}

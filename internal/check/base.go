@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/cluster"
@@ -15,19 +16,10 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
-
-// PrunesData reports a change that deletes more than its objects.
-var PrunesData = &finding.Rule{
-	Name:     "prunes-data",
-	Severity: finding.Warning,
-	Stage:    finding.Delete,
-	Summary:  "A change prunes a namespace, a CRD or a claim",
-	Doc: `A namespace takes all that is in it along, a CRD all its resources, and a claim its data. The rule needs --base, and is silent for an
-object that another install takes over, or that is marked to be kept.`,
-}
 
 // compare gives each group of a survey the objects of its base, and returns how often the base has each finding.
 func (s setting) compare(ctx context.Context, head *survey, checkout gitops.Checkout) (map[string]int, error) {
@@ -151,20 +143,21 @@ func (g *group) prune(old *group) {
 	var pruned []*manifest.Object
 	for _, removal := range removals {
 		if pruned = append(pruned, removal.Object); len(record.ProtectionsOf(removal.Object)) > 0 {
-			g.findings = append(g.findings, PrunesData.New("this change deletes %s, and all that it holds", removal.Object).About(removal.Object, nil).InFile(removal.At).
+			g.findings = append(g.findings, rule.PrunesData.New("this change deletes %s, and all that it holds", removal.Object).About(removal.Object, nil).InFile(removal.At).
 				WithFix("keep it; or first mark it to be kept, in a change of its own"))
 		}
 	}
 	g.env.Pruned = cluster.NewSet(pruned)
 }
 
-var folders = regexp.MustCompile(`\S*[/\\]`)
+var listIndex = regexp.MustCompile(`\[\d+\]`)
 
 // identityOf is the same for a finding whose line or file has moved, and for one of a group that has been renamed or has left its files behind.
 func identityOf(g *group, found finding.Finding) string {
-	name := ""
+	name, cause := "", found.Cause()
 	if g.isInBoth {
 		name = g.name
 	}
-	return fmt.Sprint(name, found.Rule, found.Severity, found.Object, folders.ReplaceAllString(found.Message, ""))
+	cause.Field = listIndex.ReplaceAllString(cause.Field, "")
+	return fmt.Sprint(name, found.Severity, found.Object, cause, strings.TrimSpace(found.Location.Text))
 }

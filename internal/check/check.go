@@ -17,6 +17,7 @@ import (
 	"github.com/berth-dev/berth/internal/predict/checks"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -90,7 +91,7 @@ func (s setting) judge(ctx context.Context, head *survey, known map[string]int) 
 	for _, g := range append(slices.Clip(head.groups), &group{findings: head.findings}) {
 		findings, unchecked := g.judge(ctx, s.Base != "")
 		if g.cluster != nil && s.Live != nil && !g.cluster.IsLive {
-			findings = append(findings, finding.NotChecked.New("%s is checked without the running cluster, which does not sync it", g.name))
+			findings = append(findings, rule.NotChecked.New("%s is checked without the running cluster, which does not sync it", g.name))
 		}
 		for _, found := range findings {
 			if g.cluster != nil && result.Counts.Clusters > 1 {

@@ -1,29 +1,17 @@
 package check
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/source/helm"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // inOrder sorts findings by severity and then by place. One that several installs share, as from a base, is kept once.
 func inOrder(findings []finding.Finding) []finding.Finding {
-	compare := func(a, b finding.Finding) int {
-		return cmp.Or(
-			cmp.Compare(slices.Index(finding.Severities, a.Severity), slices.Index(finding.Severities, b.Severity)),
-			strings.Compare(a.Location.File, b.Location.File),
-			cmp.Compare(a.Location.Line, b.Location.Line),
-			cmp.Compare(a.Location.Column, b.Location.Column),
-			strings.Compare(a.Rule, b.Rule),
-			strings.Compare(a.Message, b.Message),
-		)
-	}
-	slices.SortStableFunc(findings, compare)
-	return slices.CompactFunc(findings, func(a, b finding.Finding) bool { return compare(a, b) == 0 })
+	slices.SortStableFunc(findings, finding.ByPlace)
+	return slices.CompactFunc(findings, func(a, b finding.Finding) bool { return finding.ByPlace(a, b) == 0 })
 }
 
 // foldRepeats joins the sorted findings that one edit fixes, as where a bad label goes onto every object.
@@ -32,29 +20,39 @@ func foldRepeats(findings []finding.Finding) []finding.Finding {
 	for len(findings) > 0 {
 		first, repeats := findings[0], 0
 		for _, next := range findings[1:] {
-			if first.Location.Line == 0 || next.Location != first.Location || next.Rule != first.Rule || next.Fix != first.Fix || next.Field == "" {
+			if !finding.NeedOneEdit(first, next) || next.Field == "" {
 				break
 			}
 			first = first.WithRemark("also %s, in %s", next.Object, next.Field)
 			repeats++
 		}
-		if repeats > 0 {
-			first.Message += fmt.Sprintf(" (and %d more like it)", repeats)
-		}
-		folded, findings = append(folded, first), findings[1+repeats:]
+		folded, findings = append(folded, first.WithRepeats(repeats, "")), findings[1+repeats:]
 	}
 	return folded
+}
+
+// A position is what the findings about one line share in all clusters. Without a line, they share their cause.
+type position struct {
+	rule, kind, field string
+	severity          finding.Severity
+	at                manifest.Location
+	cause             finding.Cause
+}
+
+func positionOf(found finding.Finding) position {
+	p := position{rule: found.Rule, kind: found.Object.Kind, field: found.Field, severity: found.Severity, at: found.Location}
+	if found.Location.Line == 0 {
+		p.cause = found.Cause()
+	}
+	return p
 }
 
 // acrossClusters makes one finding of those that several clusters have at one line.
 func acrossClusters(findings []finding.Finding) []finding.Finding {
 	var joined []finding.Finding
-	indexes := map[string][]int{}
+	indexes := map[position][]int{}
 	for _, found := range findings {
-		key := fmt.Sprint(found.Rule, found.Severity, found.Location, found.Object.Kind, found.Field)
-		if found.Location.Line == 0 {
-			key += found.Message
-		}
+		key := positionOf(found)
 		isOther := func(i int) bool {
 			return len(found.Clusters) > 0 && !slices.Contains(joined[i].Clusters, found.Clusters[0])
 		}
@@ -74,11 +72,11 @@ func acrossClusters(findings []finding.Finding) []finding.Finding {
 func withoutEchoes(findings []finding.Finding) []finding.Finding {
 	isRefused := map[string]bool{}
 	for _, found := range findings {
-		if found.Rule == helm.ValueBreaksSchema.Name && found.Severity == finding.Error && found.Location.Line > 0 {
+		if found.Rule == rule.ValueBreaksSchema.Name && found.Severity == finding.Error && found.Location.Line > 0 {
 			isRefused[found.Location.String()] = true
 		}
 	}
 	return slices.DeleteFunc(findings, func(found finding.Finding) bool {
-		return found.Rule != helm.ValueBreaksSchema.Name && isRefused[found.Location.String()]
+		return found.Rule != rule.ValueBreaksSchema.Name && isRefused[found.Location.String()]
 	})
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 var update = flag.Bool("update", false, "rewrite the reports in testdata/golden")
@@ -28,16 +28,16 @@ var update = flag.Bool("update", false, "rewrite the reports in testdata/golden"
 // These tests are not parallel: they change the working directory, and a process acts as one Kubernetes release at a time.
 
 func TestEveryRuleHasAFailingExampleAndASoundTwin(t *testing.T) {
-	for _, rule := range catalog.Rules() {
-		t.Run(rule.Name, func(t *testing.T) {
-			example, found := catalog.ExampleOf(rule)
+	for _, r := range rule.All() {
+		t.Run(r.Name, func(t *testing.T) {
+			example, found := rule.ExampleOf(r)
 			if !found {
 				t.Fatal("the rule has no example")
 			}
 			if len(example.Settings("needs")) > 0 {
 				t.Skip("the end-to-end tests run it")
 			}
-			if findings := runExample(t, example, "examples/"+rule.Name); !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == rule.Name }) {
+			if findings := runExample(t, example, "examples/"+r.Name); !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == r.Name }) {
 				t.Error("the example does not raise its rule")
 			}
 		})
@@ -56,13 +56,13 @@ func TestCases(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			runExample(t, catalog.Example{Archive: archive}, "cases/"+name)
+			runExample(t, rule.Example{Archive: archive}, "cases/"+name)
 		})
 	}
 }
 
 // runExample checks both twins, and returns the findings of the broken one.
-func runExample(t *testing.T, example catalog.Example, name string) []finding.Finding {
+func runExample(t *testing.T, example rule.Example, name string) []finding.Finding {
 	t.Helper()
 	golden, err := filepath.Abs(filepath.Join("testdata", "golden", name+".txt"))
 	if err != nil {
@@ -124,18 +124,18 @@ func compareFindings(t *testing.T, twin string, want []string, findings []findin
 }
 
 // writeTwin writes one twin into a new working directory, and returns the findings that its comments ask for.
-func writeTwin(t *testing.T, example catalog.Example, isBroken bool) (want []string) {
+func writeTwin(t *testing.T, example rule.Example, isBroken bool) (want []string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for _, file := range example.Twin(isBroken) {
 		var lines []string
 		for line := range strings.Lines(string(file.Data)) {
-			if match := catalog.Expectation.FindStringSubmatch(line); match != nil {
-				for rule := range strings.FieldsSeq(match[1]) {
-					want = append(want, fmt.Sprintf("%s:%d %s", file.Name, len(lines)+1, rule))
+			if match := rule.Expectation.FindStringSubmatch(line); match != nil {
+				for name := range strings.FieldsSeq(match[1]) {
+					want = append(want, fmt.Sprintf("%s:%d %s", file.Name, len(lines)+1, name))
 				}
 			}
-			lines = append(lines, filler.ReplaceAllStringFunc(catalog.Expectation.ReplaceAllString(line, ""), fill))
+			lines = append(lines, filler.ReplaceAllStringFunc(rule.Expectation.ReplaceAllString(line, ""), fill))
 		}
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file.Name), 0o750), os.WriteFile(file.Name, []byte(strings.Join(lines, "")), 0o600)); err != nil {
 			t.Fatal(err)
@@ -168,7 +168,7 @@ func runBerth(t *testing.T, stdout, stderr io.Writer, arguments []string) int {
 }
 
 // checkExample returns the findings, and the report both as text and as JSON.
-func checkExample(t *testing.T, example catalog.Example) (_ []finding.Finding, text, asJSON string) {
+func checkExample(t *testing.T, example rule.Example) (_ []finding.Finding, text, asJSON string) {
 	t.Helper()
 	run := func(format string) []byte {
 		var out bytes.Buffer

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // outputFlags are those of every command that reports findings.
@@ -50,7 +50,7 @@ func (o *outputFlags) writeWith(command *cobra.Command, result finding.Result, l
 		Format:  o.format,
 		Palette: report.Palette{Enabled: isTerminal(out) && os.Getenv("NO_COLOR") == ""},
 		Version: version(),
-		Rules:   catalog.Rules(),
+		Rules:   rule.All(),
 		Ledger:  redact.Value(redactor, ledger),
 	})
 	if err == nil && result.Reaches(o.failOn) {

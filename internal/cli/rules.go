@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/report"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 //go:generate sh -c "go run ../../cmd/berth rules -o markdown > ../../docs/rules.md"
@@ -19,11 +19,11 @@ func newExplain() *cobra.Command {
 		Use:       "explain RULE",
 		Short:     "Say what a rule finds, with an example",
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: catalog.Names(),
+		ValidArgs: rule.Names(),
 		RunE: func(command *cobra.Command, args []string) error {
-			rule, err := catalog.Lookup(args[0])
+			known, err := rule.Lookup(args[0])
 			if err == nil {
-				_, err = io.WriteString(command.OutOrStdout(), catalog.Explain(rule))
+				_, err = io.WriteString(command.OutOrStdout(), rule.Explain(known))
 			}
 			return err
 		},
@@ -44,19 +44,19 @@ func newRules() *cobra.Command {
 
 func listRules(out io.Writer, format report.Format) error {
 	if format == report.Markdown {
-		_, err := io.WriteString(out, catalog.Manual())
+		_, err := io.WriteString(out, rule.Manual())
 		return err
 	}
 	if format == report.JSON {
 		return report.WriteJSON(out, struct {
 			Version int             `json:"version"`
 			Rules   []*finding.Rule `json:"rules"`
-		}{report.JSONVersion, catalog.Rules()})
+		}{report.JSONVersion, rule.All()})
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "RULE\tSEVERITY\tSTAGE\tSUMMARY") // Flush reports any error
-	for _, rule := range catalog.Rules() {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.Name, rule.Severity, rule.Stage, rule.Summary)
+	for _, r := range rule.All() {
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Name, r.Severity, r.Stage, r.Summary)
 	}
 	return table.Flush()
 }

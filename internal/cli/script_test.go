@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 func TestMain(m *testing.M) {
@@ -104,7 +104,7 @@ func TestTheManualOfRulesIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if string(written) != catalog.Manual() {
+	if string(written) != rule.Manual() {
 		t.Error(`docs/rules.md is out of date: run "make generate"`)
 	}
 }

@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/berth-dev/berth/internal/base/bounds"
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/config"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/channel"
 )
@@ -95,7 +95,7 @@ func loadConfig(name string, paths []string) (*config.Config, error) {
 		within = bounds.Around(append(slices.Clip(paths), filepath.Dir(name))...)
 	}
 	return config.Load(name, within, config.Vocabulary{
-		Rule:              func(word string) error { _, err := catalog.Lookup(word); return err },
+		Rule:              func(word string) error { _, err := rule.Lookup(word); return err },
 		Installer:         choice[simulate.Installer]{new(simulate.Installer), simulate.Installers}.Set,
 		KubernetesVersion: func(word string) error { _, err := apiserver.ParseVersion(word); return err },
 	})

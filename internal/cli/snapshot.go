@@ -43,31 +43,20 @@ It holds the names and keys of Secrets, and never their values.`,
 func (f *snapshotFlags) run(command *cobra.Command, args []string) error {
 	ctx, cancel := context.WithTimeout(command.Context(), f.scope.timeout)
 	defer cancel()
-	visit, err := f.scope.visit(ctx, args)
+	connected, scope, err := f.scope.connect(ctx, args)
 	if err != nil {
 		return err
 	}
-	recorder := snapshot.NewRecorder(ctx, visit.Cluster, visit.Namespace)
-	if _, err := visit.diagnose(ctx, recorder); err != nil {
-		return err
-	}
-	// What only "berth check" would use is no gap in the diagnosis.
-	gaps := visit.Gaps()
-	recorder.AddEnvironment(visit.Namespace)
-	question := dump.Question{Namespace: visit.Namespace, Selector: f.scope.selector, Release: visit.Release, Record: visit.Record, NoReplay: !visit.replay}
-	for _, target := range visit.Targets {
-		question.Targets = append(question.Targets, target.Ref())
-	}
-	taken := recorder.Snapshot(question, gaps)
-	if err := command.Context().Err(); err != nil {
+	taken, err := connected.Snapshot(ctx, scope)
+	if err := cmp.Or(err, command.Context().Err()); err != nil {
 		return err
 	}
 	name := cmp.Or(f.file, taken.Taken.Format("berth-snapshot-20060102-150405.json"))
 	if err := writeSnapshot(command, name, taken); err != nil {
 		return err
 	}
-	describeSnapshot(command, name, taken, visit.Gaps().Refused)
-	return gaps.Err
+	describeSnapshot(command, name, taken, connected.Gaps().Refused)
+	return taken.Gaps.Err
 }
 
 func writeSnapshot(command *cobra.Command, name string, taken *dump.Snapshot) error {

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-dev/berth/internal/cluster/dump"
-	"github.com/berth-dev/berth/internal/evidence/paste"
-	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/why"
 )
 
@@ -50,17 +48,16 @@ func (f *whyFlags) run(command *cobra.Command, args []string) error {
 	}
 	ctx, cancel := context.WithTimeout(command.Context(), f.scope.timeout)
 	defer cancel()
-	visit, err := f.scope.visit(ctx, args)
+	connected, scope, err := f.scope.connect(ctx, args)
 	if err != nil {
 		return err
 	}
-	result, err := visit.diagnose(ctx, visit.Cluster)
+	result, err := connected.Diagnose(ctx, scope)
 	if err != nil {
 		return err
 	}
-	gaps := visit.Gaps()
-	result.Findings = append(result.Findings, gaps.Notes()...)
-	learnSecrets(ctx, visit.Cluster, result)
+	gaps := connected.Gaps()
+	learnSecrets(ctx, connected.Cluster, result)
 	// A run that was cut short must not pass for a clean one.
 	return cmp.Or(f.output.write(command, result), command.Context().Err(), gaps.Err)
 }
@@ -69,19 +66,15 @@ func (f *whyFlags) runFrom(command *cobra.Command, args []string) error {
 	if f.scope.cluster.isGiven(command) {
 		return errors.New("--from reads no cluster, and takes none of the flags that choose one")
 	}
-	selector, targets, err := f.scope.parse(args)
+	scope, err := f.scope.parse(args)
 	if err != nil {
 		return err
-	}
-	focus := why.Focus{Namespace: f.scope.namespace, Selector: selector}
-	for _, t := range targets {
-		focus.Targets = append(focus.Targets, kube.Key(paste.KindNamed(t.kind), "", t.name))
 	}
 	read, err := dump.Read(f.from, command.InOrStdin())
 	if err != nil {
 		return err
 	}
-	result, err := why.Run(command.Context(), read, focus)
+	result, err := why.FromFiles(command.Context(), read, scope)
 	if err != nil {
 		return fmt.Errorf("--from %s: %w", f.from, err)
 	}

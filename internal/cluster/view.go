@@ -40,7 +40,8 @@ type Observed interface {
 
 // A Run is the current or the previous run of a container.
 type Run struct {
-	Pod        manifest.Key
+	// Source is the pod or, in a bug report that does not show one, its workload.
+	Source     manifest.Key
 	Container  string
 	IsPrevious bool
 }

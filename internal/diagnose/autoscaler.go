@@ -1,55 +1,62 @@
 package diagnose
 
 import (
-	"slices"
-	"strings"
-
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-func (q inquiry) autoscaler(object *manifest.Object) verdict {
-	able, active := conditionOf(object, autoscalingv2.AbleToScale), conditionOf(object, autoscalingv2.ScalingActive)
-	state := able
-	if !able.isFalse() {
-		state = active
-	}
-	predictions := q.predict([]*manifest.Object{object}, checks.MissingTarget)
-	if !state.isFalse() || state.reason == "ScalingDisabled" {
-		return healthy("can scale").and(because(predictions...))
-	}
-	if able.isFalse() {
+func (e examiner) autoscaler(object *manifest.Object) graph.Result {
+	if able := kube.ConditionOf(object, autoscalingv2.AbleToScale); able.IsFalse() {
 		// Its target may be there as another kind.
-		predictions = q.predict(append(q.workloadsIn(object.GetNamespace()), object), checks.MissingTarget)
+		predicted := e.predict(finding.NoStatus, append(e.serversIn(object.GetNamespace()), object)...)
+		result := predicted.confirm().Or(func() graph.Result { return e.withoutMetrics(object, able) })
+		return result.WithOwn(conditionQuote(object, able).support).Saying("cannot scale")
 	}
-	return confirmed(predictions, nil).or(func() verdict {
-		v := q.withoutMetrics(object, state)
-		if !q.isAsked && !able.isFalse() {
-			v = v.doubted("its workload keeps the pods that it has")
+	predicted := e.predict(finding.NoStatus, object)
+	active := kube.ConditionOf(object, autoscalingv2.ScalingActive)
+	if !active.IsFalse() || active.Reason == "ScalingDisabled" {
+		return graph.Healthy("can scale").And(predicted.asPredicted())
+	}
+	result := predicted.confirm().Or(func() graph.Result {
+		if e.IsSuspected {
+			return e.withoutMetrics(object, active)
 		}
-		return v
-	}).seenIn(state.seen).saying("cannot scale")
+		return e.withoutMetrics(object, active).Doubted("its workload keeps the pods that it has")
+	})
+	return result.WithOwn(conditionQuote(object, active).support).Saying("cannot scale")
 }
 
-func (q inquiry) withoutMetrics(object *manifest.Object, state condition) verdict {
-	group := map[string]string{"FailedGetResourceMetric": "metrics.k8s.io", "FailedGetExternalMetric": "external.metrics.k8s.io", "FailedGetPodsMetric": "custom.metrics.k8s.io", "FailedGetObjectMetric": "custom.metrics.k8s.io"}[state.reason]
-	services, areAllKnown := q.Observed.List(kube.APIService, "")
-	i := slices.IndexFunc(services, func(service *manifest.Object) bool { return service.Text(manifest.Field("spec", "group")) == group })
-	switch {
-	case group != "" && i >= 0:
-		if v := q.follow(services[i]); !v.isSound() {
-			return v
+// metricsGroups have the API that an autoscaler has failed to read, by the reason of its condition.
+var metricsGroups = map[string]string{
+	"FailedGetResourceMetric": "metrics.k8s.io",
+	"FailedGetExternalMetric": "external.metrics.k8s.io",
+	"FailedGetPodsMetric":     "custom.metrics.k8s.io",
+	"FailedGetObjectMetric":   "custom.metrics.k8s.io",
+}
+
+func (e examiner) withoutMetrics(object *manifest.Object, condition kube.Condition) graph.Result {
+	if group, isKnown := metricsGroups[condition.Reason]; isKnown {
+		servers := where(e.list(kube.APIService, ""), func(service *manifest.Object) bool {
+			return service.Text(manifest.Field("spec", "group")) == group
+		})
+		if len(servers) == 0 && (e.knowsAll(kube.APIService, "") || message.Says(condition.Message, message.ResourceNotServed)) {
+			found := rule.APIUnavailable.At(object, manifest.Field("spec", "metrics"), "%s gets no metrics: nothing on the cluster serves the API %s",
+				object, group)
+			return blame(found.WithFix("install metrics-server, or the adapter for these metrics").For(finding.Target{Name: group}))
 		}
-	case group != "" && (areAllKnown || strings.Contains(state.message, "could not find the requested resource")):
-		return becauseOf("API "+group, APIUnavailable.At(object, manifest.Field("spec", "metrics"), "%s gets no metrics: nothing on the cluster serves the API %s", object, group).
-			WithFix("install metrics-server, or the adapter for these metrics"))
+		if server := e.followAll(graph.OperatedBy, servers[:min(len(servers), 1)]); !server.IsFine() {
+			return server
+		}
 	}
-	if !q.isOver(provisioning, state.since) {
-		return starting("%s waits for its first metrics", object)
+	if !e.isOver(provisionTime, condition.Since) {
+		return graph.Starting("%s waits for its first metrics", object)
 	}
-	return because(ResourceNotReady.At(object, nil, "%s cannot scale: %s", object, finding.Brief(state.message)).WithFix("mend what the message names"))
+	return blame(rule.ResourceNotReady.At(object, nil, "%s cannot scale: %s", object, finding.Brief(condition.Message)).
+		WithFix("fix what the message names"))
 }

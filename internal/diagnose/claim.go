@@ -2,78 +2,86 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// provisioning is how long a provisioner that runs may stay silent.
-const provisioning = 2 * time.Minute
-
-var (
-	missingStorageClass = regexp.MustCompile(`storageclass.storage.k8s.io "([^"]+)" not found`)
-	awaitedProvisioner  = regexp.MustCompile(`external provisioner ['"]([^'"]+)`)
-)
-
-func (q inquiry) claim(object *manifest.Object) verdict {
-	claim := typed[corev1.PersistentVolumeClaim](q.Doctor, object)
-	switch claim.Status.Phase {
+func (e examiner) claim(object *manifest.Object) graph.Result {
+	stored := typed[corev1.PersistentVolumeClaim](e.Diagnoser, object)
+	switch stored.Status.Phase {
 	case corev1.ClaimBound, "":
-		return healthy("is bound")
+		return graph.Healthy("is bound")
 	case corev1.ClaimLost:
-		return because(simulate.ClaimNeverBinds.At(object, manifest.Field("spec", "volumeName"), "%s has lost its volume %s", object, claim.Spec.VolumeName).
-			WithFix("restore that PersistentVolume, or delete the claim and start with an empty one")).saying("is lost")
+		found := rule.ClaimNeverBinds.At(object, manifest.Field("spec", "volumeName"), "%s has lost its volume %s", object, stored.Spec.VolumeName).
+			WithFix("restore that PersistentVolume, or delete the claim and start with an empty one")
+		return blame(found).Saying("is lost")
+	default:
 	}
-	v := q.unbound(object, claim)
-	if v.state == finding.Healthy {
-		return v
+	if last, _ := e.events(object).last(); last.reason == "WaitForFirstConsumer" && len(e.usersOf(object)) == 0 {
+		return graph.Healthy("waits for a pod that uses it")
 	}
-	return v.saying("is pending")
+	claim := kube.VolumeClaim{Owner: object, Name: object.GetName(), Spec: stored.Spec, Field: manifest.Field("spec")}
+	return e.unbound(claim).Saying("is pending")
 }
 
-func (q inquiry) unbound(object *manifest.Object, claim *corev1.PersistentVolumeClaim) verdict {
-	events, classField := q.events(object), manifest.Field("spec", "storageClassName")
-	last, _ := events.last()
-	failure, hasFailed := events.warnings().last()
-	if predictions := q.simulated(object).StorageFindings(); len(predictions) > 0 && !object.IsPartial() && (last.reason != "WaitForFirstConsumer" || len(q.usersOf(object)) > 0) {
-		return confirmed(predictions, nil).seenIn(last.evidence)
+func (e examiner) unbound(claim kube.VolumeClaim) graph.Result {
+	object, class := claim.Owner, ptr.Deref(claim.Spec.StorageClassName, "")
+	all := e.events(object)
+	last, _ := all.last()
+	if !object.IsPartial() {
+		if predicted := predictions(e.simulated(object).StorageFindings()).confirm(); !predicted.IsSilent() {
+			return predicted.WithOwn(last.support)
+		}
 	}
-	class := ptr.Deref(claim.Spec.StorageClassName, "")
-	switch match := missingStorageClass.FindStringSubmatch(failure.Text); {
-	case match != nil && q.get(kube.StorageClass, "", match[1]) == nil:
-		return becauseOf("StorageClass "+match[1], failure.backs(simulate.ClaimNeverBinds.At(object, classField, "%s stays pending: the StorageClass %q does not exist", object, match[1]).
-			WithFix("set storageClassName to one that `kubectl get storageclass` lists")))
+	at := finding.Site{Object: object, Field: claim.Field.Child("storageClassName")}
+	failure, hasFailed := all.warnings().last()
+	said := message.Parse(failure.Text)
+	missesClass := said.Is(message.NotFound) && e.missedIn(said, "").GroupKind == kube.StorageClass
+	switch {
+	case missesClass && e.get(e.missedIn(said, "")) == nil:
+		return failure.blame(rule.ClassMissing(claim, said.Name, nil))
 	case last.reason == "FailedBinding" && class == "" && claim.Spec.VolumeName == "":
-		return because(last.backs(simulate.ClaimNeverBinds.At(object, classField, "%s stays pending: it names no StorageClass, and gets no default one", object).
-			WithFix("set storageClassName, or make a class the default")))
-	case hasFailed && match == nil && q.isOver(moment, created(object)):
-		return because(failure.backs(simulate.ClaimNeverBinds.At(object, classField, "%s gets no volume: %s", object, finding.Brief(failure.Text)).
-			WithFix("mend what the provisioner names, in the claim, its class or the storage behind it")))
-	case last.reason == "WaitForFirstConsumer" && len(q.usersOf(object)) == 0:
-		return healthy("waits for a pod that uses it")
+		return last.blame(rule.ClassMissing(claim, "", nil))
+	case hasFailed && !missesClass && e.isOver(settleTime, created(object)):
+		return failure.blame(rule.ClaimNeverBinds.On(at, "%s gets no volume: %s", object, finding.Brief(failure.Text)).
+			WithFix("fix what the provisioner names, in the claim, its class or the storage behind it"))
 	case last.reason == "WaitForFirstConsumer", last.reason == "WaitForPodScheduled":
-		return q.sample(q.usersOf(object)).and(starting("%s waits for its pod to get a node", object))
+		return e.sample(graph.MayNeed, e.usersOf(object)).And(graph.Starting("%s waits for its pod to get a node", object))
 	}
-	waiting, _ := events.because("ExternalProvisioning").last()
-	provisioner := awaitedProvisioner.FindStringSubmatch(waiting.Text)
-	if provisioner != nil && len(events.because("Provisioning")) == 0 && q.isOver(provisioning, created(object)) {
-		return becauseOf("provisioner "+provisioner[1], waiting.backs(simulate.ClaimNeverBinds.At(object, classField, "%s stays pending: the provisioner %s of its StorageClass %q has not taken it up", object, provisioner[1], class).
-			WithFix("install that CSI driver, or see why its controller does not run")))
+	waiting, _ := all.withReason("ExternalProvisioning").last()
+	provisioner, isNamed := message.Find(waiting.Text, message.AwaitsProvisioner)
+	if isNamed && len(all.withReason("Provisioning")) == 0 && e.isOver(provisionTime, created(object)) {
+		found := rule.ClaimNeverBinds.On(at, "%s stays pending: the provisioner %s of its StorageClass %q has not taken it up",
+			object, provisioner.Name, class)
+		return waiting.blame(found.WithFix("install that CSI driver, or see why its controller does not run").For(finding.Target{Name: provisioner.Name}))
 	}
-	return q.wait(object, created(object), "its volume from the class %s", cmp.Or(class, "that is the default"))
+	return e.wait(object, created(object), "its volume from the class %s", cmp.Or(class, "that is the default"))
 }
+
+var byClaim = index{"claim", func(d *Diagnoser, pod *manifest.Object) []string { return claimsOf(typed[corev1.Pod](d, pod)) }}
 
 // usersOf returns the pods that hold on to a claim.
-func (q inquiry) usersOf(claim *manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(q.list(kube.Pod, claim.GetNamespace()), func(pod *manifest.Object) bool {
-		return !slices.Contains(pod.Texts("spec.volumes.*.persistentVolumeClaim.claimName"), claim.GetName())
-	})
+func (d *Diagnoser) usersOf(claim *manifest.Object) []*manifest.Object {
+	return d.find(byClaim, kube.Pod, claim.GetNamespace(), claim.GetName())
+}
+
+// claimsOf returns the names of those that a pod mounts.
+func claimsOf(pod *corev1.Pod) []string {
+	var names []string
+	for _, volume := range pod.Spec.Volumes {
+		if volume.PersistentVolumeClaim != nil {
+			names = append(names, volume.PersistentVolumeClaim.ClaimName)
+		} else if volume.Ephemeral != nil {
+			names = append(names, pod.Name+"-"+volume.Name)
+		}
+	}
+	return names
 }

@@ -2,123 +2,111 @@ package diagnose
 
 import (
 	"cmp"
-	"slices"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
-	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
-	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// container returns a verdict whose message is about the pod.
-func (q inquiry) container(c container) verdict {
+// container returns a result whose summary is about the pod.
+func (e examiner) container(c container) graph.Result {
 	state, last := c.status.State, c.status.LastTerminationState.Terminated
 	switch {
 	case state.Terminated != nil && state.Terminated.ExitCode == 0 && c.runsOnce():
-		return healthy("")
+		return graph.Healthy("")
 	case state.Terminated != nil:
-		return q.crash(c, state.Terminated, false)
+		return e.crash(c, state.Terminated, false)
 	case state.Waiting != nil && state.Waiting.Reason == "CrashLoopBackOff":
-		return q.crash(c, cmp.Or(last, &corev1.ContainerStateTerminated{ExitCode: cluster.UnknownExitCode}), true)
-	case state.Running == nil && c.Status.Phase == "":
-		return q.loneLog(c, q.log(c, !q.log(c, false).isKnown))
+		return e.crash(c, cmp.Or(last, &corev1.ContainerStateTerminated{ExitCode: cluster.UnknownExitCode}), true)
+	case state.Running == nil && c.Pod.Status.Phase == "":
+		return e.loneLog(c.program, e.anyLog(c.program))
 	case state.Running == nil:
-		v := q.waiting(c)
-		return v.saying("%s", cmp.Or(v.message, "cannot start"))
+		return e.waiting(c).OrSaying("cannot start")
 	}
-	if q.mayCrashAgain(c) {
-		v := q.crash(c, last, true)
-		if c.status.Ready && (c.spec.ReadinessProbe != nil || c.status.RestartCount == 1) && len(v.causes) > 0 && slices.Contains(vague, v.causes[0].Rule) {
-			v = v.doubted("it has been restarted, and is ready for now")
-		}
-		if len(v.causes) > 0 {
-			return v
-		}
+	if crash := e.recentCrash(c); crash.HasCause() {
+		return crash
 	}
 	switch {
-	case c.isInit && c.runsOnce():
-		return q.initializing(c)
+	case c.IsInit && c.runsOnce():
+		return e.initializing(c)
 	case !c.status.Ready:
-		v := q.notReady(c)
-		return v.saying("%s", cmp.Or(v.message, "is not ready"))
+		return e.notReady(c).OrSaying("is not ready")
 	}
-	return healthy("").and(q.troubleWhileReady(c))
+	return graph.Healthy("").And(e.troubleWhileReady(c))
 }
 
-func (c container) startedAt() time.Time {
-	if c.status.State.Running == nil {
-		return time.Time{}
+// recentCrash explains the last run of a container that runs again, if this run may end in the same way.
+func (e examiner) recentCrash(c container) graph.Result {
+	if !e.mayCrashAgain(c) {
+		return graph.Result{}
 	}
-	return c.status.State.Running.StartedAt.Time
+	crash := e.crash(c, c.status.LastTerminationState.Terminated, true)
+	cause, _ := crash.Best()
+	seemsRecovered := c.status.Ready && (c.ReadinessProbe != nil || c.status.RestartCount == 1)
+	if seemsRecovered && cause.Confidence == finding.SymptomOnly {
+		return crash.Doubted("it has been restarted, and is ready for now")
+	}
+	return crash
 }
 
 // mayCrashAgain reports whether a run has yet to outlast the short one before it.
-func (q inquiry) mayCrashAgain(c container) bool {
+func (e examiner) mayCrashAgain(c container) bool {
 	last := c.status.LastTerminationState.Terminated
 	if last == nil || last.Reason == "Unknown" || last.Reason == "ContainerStatusUnknown" {
 		return false // those come from a restart of the node
 	}
 	lasted := last.FinishedAt.Sub(last.StartedAt.Time)
-	if last.StartedAt.IsZero() || c.startedAt().IsZero() {
+	switch {
+	case last.StartedAt.IsZero() || c.startedAt().IsZero():
 		return !c.status.Ready
+	case lasted >= progressDeadline:
+		return false
+	case e.Observed.Now().IsZero() && c.status.Ready:
+		return c.status.RestartCount > 2 // how long it has run by now is not known
 	}
-	if q.Observed.Now().IsZero() && c.status.Ready {
-		return lasted < patience && c.status.RestartCount > 2 // how long it has run by now is not known
-	}
-	return lasted < patience && q.isWithin(patience, last.FinishedAt.Time) && q.isWithin(lasted*5/4+3*time.Second, c.startedAt())
+	return e.isWithin(progressDeadline, last.FinishedAt.Time) && e.isWithin(lasted*5/4+3*time.Second, c.startedAt())
 }
 
 // initializing explains an init container that has not exited.
-func (q inquiry) initializing(c container) verdict {
-	if c.field != nil && c.owner.Text(c.field.Child("restartPolicy")) == string(corev1.ContainerRestartPolicyAlways) && c.owner != c.object {
-		if v := confirmed(q.admit(c.owner, seenPod(c.pod)).findings, isOf(simulate.WebhookDropsField)); !v.isSilent() {
-			return v.saying("waits for its sidecar %q to exit", c.spec.Name)
-		}
-		// The kubelet goes on as soon as a sidecar has started.
-		if c.spec.ReadinessProbe == nil && c.spec.StartupProbe == nil && c.Status.Phase == corev1.PodPending && conditionOf(c.object, corev1.PodInitialized).isFalse() && q.isOver(moment, c.startedAt()) {
-			return because(c.at(simulate.WebhookDropsField, keys("restartPolicy"), "%s has restartPolicy: Always, and its pod waits for it to exit: a mutating webhook has removed that field, or the cluster is older than 1.29", c).
-				WithFix("upgrade that webhook; `kubectl get mutatingwebhookconfigurations` lists the candidates")).saying("waits for its sidecar %q to exit", c.spec.Name)
-		}
+func (e examiner) initializing(c container) graph.Result {
+	if sidecar := e.lostSidecar(c); !sidecar.IsSilent() {
+		return sidecar.Saying("waits for its sidecar %q to exit", c.Name)
 	}
-	v := q.presentTrouble(c).or(func() verdict { return q.awaited(c) })
-	if v.isSound() {
-		v = q.wait(c.object, c.startedAt(), "its init container %q", c.spec.Name).seenIn(q.log(c, false).lastWords())
+	result := e.presentTrouble(c).Or(func() graph.Result { return e.waitsInVain(c) }).Or(func() graph.Result { return e.awaited(c.program) })
+	// Two programs that start together may miss each other for a while.
+	if result.IsFine() || result.OnlyCycles() && !e.isOver(provisionTime, c.startedAt()) {
+		result = e.wait(c.source, c.startedAt(), "its init container %q", c.Name).WithOwn(e.log(c.program).tail().support)
 	}
-	return v.saying("%s", cmp.Or(v.message, "waits in its init container \""+c.spec.Name+"\""))
+	return result.OrSaying("waits in its init container %q", c.Name)
 }
 
-// awaited follows the Jobs and Services that the command of a waiting container names.
-func (q inquiry) awaited(c container) verdict {
-	if q.isOver(moment/2, c.startedAt()) {
-		if v := confirmed(q.predict([]*manifest.Object{c.owner}, checks.WaitsForNothing), c.isMeant); !v.isSilent() {
-			return v
-		}
+func (e examiner) waitsInVain(c container) graph.Result {
+	if !e.isOver(settleTime/2, c.startedAt()) {
+		return graph.Result{}
 	}
-	var v verdict
-	for _, object := range slices.Concat(q.list(kube.Job, c.Namespace), q.list(kube.Service, c.Namespace)) {
-		if c.names(object.GetName()) && !slices.Contains(q.podsBehind(object), c.object) {
-			if object.GroupKind() == kube.Service {
-				v = v.and(q.reach(object, 0))
-			} else {
-				v = v.and(q.follow(object))
-			}
-		}
-	}
-	if v.isSound() {
-		return verdict{}
-	}
-	return v
+	return e.predictFor(finding.InitContainerWaits, c.program).confirm()
 }
 
-// names reports whether a word stands in the command, the arguments or the variables.
-func (c container) names(word string) bool {
-	texts := slices.Concat(c.spec.Command, c.spec.Args)
-	for _, variable := range c.spec.Env {
-		texts = append(texts, variable.Value)
+// lostSidecar finds a native sidecar of the template that is an ordinary init container in the pod.
+func (e examiner) lostSidecar(c container) graph.Result {
+	policy := c.site("restartPolicy")
+	if c.Field == nil || c.workload == c.source || c.workload.Text(policy.Field) != string(corev1.ContainerRestartPolicyAlways) {
+		return graph.Result{}
 	}
-	return slices.ContainsFunc(texts, func(text string) bool { return hasWord(text, word) })
+	return e.readmitPod(c.workload, c.source).confirmedBy(finding.SidecarWaits).confirm().Or(func() graph.Result {
+		// The kubelet goes on as soon as a sidecar without probes has started.
+		isHeldUp := c.Pod.Status.Phase == corev1.PodPending && kube.ConditionOf(c.source, corev1.PodInitialized).IsFalse()
+		if !isHeldUp || c.ReadinessProbe != nil || c.StartupProbe != nil || !e.isOver(settleTime, c.startedAt()) {
+			return graph.Result{}
+		}
+		request := rule.Request{Site: policy, Outcome: rule.WaitsForSidecar}
+		return blame(request.Mutated(rule.SomeWebhook, fmt.Sprintf("has removed restartPolicy: Always from the container %q", c.Name)).
+			WithRemark("a cluster that is older than 1.29 drops that field too"))
+	})
 }

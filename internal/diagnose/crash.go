@@ -2,18 +2,16 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // exitCodes have what shells and the kernel mean by a code.
@@ -28,153 +26,123 @@ var exitCodes = map[int32]string{
 }
 
 // crash explains a run that has ended, and should not have.
-func (q inquiry) crash(c container, ended *corev1.ContainerStateTerminated, isPrevious bool) verdict {
-	v := q.endOfRun(c, ended, isPrevious)
+func (e examiner) crash(c container, ended *corev1.ContainerStateTerminated, isPrevious bool) graph.Result {
+	result := e.endOfRun(c, ended, isPrevious)
 	symptom := "fails"
 	if c.status.RestartCount > 0 {
 		symptom = "keeps crashing"
 	}
-	if v.message != "" {
-		symptom += ": it " + v.message
-	}
-	return v.saying("%s", symptom)
+	return result.Saying("%s", withDetail(symptom, ": it ", result.Summary))
 }
 
-func (q inquiry) endOfRun(c container, ended *corev1.ContainerStateTerminated, isPrevious bool) verdict {
-	seen := statusEvidence(c.object, manifest.Field("status"), q.mask(c.Namespace, ended.Message))
+func (e examiner) endOfRun(c container, ended *corev1.ContainerStateTerminated, isPrevious bool) graph.Result {
 	switch ended.Reason {
 	case "OOMKilled":
-		return q.outOfMemory(c)
+		return e.outOfMemory(c.program)
 	case "StartError", "ContainerCannotRun":
-		return q.notStarted(c, seen.Text).seenIn(seen)
+		return e.notStarted(c.program, statusQuote(c.source, manifest.Field("status"), ended.Message))
 	}
-	if hook, hasFailed := q.eventsOf(c).because("FailedPostStartHook").last(); hasFailed && !hook.time.Before(ended.StartedAt.Time) {
-		return because(hook.backs(c.at(ContainerNotStarted, keys("lifecycle", "postStart"), "%s is killed because its postStart hook fails", c).WithFix("run the hook's command by hand in that image, and mend it")))
+	if hook, hasFailed := e.eventsOf(c).withReason("FailedPostStartHook").last(); hasFailed && !hook.time.Before(ended.StartedAt.Time) {
+		return hook.blame(rule.ContainerNotStarted.On(c.site("lifecycle", "postStart"), "%s is killed because its postStart hook fails", c).
+			WithFix("run the hook's command by hand in that image, and fix it"))
 	}
-	// The container may be restarted between the two looks.
-	log := q.log(c, isPrevious)
-	if len(log.clues) == 0 && c.status.State.Running == nil || !log.isKnown {
-		if other := q.log(c, !isPrevious); len(other.clues) > 0 || len(log.Log) == 0 && other.isKnown {
+	log := e.logOfEndedRun(c, ended, isPrevious)
+	if p, isKilled := e.killingProbe(c, ended); isKilled {
+		return e.probeFails(c, p, log)
+	}
+	cause, hasCause := log.clues.Cause()
+	switch {
+	case ended.ExitCode == 0 && cause.Level < logs.Error:
+		return exitsAtOnce(c, log)
+	case !hasCause:
+		return e.unexplainedCrash(c, ended, log)
+	}
+	return e.explainCause(c.program, cause, log).Or(func() graph.Result { return e.unexplainedCrash(c, ended, log) })
+}
+
+// logOfEndedRun falls back on the other run, since the container may be restarted between two looks, and then on the status.
+func (e examiner) logOfEndedRun(c container, ended *corev1.ContainerStateTerminated, isPrevious bool) runLog {
+	log := e.logOfRun(c.program, isPrevious)
+	if !log.isKnown || len(log.clues) == 0 && c.status.State.Running == nil {
+		if other := e.logOfRun(c.program, !isPrevious); len(other.clues) > 0 || len(log.Log) == 0 && other.isKnown {
 			log = other
 		}
 	}
 	if len(log.Log) == 0 && ended.Message != "" {
-		log = q.readLog(c.Namespace, cluster.Log{Text: ended.Message}, true)
+		return e.readLog(c.namespace(), cluster.Log{Text: ended.Message})
 	}
-	if p, isKilled := q.killingProbe(c, ended); isKilled {
-		return q.probeFails(c, p, log)
-	}
-	clue, hasClue := log.Cause()
-	if hasClue && (ended.ExitCode != 0 || clue.Level >= logs.Error) {
-		if v := q.explain(c, clue, log).or(func() verdict { return q.predictedCrash(c, clue) }); !v.isSilent() {
-			return v.seenIn(log.quote(clue.Entry))
-		}
-	}
-	if ended.ExitCode == 0 && (!hasClue || clue.Level < logs.Error) {
-		return q.exitsAtOnce(c, log)
-	}
-	return q.unexplainedCrash(c, ended, log)
+	return log
 }
 
-// predictedCrash asks the rules whose faults leave a known mark in the log.
-func (q inquiry) predictedCrash(c container, clue logs.Clue) verdict {
-	switch workload := []*manifest.Object{c.owner}; {
-	case strings.Contains(clue.Text(), "tcp://"):
-		return confirmed(q.predict(workload, checks.ServiceLinkOverrides), c.isMeant).or(func() verdict { return q.serviceLink(c, clue) })
-	case strings.Contains(clue.Text(), "$("):
-		return confirmed(q.predict(workload, checks.UndefinedVariable), c.isMeant)
+func (e examiner) outOfMemory(p program) graph.Result {
+	const fix = "raise its memory limit, or have the program use less"
+	if limit, isLimited := p.Resources.Limits[corev1.ResourceMemory]; isLimited {
+		at := p.site("resources", "limits", "memory")
+		return blame(rule.OutOfMemory.On(at, "%s is killed for using more memory than its limit of %s", p, &limit).WithFix("%s", fix))
 	}
-	return verdict{}
+	if !p.isSpecKnown() {
+		return blame(rule.OutOfMemory.On(p.site(), "%s is killed for using too much memory", p).WithFix("%s", fix))
+	}
+	return e.nodeWith(p.Pod.Spec.NodeName, corev1.NodeMemoryPressure).Or(func() graph.Result {
+		return blame(rule.OutOfMemory.On(p.site("resources"), "%s is killed because its node runs out of memory; it has no limit of its own", p).
+			WithFix("have it request the memory that it uses, so that it gets a node with room"))
+	})
 }
 
-var linkAsPort = regexp.MustCompile(`(?i)(?:invalid|pars|number|integer|atoi|bad address).*tcp://\d+\.\d+\.\d+\.\d+:\d+`)
-
-// serviceLink finds a program that has stumbled on the address that the kubelet puts into NAME_PORT.
-func (q inquiry) serviceLink(c container, clue logs.Clue) verdict {
-	_, address, _ := strings.Cut(clue.Text(), "tcp://")
-	for _, object := range q.list(kube.Service, c.Namespace) {
-		variable := checks.PortVariable(object)
-		isSet := slices.ContainsFunc(c.spec.Env, func(v corev1.EnvVar) bool { return v.Name == variable })
-		if ip := object.Text(manifest.Field("spec", "clusterIP")); ip != "" && strings.HasPrefix(address, ip+":") && !isSet {
-			return because(checks.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s reads %s, which the kubelet sets to a tcp:// address because of the Service %q", c, variable, object.GetName()).
-				As(finding.Error).
-				WithFix("set enableServiceLinks: false on the pod, or set %s yourself", variable))
-		}
-	}
-	if _, areAllKnown := q.Observed.List(kube.Service, c.Namespace); !areAllKnown && linkAsPort.MatchString(clue.Text()) {
-		return because(checks.ServiceLinkOverrides.At(c.owner, c.specField("enableServiceLinks"), "%s stumbles on a tcp:// address, which is what the kubelet puts into NAME_PORT for each Service of the namespace", c).
-			As(finding.Error).
-			WithFix("set enableServiceLinks: false on the pod, or give the Service another name"))
-	}
-	return verdict{}
-}
-
-func (q inquiry) outOfMemory(c container) verdict {
-	limit, isLimited := c.spec.Resources.Limits[corev1.ResourceMemory]
-	switch {
-	case isLimited:
-		return because(c.at(OutOfMemory, keys("resources", "limits", "memory"), "%s is killed for using more memory than its limit of %s", c, &limit).
-			WithFix("raise its memory limit, or have the program use less"))
-	case c.object.IsPartial():
-		return because(c.at(OutOfMemory, nil, "%s is killed for using too much memory", c).WithFix("raise its memory limit, or have the program use less"))
-	}
-	return because(c.at(OutOfMemory, keys("resources"), "%s is killed because its node runs out of memory; it has no limit of its own", c).
-		WithFix("have it request the memory that it uses, so that it gets a node with room"))
-}
-
-func (q inquiry) exitsAtOnce(c container, log runLog) verdict {
+func exitsAtOnce(c container, log runLog) graph.Result {
 	if c.status.RestartCount == 0 {
-		return starting("%s has exited without an error, and is to be restarted", c)
+		return graph.Starting("%s has exited without an error, and is to be restarted", c)
 	}
-	return because(log.lastWords().backs(c.at(OneShotRestarts, keys("command"), "%s exits with the code 0, and restartPolicy: Always starts it again and again", c).
-		WithFix("if its work is done then, make it a Job or an init container; otherwise give it a command that stays in the foreground")))
+	found := rule.OneShotRestarts.On(c.site("command"), "%s exits with the code 0, and restartPolicy: Always starts it again and again", c).
+		WithFix("if its work is done then, make it a Job or an init container; otherwise give it a command that stays in the foreground")
+	return log.tail().blame(found)
 }
 
 // unexplainedCrash reports what is sure: how the run has ended, and the line of its log that stands out.
-func (q inquiry) unexplainedCrash(c container, ended *corev1.ContainerStateTerminated, log runLog) verdict {
-	how := fmt.Sprintf("exits with the code %d", ended.ExitCode)
-	if meaning, isKnown := exitCodes[ended.ExitCode]; isKnown {
-		how += " (" + meaning + ")"
-	} else if ended.ExitCode == cluster.UnknownExitCode {
-		how = "crashes"
-	}
-	flags := []string{"-c", c.spec.Name, "--previous"}
-	if c.status.RestartCount == 0 {
-		flags = flags[:2]
-	}
-	if c.spec.Name == "" {
-		flags = flags[2:]
-	}
-	found, command := c.at(ContainerCrashes, nil, "%s %s", c, how), c.logCommand(flags...)
-	switch clue, hasClue := log.Cause(); {
-	case hasClue:
-		found.Message += ": " + summaryOf(clue)
-		found = log.quote(clue.Entry).backs(found.WithFix("mend what that line names; %s shows what led to it", command))
-		if clue.Fault == logs.ForbiddenSomething {
-			found = found.WithFix("if that is the API server, RBAC denies its ServiceAccount the request: %s shows what its roles grant", canI(c.account(), "--list"))
+func (e examiner) unexplainedCrash(c container, ended *corev1.ContainerStateTerminated, log runLog) graph.Result {
+	found := e.crashFinding(c, describeExit(ended.ExitCode), log)
+	for _, hint := range e.hints(c.workload) {
+		if hint.Container == "" || hint.Container == c.Name {
+			found = found.WithRelated(hint.Location, "this may be why: %s", hint.Text())
 		}
-	case len(log.Log) > 0:
-		found.Message += ", and its log shows no error"
-		found = log.lastWords().backs(found.WithFix("raise the program's log level, and see %s", command))
-	case log.isKnown:
-		found.Message += ", and logs nothing"
-		found = found.WithFix("check its command and arguments, and whether it logs to a file")
-	case q.Observed.Now().IsZero():
-		// Whoever reports it knows that much.
-		found = c.at(CauseUnknown, nil, "%s %s, and its log is not shown", c, how).WithFix("show what %s prints", command)
-	default:
-		found.Message += ", and its log cannot be seen"
-		found = found.WithFix("see what %s shows", command)
 	}
-	for _, hint := range q.predict([]*manifest.Object{c.owner}, checks.MountHidesCommand, checks.UnreadableFileMode, checks.ServiceLinkOverrides, checks.UndefinedVariable, checks.PortUsedTwice, checks.SettingNamesMissingObject) {
-		found = found.WithRelated(hint.Location, "this may be why: %s", hint.Message)
-	}
-	return becauseOf(fmt.Sprint(ContainerCrashes.Name, c.owner, c.spec.Name), found)
+	return blame(found)
 }
 
-func summaryOf(clue logs.Clue) string {
-	if clue.Frame == "" {
-		return finding.Brief(clue.Text())
+func describeExit(code int32) string {
+	if code == cluster.UnknownExitCode {
+		return "crashes"
 	}
-	return finding.Brief(clue.Text()) + ", at " + clue.Frame
+	if meaning, isKnown := exitCodes[code]; isKnown {
+		return fmt.Sprintf("exits with the code %d (%s)", code, meaning)
+	}
+	return fmt.Sprintf("exits with the code %d", code)
+}
+
+func (e examiner) crashFinding(c container, exit string, log runLog) finding.Finding {
+	var flags []string
+	if c.Name != "" {
+		flags = append(flags, "-c", c.Name)
+	}
+	if c.status.RestartCount > 0 {
+		flags = append(flags, "--previous")
+	}
+	command := c.logCommand(flags...)
+	crashes := func(rest string) finding.Finding { return rule.ContainerCrashes.On(c.site(), "%s %s%s", c, exit, rest) }
+
+	switch cause, hasCause := log.clues.Cause(); {
+	case cause.Said.Is(message.StatusForbidden):
+		return log.quoteClue(cause).support(crashes(": "+summaryOf(cause))).
+			WithFix("if that is the API server, RBAC denies its ServiceAccount the request: %s shows what its roles grant", canI(c.account(), "--list"))
+	case hasCause:
+		return log.quoteClue(cause).support(crashes(": "+summaryOf(cause))).WithFix("fix what that line names; %s shows what led to it", command)
+	case len(log.Log) > 0:
+		return log.tail().support(crashes(", and its log shows no error")).WithFix("raise the program's log level, and see %s", command)
+	case log.isKnown:
+		return crashes(", and logs nothing").WithFix("check its command and arguments, and whether it logs to a file")
+	case e.IsExcerpt:
+		// Whoever reports it knows that it crashes.
+		return rule.CauseUnknown.On(c.site(), "%s %s, and its log is not shown", c, exit).WithFix("show what %s prints", command)
+	}
+	return crashes(", and its log cannot be seen").WithFix("see what %s shows", command)
 }

@@ -1,17 +1,16 @@
-// Package diagnose walks from a symptom to its cause.
+// Package diagnose finds the causes of what has failed on a cluster.
 //
-// Each kind of object has a function that examines it. That reads the object's
-// state, events and logs, and either names a cause or examines what the object
-// waits for. Where a rule of "berth check" predicts the failure that is seen,
-// its finding is the explanation.
+// Each kind of object has an examiner. It reads the object's status, events and logs, and returns its state, its own causes,
+// and edges to what it fails for. The package graph runs each examiner once, and makes one finding of each cause.
+// Where a rule of "berth check" predicts the failure that is seen, its finding is the explanation.
 package diagnose
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -19,6 +18,7 @@ import (
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // Options say what a diagnosis has to go by.
@@ -28,31 +28,95 @@ type Options struct {
 	// DryRunner is nil without a running cluster, and Caller also if webhooks are not to be replayed.
 	DryRunner simulate.DryRunner
 	Caller    webhook.Caller
+
 	// SkipsReadyPods leaves the logs of ready pods unread, unless a fault leads to them.
 	SkipsReadyPods bool
+	// IsSuspected means that the user has picked the subjects, so that one which looks healthy gets a closer look.
+	IsSuspected bool
+	// IsExcerpt means that someone has picked what to show, as in a bug report. An error that is shown once may then go on.
+	IsExcerpt bool
 }
 
-// A Doctor diagnoses one moment of a cluster. It is safe for concurrent use.
-type Doctor struct {
+// A Diagnoser diagnoses one moment of a cluster. It is safe for concurrent use.
+type Diagnoser struct {
 	Options
-	memos
+	caches
 	secrets *redact.Cluster
 }
 
-// New returns a doctor for objects of one namespace, or of all if that is empty.
-func New(options Options, namespace string) *Doctor {
+// New returns a diagnoser for objects of one namespace, or of all if that is empty.
+func New(options Options, namespace string) *Diagnoser {
 	definitions, _ := options.Observed.List(kube.CRD, "")
 	options.Server = options.Server.With(definitions)
-	return &Doctor{Options: options, secrets: redact.NewCluster(options.Observed, namespace)}
+	return &Diagnoser{Options: options, secrets: redact.NewCluster(options.Observed, namespace)}
 }
 
-// Diagnose examines some objects. Its findings have one cause each, the deepest and surest first.
-func (d *Doctor) Diagnose(ctx context.Context, subjects []*manifest.Object) finding.Result {
-	q := inquiry{Doctor: d, ctx: ctx, isAsked: len(subjects) == 1}
-	return d.conclude(subjects, each(subjects, q.examine))
+// Diagnose examines some objects. It returns one finding for each cause, the likeliest root cause first.
+func (d *Diagnoser) Diagnose(ctx context.Context, objects []*manifest.Object) finding.Result {
+	return d.diagnose(ctx, objects, nil)
 }
+
+// diagnose also takes nodes that stand for texts, such as a lone log.
+func (d *Diagnoser) diagnose(ctx context.Context, objects []*manifest.Object, texts []graph.Node) finding.Result {
+	nodes, subjects := d.subjects(ctx, objects)
+	for _, text := range texts {
+		nodes, subjects = append(nodes, text), append(subjects, graph.Subject{ID: text.ID})
+	}
+	result := d.conclude(graph.Examine(ctx, nodes), subjects)
+	result.Counts.Objects = len(objects)
+	return result
+}
+
+func (d *Diagnoser) subjects(ctx context.Context, objects []*manifest.Object) ([]graph.Node, []graph.Subject) {
+	nodes, subjects := make([]graph.Node, len(objects)), make([]graph.Subject, len(objects))
+	for i, object := range objects {
+		nodes[i] = d.examiner(ctx).nodeOf(object)
+		subjects[i] = graph.Subject{ID: nodes[i].ID, Ref: object.Ref()}
+	}
+	return nodes, subjects
+}
+
+func (d *Diagnoser) conclude(examined *graph.Graph, subjects []graph.Subject) finding.Result {
+	result := examined.Conclude(subjects, deadlock)
+	result.Findings = each(result.Findings, d.withOwner)
+	return result
+}
+
+// deadlock words objects that wait for each other.
+func deadlock(sites []finding.Site) finding.Finding {
+	var names []string
+	isNamed := map[manifest.Key]bool{}
+	for _, site := range sites {
+		if key := site.Object.Key(); !isNamed[key] {
+			isNamed[key], names = true, append(names, key.Name)
+		}
+	}
+	found := rule.Cycle(sites[0], names).Confirmed()
+	if !kube.IsWorkload(sites[0].Object.GroupKind()) && sites[0].Object.GroupKind() != kube.Pod {
+		return found
+	}
+	if len(names) == 1 {
+		return found.During(finding.Start).Doubted("its pods may fail for another reason, and only then miss each other").
+			WithFix("if its pods must find each other before they are ready, set publishNotReadyAddresses: true on their Service")
+	}
+	return found.During(finding.Start).WithFix("let one of them start without the other, and try again in the background")
+}
+
+// maxRequests is how many look-ups of one examiner run side by side.
+const maxRequests = 16
 
 // each works on items side by side, since most of the work is waiting for the cluster.
 func each[Item, Result any](items []Item, work func(Item) Result) []Result {
-	return parallel.MapN(max(16, runtime.GOMAXPROCS(0)), items, work)
+	return parallel.MapN(maxRequests, items, work)
+}
+
+// where returns the items for which something holds, in a new slice.
+func where[S ~[]Item, Item any](items S, holds func(Item) bool) S {
+	var kept S
+	for _, item := range items {
+		if holds(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }

@@ -8,18 +8,21 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-// An event has its message as the text of its evidence.
+// An event has its message as the text of its quote.
 type event struct {
-	evidence
+	quote
 	reason string
 	// container is empty for an event about the whole object.
 	container string
+	// time is when it last happened.
 	time      time.Time
 	isWarning bool
 }
@@ -27,54 +30,70 @@ type event struct {
 // events are in the order in which they last happened.
 type events []event
 
+var byInvolvedObject = index{"involved object", func(_ *Diagnoser, event *manifest.Object) []string {
+	involved := manifest.Field("involvedObject")
+	return []string{event.Text(involved.Child("kind")) + "/" + event.Text(involved.Child("name"))}
+}}
+
 // events returns those of an object, and not those of an earlier one of its name.
-func (q inquiry) events(object *manifest.Object) events {
-	namespace := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
-	index := q.happenings.Get(namespace, func() map[ownerName][]*manifest.Object {
-		index := map[ownerName][]*manifest.Object{}
-		for _, e := range q.list(kube.Event, namespace) {
-			name := ownerName{e.Text(manifest.Field("involvedObject", "kind")), e.Text(manifest.Field("involvedObject", "name"))}
-			index[name] = append(index[name], e)
-		}
-		return index
-	})
+func (e examiner) events(object *manifest.Object) events {
+	// The kubelet gives a node's name for its UID.
+	if object.GroupKind() == kube.Node {
+		return e.eventsAbout(object.Key(), "")
+	}
+	return e.eventsAbout(object.Key(), object.GetUID())
+}
+
+// eventsAbout also finds the events of an object that is gone. Any UID matches one that is empty.
+func (e examiner) eventsAbout(key manifest.Key, uid types.UID) events {
+	namespace := cmp.Or(key.Namespace, metav1.NamespaceDefault)
 	var found events
-	for _, source := range index[ownerName{object.GetKind(), object.GetName()}] {
-		e := typed[corev1.Event](q.Doctor, source)
-		if !isSame(string(e.InvolvedObject.UID), object) && object.GroupKind() != kube.Node { // the kubelet gives a node's name for its UID
-			continue
+	for _, object := range e.find(byInvolvedObject, kube.Event, namespace, key.Kind+"/"+key.Name) {
+		if about := typed[corev1.Event](e.Diagnoser, object).InvolvedObject.UID; uid == "" || about == "" || about == uid {
+			found = append(found, e.readEvent(object))
 		}
-		next := event{reason: e.Reason, time: cmp.Or(e.LastTimestamp.Time, e.EventTime.Time), isWarning: e.Type == corev1.EventTypeWarning}
-		if e.Series != nil {
-			next.time = e.Series.LastObservedTime.Time
-		}
-		_, next.container, _ = strings.Cut(strings.TrimSuffix(e.InvolvedObject.FieldPath, "}"), "{")
-		next.Source, next.Text = finding.FromEvent, strings.TrimPrefix(e.Message, "(combined from similar events): ")
-		if !slices.Contains(ownWords, e.Reason) {
-			next.Text = q.mask(namespace, next.Text)
-		}
-		next.at = source.Locate(manifest.Field("message"), manifest.AtValue).Location
-		found = append(found, next)
 	}
 	slices.SortStableFunc(found, func(a, b event) int { return a.time.Compare(b.time) })
 	return found
 }
 
-// ownWords are the reasons of events in which Kubernetes quotes no program, so that they need no look at the Secrets.
-var ownWords = []string{"Scheduled", "FailedScheduling", "SuccessfulCreate", "SuccessfulDelete", "ScalingReplicaSet", "Pulling", "Pulled", "Created", "Started", "Killing", "BackOff"}
-
-func (all events) where(holds func(event) bool) events {
-	return slices.DeleteFunc(slices.Clone(all), func(e event) bool { return !holds(e) })
+// quoteNoProgram are the reasons of events that Kubernetes words alone, so that they need no look at the Secrets.
+var quoteNoProgram = []string{
+	"Scheduled", "FailedScheduling", "SuccessfulCreate", "SuccessfulDelete", "ScalingReplicaSet",
+	"Pulling", "Pulled", "Created", "Started", "Killing", "BackOff",
 }
 
-func (all events) because(reasons ...string) events {
-	return all.where(func(e event) bool { return slices.Contains(reasons, e.reason) })
+func (e examiner) readEvent(object *manifest.Object) event {
+	stored := typed[corev1.Event](e.Diagnoser, object)
+	text := strings.TrimPrefix(stored.Message, "(combined from similar events): ")
+	if !slices.Contains(quoteNoProgram, stored.Reason) {
+		text = e.mask(cmp.Or(stored.Namespace, metav1.NamespaceDefault), text)
+	}
+	read := event{quote: newQuote(finding.FromEvent, text), reason: stored.Reason, isWarning: stored.Type == corev1.EventTypeWarning}
+	read.at = object.Locate(manifest.Field("message"), manifest.AtValue).Location
+	read.time = cmp.Or(stored.LastTimestamp.Time, stored.EventTime.Time)
+	read.since = cmp.Or(stored.FirstTimestamp.Time, read.time)
+	if stored.Series != nil {
+		read.time = stored.Series.LastObservedTime.Time
+	}
+	// The path of a container is as in spec.containers{web}.
+	_, read.container, _ = strings.Cut(strings.TrimSuffix(stored.InvolvedObject.FieldPath, "}"), "{")
+	return read
 }
 
-func (all events) warnings() events { return all.where(func(e event) bool { return e.isWarning }) }
+// eventsOf returns the events of a pod that are about a container, or may be.
+func (e examiner) eventsOf(c container) events {
+	return where(e.events(c.source), func(ev event) bool { return ev.container == "" || c.Name == "" || ev.container == c.Name })
+}
 
-func (all events) saying(text string) events {
-	return all.where(func(e event) bool { return strings.Contains(strings.ToLower(e.Text), strings.ToLower(text)) })
+func (all events) withReason(reasons ...string) events {
+	return where(all, func(ev event) bool { return slices.Contains(reasons, ev.reason) })
+}
+
+func (all events) warnings() events { return where(all, func(ev event) bool { return ev.isWarning }) }
+
+func (all events) saying(kind message.Kind) events {
+	return where(all, func(ev event) bool { return message.Says(ev.Text, kind) })
 }
 
 func (all events) last() (event, bool) {

@@ -6,204 +6,163 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// A mount is a volume as one container sees it.
-type mount struct {
-	corev1.VolumeMount
-	volume corev1.Volume
-	// source is the ConfigMap or Secret of the volume, if it has one.
-	source manifest.Key
-}
-
-func (m mount) String() string {
-	if m.source.Name != "" {
-		return fmt.Sprintf("the %s %q", m.source.Kind, m.source.Name)
+// fileFault explains why a program cannot read or write a path.
+func (e examiner) fileFault(p program, said message.Message) graph.Result {
+	if said.Path == "" {
+		return e.nodeDiskFault(p, said) // otherwise the line itself says more
 	}
-	return fmt.Sprintf("the volume %q", m.Name)
-}
-
-func (c container) mounts() []mount {
-	var mounts []mount
-	for _, written := range c.spec.VolumeMounts {
-		m := mount{VolumeMount: written}
-		if i := slices.IndexFunc(c.Spec.Volumes, func(volume corev1.Volume) bool { return volume.Name == written.Name }); i >= 0 {
-			m.volume = c.Spec.Volumes[i]
-		}
-		if m.volume.ConfigMap != nil {
-			m.source = kube.Key(kube.ConfigMap, c.Namespace, m.volume.ConfigMap.Name)
-		} else if m.volume.Secret != nil {
-			m.source = kube.Key(kube.Secret, c.Namespace, m.volume.Secret.SecretName)
-		}
-		mounts = append(mounts, m)
-	}
-	return mounts
-}
-
-// mountOf returns the innermost mount that holds a path.
-func (c container) mountOf(file string) (innermost mount, isMounted bool) {
-	for _, m := range c.mounts() {
-		if path.IsAbs(file) && checks.IsAtOrBelow(file, m.MountPath) && len(m.MountPath) > len(innermost.MountPath) {
-			innermost, isMounted = m, true
-		}
-	}
-	return innermost, isMounted
-}
-
-func (c container) user() string {
-	user := ptr.Deref(c.Spec.SecurityContext, corev1.PodSecurityContext{}).RunAsUser
-	if user = cmp.Or(ptr.Deref(c.spec.SecurityContext, corev1.SecurityContext{}).RunAsUser, user); user == nil {
-		return "the user of its image"
-	}
-	return fmt.Sprint("the user ", *user)
-}
-
-func (q inquiry) fileFault(c container, clue logs.Clue) verdict {
-	if clue.Path == "" {
-		return verdict{} // the line itself says more
-	}
-	m, isMounted := c.mountOf(clue.Path)
-	found := c.at(FileNotAccessible, keys("volumeMounts"), "")
-	say := func(fix, format string, args ...any) verdict {
-		found.Message = c.String() + " " + fmt.Sprintf(format, args...)
-		return because(found.WithFix("%s", fix))
-	}
-	switch {
-	case clue.Fault == logs.ReadOnly:
-		return readOnly(c, clue.Path)
-	case clue.Fault == logs.DiskFull && isMounted:
-		return say("enlarge it, or free some of it", "cannot write %s: %s is full", clue.Path, m)
-	case clue.Fault == logs.DiskFull:
-		return say("free the node's disk, or mount a volume there", "cannot write %s: the disk is full", clue.Path)
-	case clue.Fault == logs.NoSuchFile, clue.Fault == logs.IsFolder:
-		return q.absentFile(c, clue, say)
-	case m.source.Name != "", m.volume.Projected != nil:
-		return confirmed(q.predict([]*manifest.Object{c.owner}, checks.UnreadableFileMode), nil).or(func() verdict {
-			return say("set fsGroup on the pod, or a defaultMode that lets others read", "runs as %s, and may not use %s, which comes from %s", c.user(), clue.Path, m)
-		})
-	case m.volume.HostPath != nil:
-		return say("change the owner of that folder on the node, or run as its owner; fsGroup does not apply to a hostPath", "runs as %s, and may not use %s, which is the node's %s", c.user(), clue.Path, m.volume.HostPath.Path)
-	case isMounted:
-		return say("set fsGroup on the pod; where the storage ignores that, as NFS does, change the owner there", "runs as %s, and may not use %s on %s", c.user(), clue.Path, m)
-	}
-	return say("run as the user that owns that path in the image, or mount a volume there, with an fsGroup", "runs as %s, and may not use %s", c.user(), clue.Path)
-}
-
-func readOnly(c container, file string) verdict {
-	m, isMounted := c.mountOf(file)
-	isRootReadOnly := ptr.Deref(ptr.Deref(c.spec.SecurityContext, corev1.SecurityContext{}).ReadOnlyRootFilesystem, false)
-	found := c.at(ReadOnlyPath, keys("volumeMounts"), "%s cannot write %s: ", c, file)
-	switch {
-	case m.source.Name != "", m.volume.Projected != nil:
-		found.Message += fmt.Sprintf("that comes from %s, and such a volume is always read-only", m)
-		found = found.WithFix("copy the files into an emptyDir in an init container, or have the program write elsewhere")
-	case isMounted && m.ReadOnly:
-		found.Message += m.String() + " is mounted with readOnly"
-		found = found.WithFix("remove readOnly from that mount")
-	case isMounted:
-		found.Message += m.String() + " has become read-only, or is so on the node"
-		found = found.WithFix("see the node's kernel log for errors of that disk")
-	case isRootReadOnly:
-		found = c.at(ReadOnlyPath, keys("securityContext", "readOnlyRootFilesystem"), "%s cannot write %s: it has readOnlyRootFilesystem, and no volume there", c, file).
-			WithFix("mount an emptyDir at the folder that it writes to")
+	switch said.Kind {
+	case message.ReadOnlyFilesystem:
+		return e.readOnly(p, said)
+	case message.DiskFull:
+		return e.diskFull(p, said)
+	case message.FileNotFound, message.IsDirectory:
+		return e.absentFile(p, said)
 	default:
-		found.Message += "that is read-only, as under readOnlyRootFilesystem"
-		found = found.WithFix("mount an emptyDir at the folder that it writes to")
+		return e.forbiddenFile(p, said.Path)
 	}
-	return because(found)
 }
 
-func (q inquiry) absentFile(c container, clue logs.Clue, say func(fix, format string, args ...any) verdict) verdict {
-	m, isMounted := c.mountOf(clue.Path)
-	source, presence := q.Observed.Get(m.source)
-	switch {
-	case m.source.Name != "" && presence == cluster.Absent:
-		return q.absent(need{checks.MissingPodSource, c.owner, sourceField(c.owner, m.source), m.source, "finds no file " + clue.Path})
-	case clue.Fault == logs.IsFolder && isMounted && m.SubPath == "":
-		return say("add a subPath with the key of the file, or mount the volume at the folder above", "finds a folder at %s: %s is mounted there as a whole", clue.Path, m)
-	case clue.Fault == logs.IsFolder && isMounted:
-		return say("set subPath to a key that it has", "finds a folder at %s: %s has no %q, and the kubelet mounts an empty folder for such a subPath", clue.Path, m, m.SubPath)
-	case clue.Fault == logs.IsFolder:
-		return verdict{}
-	case source != nil:
-		data := source.Block(manifest.Field("data"))
-		if _, isThere := data[path.Base(clue.Path)]; isThere && m.SubPath == "" && path.Dir(clue.Path) == path.Clean(m.MountPath) && len(itemsOf(m.volume)) == 0 {
-			return starting("%s has got the file %s since it was missed, and the next try is due", source, path.Base(clue.Path))
+// inaccessible takes the rest of a sentence that starts with the program.
+func inaccessible(p program, format string, args ...any) finding.Finding {
+	return rule.FileNotAccessible.On(p.site("volumeMounts"), "%s %s", p, fmt.Sprintf(format, args...))
+}
+
+// nodeDiskFault is silent unless the node of a program has the condition that goes with its error.
+func (e examiner) nodeDiskFault(p program, said message.Message) graph.Result {
+	var result graph.Result
+	if said.Is(message.ReadOnlyFilesystem) {
+		result = e.nodeWith(p.Pod.Spec.NodeName, readOnlyFilesystem)
+	} else if said.Is(message.DiskFull) {
+		result = e.nodeWith(p.Pod.Spec.NodeName, corev1.NodeDiskPressure)
+	}
+	if result.IsSilent() {
+		return result
+	}
+	return result.Saying("cannot write %s", cmp.Or(said.Path, "a file"))
+}
+
+func (e examiner) diskFull(p program, said message.Message) graph.Result {
+	mount, isMounted := p.MountOf(said.Path)
+	if !isMounted || mount.Volume.EmptyDir != nil || mount.Volume.HostPath != nil {
+		if node := e.nodeDiskFault(p, said); !node.IsSilent() {
+			return node
 		}
-		return say("name one of those files, or add this one; a mount also hides what the image has in that folder", "finds no file %s: %s is mounted at %s, and has %s",
-			clue.Path, m, m.MountPath, cmp.Or(finding.List(slices.Sorted(maps.Keys(data))), "no keys"))
+	}
+	if isMounted {
+		return blame(inaccessible(p, "cannot write %s: %s is full", said.Path, mount).WithFix("enlarge it, or free some of it"))
+	}
+	return blame(inaccessible(p, "cannot write %s: the disk is full", said.Path).WithFix("free the node's disk, or mount a volume there"))
+}
+
+func (e examiner) readOnly(p program, said message.Message) graph.Result {
+	const mountEmptyDir = "mount an emptyDir at the folder that it writes to"
+	because := func(at finding.Site, reason, fix string) finding.Finding {
+		return rule.ReadOnlyPath.On(at, "%s cannot write %s: %s", p, said.Path, reason).WithFix("%s", fix)
+	}
+	mounts := p.site("volumeMounts")
+	mount, isMounted := p.MountOf(said.Path)
+	switch {
+	case mount.IsFromAPI():
+		return blame(because(mounts, fmt.Sprintf("that comes from %s, and such a volume is always read-only", mount),
+			"copy the files into an emptyDir in an init container, or have the program write elsewhere"))
+	case isMounted && mount.ReadOnly:
+		return blame(because(mounts, mount.String()+" is mounted with readOnly", "remove readOnly from that mount"))
+	case !isMounted && (kube.IsAtOrBelow(said.Path, "/proc") || kube.IsAtOrBelow(said.Path, "/sys")):
+		return blame(because(p.site("securityContext"), "the runtime mounts that read-only in a container that is not privileged",
+			"set it in the pod's securityContext.sysctls or on the node, or run this container privileged"))
+	case !isMounted && p.HasReadOnlyRoot():
+		return blame(because(p.site("securityContext", "readOnlyRootFilesystem"), "it has readOnlyRootFilesystem, and no volume there", mountEmptyDir))
+	}
+	return e.nodeDiskFault(p, said).Or(func() graph.Result {
+		const seeKernelLog = "see the node's kernel log for errors of that disk"
+		switch node := p.Pod.Spec.NodeName; {
+		case isMounted:
+			return blame(because(mounts, mount.String()+" has become read-only, or is so on the node", seeKernelLog))
+		case p.isSpecKnown() && node != "":
+			reason := fmt.Sprintf("nothing in its spec makes that read-only, so the disk of the node %s has probably become so", node)
+			return blame(because(p.site(), reason, seeKernelLog).For(finding.Target{Object: kube.Key(kube.Node, "", node)}))
+		}
+		return blame(because(mounts, "that is read-only, as under readOnlyRootFilesystem", mountEmptyDir))
+	})
+}
+
+func (e examiner) forbiddenFile(p program, file string) graph.Result {
+	user := "the user of its image"
+	if uid := p.Identity().User; uid != nil {
+		user = fmt.Sprint("the user ", *uid)
+	}
+	forbidden := func(where string) finding.Finding {
+		return inaccessible(p, "runs as %s, and may not use %s%s", user, file, where)
+	}
+
+	switch mount, isMounted := p.MountOf(file); {
+	case mount.IsFromAPI():
+		return e.predict(finding.FileUnreadable, p.workload).confirmOr(forbidden(", which comes from " + mount.String()).
+			WithFix("set fsGroup on the pod, or a defaultMode that lets others read"))
+	case mount.Volume.HostPath != nil:
+		return blame(forbidden(", which is the node's " + mount.Volume.HostPath.Path).
+			WithFix("change the owner of that folder on the node, or run as its owner; fsGroup does not apply to a hostPath"))
 	case isMounted:
-		return say("correct the path, or put the file there; a mount also hides what the image has in that folder", "finds no file %s in %s, which is mounted at %s", clue.Path, m, m.MountPath)
+		return blame(forbidden(" on " + mount.String()).
+			WithFix("set fsGroup on the pod; where the storage ignores that, as NFS does, change the owner there"))
 	}
-	return say("correct the path, or mount the file there", "finds no file %s", clue.Path)
+	return blame(forbidden("").WithFix("run as the user that owns that path in the image, or mount a volume there, with an fsGroup"))
 }
 
-func itemsOf(volume corev1.Volume) []corev1.KeyToPath {
-	return slices.Concat(ptr.Deref(volume.ConfigMap, corev1.ConfigMapVolumeSource{}).Items, ptr.Deref(volume.Secret, corev1.SecretVolumeSource{}).Items)
-}
-
-// hiddenByMount is silent unless a command that is not found lies below a mount.
-func (q inquiry) hiddenByMount(c container, command string) verdict {
-	m, isMounted := c.mountOf(command)
-	if !isMounted || !path.IsAbs(command) {
-		return verdict{}
+func (e examiner) absentFile(p program, said message.Message) graph.Result {
+	const mountsHide = "a mount also hides what the image has in that folder"
+	file := said.Path
+	mount, isMounted := p.MountOf(file)
+	var source *manifest.Object
+	var presence cluster.Presence
+	if mount.Source.Name != "" {
+		source, presence = e.Observed.Get(mount.Source)
 	}
-	return because(c.at(checks.MountHidesCommand, keys("volumeMounts"), "%s cannot run %s: %s is mounted at %s, hides what the image has there, and lacks that file", c, command, m, m.MountPath).
-		As(finding.Error).
-		WithFix("mount it elsewhere, or mount single files with subPath"))
-}
-
-// badConfiguration leads from a file that a program refuses to the ConfigMap or Secret that holds it.
-func (q inquiry) badConfiguration(c container, clue logs.Clue) verdict {
-	problem, fix := finding.Brief(clue.Text()), "correct that in the file"
 	switch {
-	case clue.Fault == logs.ForwardLoop:
-		clue.Name, problem = "forward", "queries are forwarded back to this server, in a loop"
-		fix = "forward to a real upstream server; if that is /etc/resolv.conf and the node runs systemd-resolved, set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf"
-	case clue.Name != "":
-		problem = fmt.Sprintf("it does not know %q at that place", clue.Name)
-		fix = fmt.Sprintf("move %q to its level, correct it or remove it; the image may be of another version than the file was written for", clue.Name)
+	case presence == cluster.Absent:
+		at := p.site().At(kube.SourceField(p.workload, mount.Source))
+		return e.absent(need{rule.MissingPodSource, at, rule.Outcome("finds no file " + file), mount.Source})
+	case said.Is(message.IsDirectory):
+		return folderInPlaceOfFile(p, file)
+	case source != nil:
+		keys := slices.Sorted(maps.Keys(source.Block(manifest.Field("data"))))
+		isMountedWhole := mount.SubPath == "" && len(mount.Items) == 0 && path.Dir(file) == path.Clean(mount.MountPath)
+		if isMountedWhole && slices.Contains(keys, path.Base(file)) {
+			return awaitsRetry("%s has got the file %s since it was missed", source, path.Base(file))
+		}
+		has := cmp.Or(finding.List(keys), "no keys")
+		return blame(inaccessible(p, "finds no file %s: %s is mounted at %s, and has %s", file, mount, mount.MountPath, has).
+			WithFix("name one of those files, or add this one; " + mountsHide))
+	case isMounted:
+		return blame(inaccessible(p, "finds no file %s in %s, which is mounted at %s", file, mount, mount.MountPath).
+			WithFix("correct the path, or put the file there; " + mountsHide))
 	}
-	source, key := q.configurationOf(c, clue)
-	if source.Name == "" {
-		return because(c.at(BadConfiguration, nil, "%s refuses its configuration%s: %s", c, strings.TrimRight(" "+clue.Path, " "), problem).WithFix("%s", fix))
-	}
-	found := c.at(BadConfiguration, keys("volumeMounts"), "")
-	if object, _ := q.Observed.Get(source); object != nil {
-		found = BadConfiguration.At(object, manifest.Field("data", key), "")
-	}
-	found.Message = fmt.Sprintf("%s refuses %s of %s: %s", c, cmp.Or(key, "a file"), source, problem)
-	return becauseOf(source.String()+key, found.WithFix("%s", fix))
+	return blame(inaccessible(p, "finds no file %s", file).WithFix("correct the path, or mount the file there"))
 }
 
-// configurationOf goes by the path in a line or, without one, by the one mounted file that has the word.
-func (q inquiry) configurationOf(c container, clue logs.Clue) (source manifest.Key, key string) {
-	if m, _ := c.mountOf(clue.Path); clue.Path != "" && m.source.Name != "" {
-		key = cmp.Or(m.SubPath, path.Base(clue.Path))
-		for _, item := range itemsOf(m.volume) {
-			if path.Base(item.Path) == key {
-				key = item.Key
-			}
-		}
-		return m.source, key
+func folderInPlaceOfFile(p program, file string) graph.Result {
+	mount, isMounted := p.MountOf(file)
+	switch {
+	case !isMounted:
+		return graph.Result{}
+	case mount.SubPath == "":
+		return blame(inaccessible(p, "finds a folder at %s: %s is mounted there as a whole", file, mount).
+			WithFix("add a subPath with the key of the file, or mount the volume at the folder above"))
 	}
-	for _, m := range c.mounts() {
-		if object, _ := q.Observed.Get(m.source); object != nil && m.source.GroupKind == kube.ConfigMap && clue.Name != "" {
-			if field := object.Find(manifest.Field("data"), func(text string) bool { return hasWord(text, clue.Name) }); field != nil {
-				return m.source, field.LastKey()
-			}
-		}
-	}
-	return manifest.Key{}, ""
+	const emptyFolder = "the kubelet mounts an empty folder for such a subPath"
+	return blame(inaccessible(p, "finds a folder at %s: %s has no %q, and %s", file, mount, mount.SubPath, emptyFolder).
+		WithFix("set subPath to a key that it has"))
 }

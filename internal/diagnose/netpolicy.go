@@ -1,163 +1,107 @@
 package diagnose
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// A flow is a connection as a NetworkPolicy sees it, after the Service's address is translated.
-type flow struct {
-	// peer is the other end. It is nil for one that is no pod.
-	peer   *corev1.Pod
-	peerIP string
-	// server has the names of ports.
-	server   *corev1.Pod
-	port     int32
-	protocol corev1.Protocol
+// blocked is silent unless NetworkPolicies forbid a connection to a Service that was seen to fail.
+func (e examiner) blocked(p program, service *manifest.Object, port int32) graph.Result {
+	ports := typed[corev1.Service](e.Diagnoser, service).Spec.Ports
+	i := slices.IndexFunc(ports, func(offered corev1.ServicePort) bool { return offered.Port == port || port == anyPort })
+	if i < 0 || !p.isSpecKnown() {
+		return graph.Result{}
+	}
+	pods := e.podsBehind(service)
+	if len(pods) == 0 {
+		return e.blockedEndpoints(p, service)
+	}
+	server := typed[corev1.Pod](e.Diagnoser, pods[0])
+	target, protocol := kube.PortNumber(ports[i].TargetPort, kube.PortsOf(server)), ports[i].Protocol
+	between := func(pod *corev1.Pod, direction networkingv1.PolicyType, peer *corev1.Pod) kube.Flow {
+		flow := kube.Flow{Pod: pod, Direction: direction, Peer: peer, PeerIP: peer.Status.PodIP, Port: target, Protocol: protocol}
+		if namespace := e.get(kube.Key(kube.Namespace, "", peer.Namespace)); namespace != nil {
+			flow.PeerNamespace = typed[corev1.Namespace](e.Diagnoser, namespace)
+		}
+		return flow
+	}
+	if policy := e.denyingPolicy(between(p.Pod, networkingv1.PolicyTypeEgress, server)); policy != nil {
+		reason := fmt.Sprintf("no egress rule allows its pods' port %d", target)
+		return blame(policyBlocks(policy, "egress", p, service.String(), reason).
+			WithFix("add an egress rule to the pods of %s, on the %s port %d", service, protocol, target))
+	}
+	if policy := e.denyingPolicy(between(server, networkingv1.PolicyTypeIngress, p.Pod)); policy != nil && !p.Pod.Spec.HostNetwork {
+		reason := fmt.Sprintf("no ingress rule lets them in on the port %d", target)
+		return blame(policyBlocks(policy, "ingress", p, service.String(), reason).
+			WithFix("add an ingress rule from the pods with %s in the namespace %s, on the port %d", stableLabels(p.Pod), p.namespace(), target))
+	}
+	return graph.Result{}
 }
 
-// blocked is silent unless policies forbid a connection that was seen to fail.
-func (q inquiry) blocked(c container, service *manifest.Object, port int32) verdict {
-	ports := typed[corev1.Service](q.Doctor, service).Spec.Ports
-	i := slices.IndexFunc(ports, func(offered corev1.ServicePort) bool { return offered.Port == port || port == 0 })
-	pods := q.podsBehind(service)
-	if i < 0 || c.object.IsPartial() {
-		return verdict{}
-	}
-	if len(pods) == 0 {
-		return q.blockedEndpoints(c, service)
-	}
-	server := q.podOf(pods[0])
-	out := flow{peer: server.Pod, peerIP: server.Status.PodIP, server: server.Pod, port: portNumber(ports[i].TargetPort, server.Pod), protocol: ports[i].Protocol}
-	if policy := q.denyingPolicy(c.Pod, networkingv1.PolicyTypeEgress, out); policy != nil {
-		return because(NetworkPolicyBlocks.At(policy, manifest.Field("spec", "egress"), "%s keeps the pods of %s from reaching %s: no egress rule allows its pods' port %d", policy, c.owner, service, out.port).
-			WithFix("add an egress rule to the pods of %s, on the %s port %d", service, out.protocol, out.port))
-	}
-	in := out
-	in.peer, in.peerIP = c.Pod, c.Status.PodIP
-	if policy := q.denyingPolicy(server.Pod, networkingv1.PolicyTypeIngress, in); policy != nil && !c.Spec.HostNetwork {
-		return because(NetworkPolicyBlocks.At(policy, manifest.Field("spec", "ingress"), "%s keeps the pods of %s from reaching %s: no ingress rule lets them in on the port %d", policy, c.owner, service, in.port).
-			WithFix("add an ingress rule from the pods with %s in the namespace %s, on the port %d", labels.Set(ownLabels(c.Labels)), c.Namespace, in.port))
-	}
-	return verdict{}
+func policyBlocks(policy *manifest.Object, rules string, p program, server, reason string) finding.Finding {
+	return rule.NetworkPolicyBlocks.At(policy, manifest.Field("spec", rules), "%s keeps the pods of %s from reaching %s: %s",
+		policy, p.workload, server, reason).Confirmed()
 }
 
 // blockedEndpoints is for a Service whose addresses are no pods, such as the API server's.
-func (q inquiry) blockedEndpoints(c container, service *manifest.Object) verdict {
-	for _, slice := range q.slicesOf(service) {
-		for _, address := range slice.Texts("endpoints.*.addresses.*") {
-			port, _ := manifest.Field("ports").Index(0).Child("port").In(slice.Object)
-			number, _ := port.(int64)
-			return q.egressDenied(c, net.JoinHostPort(address, strconv.FormatInt(number, 10)))
+func (e examiner) blockedEndpoints(p program, service *manifest.Object) graph.Result {
+	for _, slice := range e.endpointSlicesOf(service) {
+		if len(slice.Ports) > 0 {
+			return e.egressDenied(p, slice.Endpoints[0].Addresses[0], ptr.Deref(slice.Ports[0].Port, 0))
 		}
 	}
-	return verdict{}
+	return graph.Result{}
 }
 
-func (q inquiry) egressDenied(c container, address string) verdict {
-	target, err := netip.ParseAddrPort(address)
-	if err != nil || c.object.IsPartial() {
-		return verdict{}
+func (e examiner) egressDenied(p program, ip string, port int32) graph.Result {
+	if _, err := netip.ParseAddr(ip); err != nil || port == 0 || !p.isSpecKnown() {
+		return graph.Result{}
 	}
-	policy := q.denyingPolicy(c.Pod, networkingv1.PolicyTypeEgress, flow{peerIP: target.Addr().String(), port: int32(target.Port()), protocol: corev1.ProtocolTCP})
+	policy := e.denyingPolicy(kube.Flow{Pod: p.Pod, Direction: networkingv1.PolicyTypeEgress, PeerIP: ip, Port: port, Protocol: corev1.ProtocolTCP})
 	if policy == nil {
-		return verdict{}
+		return graph.Result{}
 	}
-	return because(NetworkPolicyBlocks.At(policy, manifest.Field("spec", "egress"), "%s keeps the pods of %s from reaching %s: no egress rule allows that", policy, c.owner, address).
-		WithFix("add an egress rule with an ipBlock for %s, on the port %d", target.Addr(), target.Port()))
+	return blame(policyBlocks(policy, "egress", p, net.JoinHostPort(ip, fmt.Sprint(port)), "no egress rule allows that").
+		WithFix("add an egress rule with an ipBlock for %s, on the port %d", ip, port))
 }
 
 // denyingPolicy returns a policy that isolates a pod, if all are known and none allows a flow.
-func (q inquiry) denyingPolicy(subject *corev1.Pod, direction networkingv1.PolicyType, f flow) *manifest.Object {
-	policies, areAllKnown := q.Observed.List(kube.NetworkPolicy, subject.Namespace)
-	if !areAllKnown || subject.Spec.HostNetwork {
+func (e examiner) denyingPolicy(flow kube.Flow) *manifest.Object {
+	if !e.knowsAll(kube.NetworkPolicy, flow.Pod.Namespace) || flow.Pod.Spec.HostNetwork {
 		return nil
 	}
 	var isolating *manifest.Object
-	for _, object := range policies {
-		spec := typed[networkingv1.NetworkPolicy](q.Doctor, object).Spec
-		if !slices.Contains(spec.PolicyTypes, direction) || !kube.Selects(&spec.PodSelector, subject.Labels) {
-			continue
-		}
-		allowed := spec.Egress
-		if direction == networkingv1.PolicyTypeIngress {
-			allowed = nil
-			for _, rule := range spec.Ingress {
-				allowed = append(allowed, networkingv1.NetworkPolicyEgressRule{To: rule.From, Ports: rule.Ports})
-			}
-		}
-		if slices.ContainsFunc(allowed, func(rule networkingv1.NetworkPolicyEgressRule) bool {
-			return (len(rule.Ports) == 0 || slices.ContainsFunc(rule.Ports, f.usesPort)) &&
-				(len(rule.To) == 0 || slices.ContainsFunc(rule.To, func(peer networkingv1.NetworkPolicyPeer) bool { return q.isPeer(peer, subject.Namespace, f) }))
-		}) {
+	for _, policy := range e.list(kube.NetworkPolicy, flow.Pod.Namespace) {
+		switch spec := typed[networkingv1.NetworkPolicy](e.Diagnoser, policy).Spec; {
+		case !flow.IsolatedBy(spec):
+		case flow.AllowedBy(spec):
 			return nil
-		}
-		if isolating == nil {
-			isolating = object
+		default:
+			isolating = cmp.Or(isolating, policy)
 		}
 	}
 	return isolating
 }
 
-func (f flow) usesPort(allowed networkingv1.NetworkPolicyPort) bool {
-	if ptr.Deref(allowed.Protocol, corev1.ProtocolTCP) != f.protocol {
-		return false
-	}
-	if allowed.Port == nil {
-		return true
-	}
-	first := portNumber(*allowed.Port, f.server)
-	return first <= f.port && f.port <= ptr.Deref(allowed.EndPort, first)
-}
-
-// isPeer gives the benefit of the doubt where the labels of a namespace are not known.
-func (q inquiry) isPeer(peer networkingv1.NetworkPolicyPeer, home string, f flow) bool {
-	if block := peer.IPBlock; block != nil {
-		holds := func(cidr string) bool {
-			prefix, prefixErr := netip.ParsePrefix(cidr)
-			address, addressErr := netip.ParseAddr(f.peerIP)
-			return prefixErr == nil && addressErr == nil && prefix.Contains(address)
-		}
-		return holds(block.CIDR) && !slices.ContainsFunc(block.Except, holds)
-	}
-	if f.peer == nil || peer.PodSelector != nil && !kube.Selects(peer.PodSelector, f.peer.Labels) {
-		return false
-	}
-	if peer.NamespaceSelector == nil {
-		return f.peer.Namespace == home
-	}
-	namespace := q.get(kube.Namespace, "", f.peer.Namespace)
-	return namespace == nil || kube.Selects(peer.NamespaceSelector, namespace.GetLabels())
-}
-
-// portNumber is 0 for a name that a pod does not declare.
-func portNumber(port intstr.IntOrString, pod *corev1.Pod) int32 {
-	var declared []corev1.ContainerPort
-	if pod != nil {
-		for _, c := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-			declared = append(declared, c.Ports...)
-		}
-	}
-	return checks.PortNumber(port, declared)
-}
-
-// ownLabels leaves out those that differ from one pod or rollout to the next.
-func ownLabels(all map[string]string) map[string]string {
-	own := maps.Clone(all)
-	maps.DeleteFunc(own, func(key, _ string) bool { return strings.HasSuffix(key, "-hash") || strings.Contains(key, "pod-") })
-	return own
+// stableLabels leaves out those that differ from one pod or rollout to the next.
+func stableLabels(pod *corev1.Pod) labels.Set {
+	stable := maps.Clone(pod.Labels)
+	maps.DeleteFunc(stable, func(key, _ string) bool { return strings.HasSuffix(key, "-hash") || strings.Contains(key, "pod-") })
+	return stable
 }

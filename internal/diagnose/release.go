@@ -8,73 +8,100 @@ import (
 	"helm.sh/helm/v4/pkg/release/common"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // diagnoseRelease examines the objects of a Helm release. Without its record, it finds them by Helm's marks.
-func (d *Doctor) diagnoseRelease(ctx context.Context, namespace, name string, stored *cluster.HelmRelease) (finding.Result, error) {
-	subjects := slices.DeleteFunc(d.everything(namespace, labels.Everything()), func(object *manifest.Object) bool {
-		isHook := object.GetAnnotations()[releasev1.HookAnnotation] != "" && object.GetLabels()["app.kubernetes.io/instance"] == name
-		return object.GetAnnotations()[record.HelmNameAnnotation] != name && !isHook
+func (d *Diagnoser) diagnoseRelease(ctx context.Context, namespace, name string, stored *cluster.HelmRelease) (finding.Result, error) {
+	objects := where(d.everything(namespace, labels.Everything()), func(object *manifest.Object) bool {
+		annotations := object.GetAnnotations()
+		isHook := annotations[releasev1.HookAnnotation] != "" && object.GetLabels()["app.kubernetes.io/instance"] == name
+		return annotations[record.HelmNameAnnotation] == name || isHook
 	})
-	if stored == nil && len(subjects) == 0 {
+	switch {
+	case stored == nil && len(objects) == 0:
 		return finding.Result{}, fmt.Errorf("there is no trace of a Helm release %q in the namespace %s", name, namespace)
-	} else if stored == nil {
-		return d.Diagnose(ctx, subjects), nil
+	case stored == nil:
+		return d.Diagnose(ctx, objects), nil
 	}
-	var absent []string
-	for _, held := range stored.Objects {
-		key := held.Key()
-		switch object, presence := d.Observed.Get(key); {
-		case presence == cluster.Absent:
-			absent = append(absent, key.String())
-		case object != nil && key.Namespace != namespace && slices.Contains(localKinds, key.GroupKind):
-			subjects = append(subjects, object)
+	objects = append(objects, d.unmarkedParts(stored, namespace, objects)...)
+	nodes, subjects := d.subjects(ctx, objects)
+
+	release := manifest.Sketch(kube.Key(schema.GroupKind{Kind: "Release"}, namespace, name))
+	own := d.examiner(ctx).aspectOf(release, "", func(e examiner) graph.Result {
+		if e.followAll(graph.Owns, objects).IsFailing() {
+			return graph.Result{} // the objects tell more than the record
 		}
+		return e.releaseRecord(release, stored)
+	})
+	examined := graph.Examine(ctx, append(nodes, own))
+	if !examined.Result(own.ID).IsFine() {
+		subjects = append(subjects, graph.Subject{ID: own.ID, Ref: release.Ref()})
 	}
-	for _, hook := range stored.Hooks {
-		if object, _ := d.Observed.Get(hook.Key()); object != nil && slices.Contains(localKinds, object.GroupKind()) && !slices.Contains(subjects, object) {
-			subjects = append(subjects, object)
-		}
-	}
-	q := inquiry{Doctor: d, ctx: ctx}
-	verdicts := each(subjects, q.examine)
-	release := manifest.Sketch(manifest.Key{Namespace: namespace, Name: name})
-	release.SetKind("Release")
-	if own := q.release(release, stored, absent); !own.isSound() && !all(verdicts).isFailing() {
-		subjects, verdicts = append(subjects, release), append(verdicts, own)
-	}
-	return d.conclude(subjects, verdicts), nil
+	result := d.conclude(examined, subjects)
+	result.Counts.Objects = len(subjects)
+	return result, nil
 }
 
-// release explains what Helm has recorded, where no object does.
-func (q inquiry) release(release *manifest.Object, record *cluster.HelmRelease, absent []string) verdict {
-	status := common.Status(record.Status)
-	seen := evidence{Evidence: finding.Evidence{Source: finding.FromHelm, Text: q.mask(release.GetNamespace(), record.Description)}}
-	name := fmt.Sprintf("revision %d of the Helm release %s", record.Revision, release.GetName())
-	switch {
-	case status == common.StatusFailed:
-		if clue := logs.Read(seen.Text); clue.Fault == logs.WebhookFails {
-			if v := q.webhookDown(release, clue.Name, seen.Text); v.isFailing() {
-				return v.seenIn(seen)
+// unmarkedParts returns the hooks of a release, and its objects in other namespaces, that are not among some that are known.
+func (d *Diagnoser) unmarkedParts(stored *cluster.HelmRelease, namespace string, known []*manifest.Object) []*manifest.Object {
+	elsewhere := where(stored.Objects, func(ref manifest.Ref) bool { return ref.Namespace != namespace })
+	isKnown := cluster.NewSet(known)
+	var parts []*manifest.Object
+	for _, ref := range slices.Concat(elsewhere, stored.Hooks) {
+		if key := ref.Key(); slices.Contains(localKinds, key.GroupKind) && isKnown.Get(key) == nil {
+			if object := d.get(key); object != nil {
+				parts = append(parts, object)
 			}
 		}
-		if v := toolFault(release, seen.Text); !v.isSilent() {
-			return v.seenIn(seen)
-		}
-		return because(seen.backs(ReleaseFailed.At(release, nil, "%s has failed: %s", name, finding.Brief(seen.Text)).WithFix("mend what the message names, and upgrade again; `berth check --cluster` on the chart points at the line")))
-	case status.IsPending() && q.isOver(2*patience, record.Deployed):
-		return because(ReleaseFailed.At(release, nil, "%s has been %s for %s, which blocks every upgrade: Helm was probably interrupted", name, status, q.ago(record.Deployed)).
-			WithFix("if no Helm is at work on it, roll it back; uninstall it if that is its first revision"))
-	case status.IsPending():
-		return starting("Helm is at work on %s", name)
-	case len(absent) > 0 && status == common.StatusDeployed:
-		return because(ReleaseFailed.At(release, nil, "%s holds %s, which the cluster no longer has", name, finding.List(absent)).As(finding.Warning).WithFix("upgrade the release, which creates them again"))
 	}
-	return healthy("is %s", status)
+	return parts
+}
+
+// releaseRecord explains what Helm has recorded, where no object does.
+func (e examiner) releaseRecord(release *manifest.Object, stored *cluster.HelmRelease) graph.Result {
+	status, name := common.Status(stored.Status), fmt.Sprintf("revision %d of the Helm release %s", stored.Revision, release.GetName())
+	switch {
+	case status == common.StatusFailed:
+		return e.failedRelease(release, name, newQuote(finding.FromHelm, e.mask(release.GetNamespace(), stored.Description)))
+	case status.IsPending() && e.isOver(2*progressDeadline, stored.Deployed):
+		found := rule.ReleaseFailed.At(release, nil, "%s has been %s for %s, which blocks every upgrade: Helm was probably interrupted",
+			name, status, e.ago(stored.Deployed))
+		return blame(pinpointed(found).WithFix("if no Helm is at work on it, roll it back; uninstall it if that is its first revision"))
+	case status.IsPending():
+		return graph.Starting("Helm is at work on %s", name)
+	}
+	var absent []string
+	for _, ref := range stored.Objects {
+		if e.presenceOf(ref.Key()) == cluster.Absent {
+			absent = append(absent, ref.Key().String())
+		}
+	}
+	if len(absent) > 0 && status == common.StatusDeployed {
+		found := rule.ReleaseFailed.At(release, nil, "%s holds %s, which the cluster no longer has", name, finding.List(absent))
+		return graph.Because(found.As(finding.Warning).WithFix("upgrade the release, which creates them again"))
+	}
+	return graph.Healthy("is %s", status)
+}
+
+func (e examiner) failedRelease(release *manifest.Object, name string, seen quote) graph.Result {
+	said := message.Parse(seen.Text)
+	result := toolFault(release, said, "")
+	if said.Is(message.WebhookCallFailed) {
+		result = e.webhookDown(finding.Site{Object: release}, said)
+	}
+	if result.IsFailing() {
+		return result.WithOwn(seen.support)
+	}
+	return seen.blame(rule.ReleaseFailed.At(release, nil, "%s has failed: %s", name, finding.Brief(seen.Text)).
+		WithFix("fix what the message names, and upgrade again; `berth check --cluster` on the chart points at the line"))
 }

@@ -1,54 +1,51 @@
 package diagnose
 
 import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-var routeKinds = []schema.GroupKind{
-	kube.Ingress, kube.HTTPRoute, kube.GRPCRoute,
-	kube.TLSRoute, kube.TCPRoute, kube.UDPRoute,
+func (e examiner) route(object *manifest.Object) graph.Result {
+	result := e.predict(finding.NoStatus, object).asPredicted().And(e.backends(object)).And(e.certificates(object))
+	if !result.IsFailing() {
+		result = result.And(refusedByGateway(object))
+	}
+	if result.IsFine() {
+		return graph.Healthy("leads to ready pods")
+	}
+	return result.Saying("does not serve all of its requests")
 }
 
-func (q inquiry) route(object *manifest.Object) verdict {
-	own := []*manifest.Object{object}
-	v := because(q.predict(own, checks.MissingBackend, checks.RouteNotAttached, checks.DuplicateRoute)...).and(q.backends(object))
-	for _, field := range object.Expand("spec.tls.*.secretName") {
-		key := kube.Key(kube.Secret, object.GetNamespace(), object.Text(field))
-		if _, presence := q.Observed.Get(key); presence == cluster.Absent && key.Name != "" {
-			secret := q.absent(need{checks.MissingTLSSecret, object, field, key, "has no certificate"})
-			// Most controllers serve a certificate of their own instead.
-			if simulate.ProviderOn(q.Observed, key) == nil {
-				secret = secret.doubted("its controller may serve a default certificate")
-			}
-			v = v.and(secret)
+// certificates examines the TLS Secrets of an Ingress.
+func (e examiner) certificates(ingress *manifest.Object) graph.Result {
+	var results []graph.Result
+	for _, field := range ingress.Expand("spec.tls.*.secretName") {
+		secret := kube.Key(kube.Secret, ingress.GetNamespace(), ingress.Text(field))
+		if secret.Name == "" || e.presenceOf(secret) != cluster.Absent {
+			continue
 		}
-	}
-	for _, field := range object.Expand("status.parents.*.conditions.*") {
-		if state := conditionAt(object, field); state.isFalse() && !v.isFailing() && (state.kind == "Accepted" || state.kind == "ResolvedRefs") {
-			v = v.and(because(state.seen.backs(checks.RouteNotAttached.At(object, manifest.Field("spec"), "the Gateway does not serve %s (%s): %s", object, state.reason, finding.Brief(state.message)).
-				WithFix("change what its controller names, in the route or in the Gateway's listeners"))))
+		result := e.absent(need{rule.MissingTLSSecret, finding.Site{Object: ingress, Field: field}, "has no certificate", secret})
+		if simulate.ProviderOn(e.Observed, secret) == nil {
+			result = result.Doubted("its controller may serve a default certificate")
 		}
+		results = append(results, result)
 	}
-	if v.isSound() {
-		return healthy("leads to ready pods")
-	}
-	return v.saying("does not serve all of its requests")
+	return graph.All(results)
 }
 
-// backends examines the Services that an object sends requests to.
-func (q inquiry) backends(object *manifest.Object) verdict {
-	var services []*manifest.Object
-	for _, key := range checks.Backends(object) {
-		if service, _ := q.Observed.Get(key); service != nil {
-			services = append(services, service)
+func refusedByGateway(route *manifest.Object) graph.Result {
+	for _, field := range route.Expand("status.parents.*.conditions.*") {
+		condition := kube.ConditionAt(route, field)
+		if condition.IsFalse() && (condition.Type == "Accepted" || condition.Type == "ResolvedRefs") {
+			found := rule.RouteNotAttached.At(route, manifest.Field("spec"), "the Gateway does not serve %s (%s): %s",
+				route, condition.Reason, finding.Brief(condition.Message))
+			return conditionQuote(route, condition).blame(found.WithFix("change what its controller names, in the route or in the Gateway's listeners"))
 		}
 	}
-	return all(each(services, func(service *manifest.Object) verdict { return q.followService(service, demand{}) }))
+	return graph.Result{}
 }

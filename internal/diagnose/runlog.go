@@ -1,61 +1,78 @@
 package diagnose
 
 import (
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
 // A runLog is the log of one run, with the values of Secrets hidden before anything reads it.
 type runLog struct {
 	logs.Log
-	// clues are those of the whole log.
-	clues   []logs.Clue
+	clues   logs.Clues
 	isKnown bool
 	at      manifest.Location
 }
 
-func (q inquiry) log(c container, isPrevious bool) runLog {
-	run := cluster.Run{Pod: c.object.Key(), Container: c.spec.Name, IsPrevious: isPrevious}
-	return q.logs.Get(run, func() runLog {
-		text, isKnown := q.Observed.Log(run)
-		return q.readLog(c.Namespace, text, isKnown)
+func (p program) run(isPrevious bool) cluster.Run {
+	return cluster.Run{Source: p.source.Key(), Container: p.Name, IsPrevious: isPrevious}
+}
+
+func (e examiner) log(p program) runLog { return e.logOfRun(p, false) }
+
+func (e examiner) logOfRun(p program, isPrevious bool) runLog {
+	run := p.run(isPrevious)
+	return e.logs.Get(run, func() runLog {
+		if text, isKnown := e.Observed.Log(run); isKnown {
+			return e.readLog(p.namespace(), text)
+		}
+		return runLog{}
 	})
 }
 
-func (q inquiry) readLog(namespace string, text cluster.Log, isKnown bool) runLog {
-	parsed := logs.Parse(q.mask(namespace, text.Text))
-	return runLog{Log: parsed, clues: parsed.Clues(), isKnown: isKnown, at: text.At}
+// anyLog returns the log of the current run or, if that is not known, of the one before.
+func (e examiner) anyLog(p program) runLog { return e.logOfRun(p, !e.log(p).isKnown) }
+
+func (e examiner) readLog(namespace string, text cluster.Log) runLog {
+	parsed := logs.Parse(e.mask(namespace, text.Text))
+	return runLog{Log: parsed, clues: parsed.Clues(), isKnown: true, at: text.At}
 }
 
-// quote returns an entry as evidence.
-func (l runLog) quote(entry logs.Entry) evidence {
-	seen := evidence{Evidence: finding.Evidence{Source: finding.FromLog, Text: entry.Text()}}
-	if entry.Frame != "" {
-		seen.Text += "\nat " + entry.Frame
-	}
+func (l runLog) quote(entry logs.Entry) quote {
+	seen := newQuote(finding.FromLog, withDetail(entry.Text(), "\nat ", entry.Frame))
 	if l.at.File != "" {
 		seen.at = manifest.Location{File: l.at.File, Line: l.at.Line + entry.Line}
 	}
 	return seen
 }
 
-// lastLines is how much of a log is shown where no line stands out.
-const lastLines = 3
+// quoteClue also tells when the log first reported that failure.
+func (l runLog) quoteClue(clue logs.Clue) quote {
+	seen := l.quote(clue.Entry)
+	if repeats := l.clues.Repeats(clue); len(repeats) > 0 {
+		seen.since = repeats[0].Time
+	}
+	return seen
+}
 
-func (l runLog) lastWords() evidence {
+// tailLines is how much of a log is shown where no line stands out.
+const tailLines = 3
+
+func (l runLog) tail() quote {
 	if len(l.Log) == 0 {
-		return evidence{}
+		return quote{}
 	}
 	var lines []string
-	for _, entry := range l.Log[max(0, len(l.Log)-lastLines):] {
+	for _, entry := range l.Log[max(0, len(l.Log)-tailLines):] {
 		lines = append(lines, entry.Text())
 	}
 	seen := l.quote(l.Log[len(l.Log)-1])
@@ -63,25 +80,41 @@ func (l runLog) lastWords() evidence {
 	return seen
 }
 
-// repeats returns the clues that say the same as one.
-func (l runLog) repeats(clue logs.Clue) []logs.Clue {
-	var same []logs.Clue
-	for _, other := range l.clues {
-		if other.Fault == clue.Fault && other.Resource == clue.Resource && other.Name == clue.Name && other.Host == clue.Host && other.Path == clue.Path {
-			same = append(same, other)
-		}
-	}
-	return same
-}
+func (l runLog) endsWith(clue logs.Clue) bool { return clue.Line == l.Log[len(l.Log)-1].Line }
 
-var requestLine = regexp.MustCompile(`\b(?:GET|404|kube-probe)\b`)
+func (l runLog) says(kind message.Kind) bool {
+	return slices.ContainsFunc(l.Log, func(entry logs.Entry) bool { return message.Says(entry.Text(), kind) })
+}
 
 // lastProgress returns when the program last wrote of something other than a request, or zero.
 func (l runLog) lastProgress() time.Time {
 	for _, entry := range slices.Backward(l.Log) {
-		if !requestLine.MatchString(entry.Text()) && !slices.ContainsFunc(slices.Collect(maps.Values(entry.Fields)), requestLine.MatchString) {
+		texts := append(slices.Collect(maps.Values(entry.Fields)), entry.Text())
+		if !message.Says(strings.Join(texts, " "), message.AnswersRequest) {
 			return entry.Time
 		}
 	}
 	return time.Time{}
+}
+
+// listeners are the addresses at which a program says that it serves.
+type listeners []logs.Listener
+
+func (l runLog) listeners() listeners { return l.Listeners() }
+
+func (all listeners) on(port int32) listeners {
+	return where(all, func(l logs.Listener) bool { return l.Port == port })
+}
+
+func (all listeners) areOnlyLoopback() bool {
+	return len(all) > 0 && !slices.ContainsFunc(all, func(l logs.Listener) bool { return !kube.IsLoopback(l.Host) })
+}
+
+// loopbackSign names the first address, for rule.OnLoopback.
+func (all listeners) loopbackSign() string {
+	return fmt.Sprintf("its log says %s:%d", all[0].Host, all[0].Port)
+}
+
+func summaryOf(clue logs.Clue) string {
+	return withDetail(finding.Brief(clue.Text()), ", at ", clue.Frame)
 }

@@ -10,17 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
 )
 
 // The kinds that can be unhealthy, beside routes and custom resources.
 var (
-	localKinds  = slices.Concat(podOwnerKinds, []schema.GroupKind{kube.Pod, kube.Service, kube.Claim, kube.Autoscaler})
+	localKinds  = slices.Concat(kube.WorkloadKinds, []schema.GroupKind{kube.Pod, kube.Service, kube.Claim, kube.Autoscaler})
 	callerKinds = []schema.GroupKind{kube.APIService, kube.MutatingWebhooks, kube.ValidatingWebhooks}
 )
 
@@ -41,59 +39,67 @@ var ErrUnseen = errors.New("cannot be seen")
 
 // Answer finds the objects of a question, and diagnoses them.
 func Answer(ctx context.Context, question Question, options Options) (finding.Result, error) {
-	namespace := kube.Key(kube.Namespace, "", question.Namespace)
-	if len(question.Targets) == 1 && question.Targets[0].GroupKind == kube.Namespace && question.Targets[0].Name != "" {
-		namespace, question.Namespace, question.Targets = question.Targets[0], question.Targets[0].Name, nil
+	targets := question.Targets
+	if len(targets) == 1 && targets[0].GroupKind == kube.Namespace && targets[0].Name != "" {
+		question.Namespace, question.Targets = targets[0].Name, nil
 	}
+	options.IsSuspected = slices.ContainsFunc(question.Targets, func(target manifest.Key) bool { return target.Name != "" })
+	options.SkipsReadyPods = question.Namespace == "" && question.Selector.Empty() && !options.IsSuspected
 	d := New(options, question.Namespace)
-	if _, presence := d.Observed.Get(namespace); presence == cluster.Absent && namespace.Name != "" && !slices.ContainsFunc(question.Targets, isOutsideNamespaces) {
+
+	namespace := kube.Key(kube.Namespace, "", question.Namespace)
+	isClusterScoped := slices.ContainsFunc(question.Targets, func(target manifest.Key) bool { return target.Namespace == "" })
+	if namespace.Name != "" && !isClusterScoped && d.presenceOf(namespace) == cluster.Absent {
 		return finding.Result{}, d.notFound(namespace)
 	}
 	if question.Release != "" {
 		return d.diagnoseRelease(ctx, question.Namespace, question.Release, question.Record)
 	}
-	d.SkipsReadyPods = question.Namespace == "" && question.Selector.Empty()
-	subjects, err := d.subjectsOf(question)
+	objects, err := d.objectsOf(question)
 	if err != nil {
 		return finding.Result{}, err
 	}
-	return d.Diagnose(ctx, subjects), nil
+	return d.Diagnose(ctx, objects), nil
 }
 
-func isOutsideNamespaces(key manifest.Key) bool { return key.Namespace == "" }
-
-func (d *Doctor) subjectsOf(question Question) ([]*manifest.Object, error) {
+func (d *Diagnoser) objectsOf(question Question) ([]*manifest.Object, error) {
 	if len(question.Targets) == 0 {
-		subjects := d.everything(question.Namespace, question.Selector)
-		if _, arePodsKnown := d.Observed.List(kube.Pod, question.Namespace); len(subjects) == 0 && !arePodsKnown {
+		objects := d.everything(question.Namespace, question.Selector)
+		if len(objects) == 0 && !d.knowsAll(kube.Pod, question.Namespace) {
 			return nil, fmt.Errorf("the pods %w", ErrUnseen)
 		}
-		return subjects, nil
+		return objects, nil
 	}
-	var subjects []*manifest.Object
-	for _, key := range question.Targets {
-		if key.Name == "" {
-			objects, isComplete := d.Observed.List(key.GroupKind, key.Namespace)
-			if !isComplete && len(objects) == 0 {
-				return nil, fmt.Errorf("the kind %s %w", key.Kind, ErrUnseen)
+	var objects []*manifest.Object
+	for _, target := range question.Targets {
+		if target.Name == "" {
+			all := d.listing(target.GroupKind, target.Namespace)
+			if !all.isComplete && len(all.objects) == 0 {
+				return nil, fmt.Errorf("the kind %s %w", target.Kind, ErrUnseen)
 			}
-			subjects = append(subjects, slices.DeleteFunc(objects, func(object *manifest.Object) bool { return !question.Selector.Matches(labels.Set(object.GetLabels())) })...)
+			objects = append(objects, matching(question.Selector, all.objects)...)
 			continue
 		}
-		switch object, presence := d.Observed.Get(key); {
+		switch object, presence := d.Observed.Get(target); {
 		case presence == cluster.Absent:
-			return nil, d.notFound(key)
+			return nil, d.notFound(target)
 		case object == nil:
-			return nil, fmt.Errorf("%s %w", key, ErrUnseen)
+			return nil, fmt.Errorf("%s %w", target, ErrUnseen)
 		default:
-			subjects = append(subjects, object)
+			objects = append(objects, object)
 		}
 	}
-	return subjects, nil
+	return objects, nil
 }
 
-func (d *Doctor) notFound(key manifest.Key) error {
-	if likely, isNear := suggest.Closest(key.Name, manifest.Names(d.list(key.GroupKind, key.Namespace))); isNear {
+func matching(selector labels.Selector, objects []*manifest.Object) []*manifest.Object {
+	return where(objects, func(object *manifest.Object) bool {
+		return selector.Empty() || selector.Matches(labels.Set(object.GetLabels()))
+	})
+}
+
+func (d *Diagnoser) notFound(key manifest.Key) error {
+	if likely := d.lookalike(key); likely != "" {
 		return fmt.Errorf("there is no %s: did you mean %s?", key, likely)
 	}
 	return fmt.Errorf("there is no %s", key)
@@ -101,53 +107,59 @@ func (d *Doctor) notFound(key manifest.Key) error {
 
 // everything returns what can be unhealthy in a namespace, or in the cluster if that is empty, and has some labels.
 // It leaves out what another of these objects owns, and so speaks for.
-func (d *Doctor) everything(namespace string, selector labels.Selector) []*manifest.Object {
+func (d *Diagnoser) everything(namespace string, selector labels.Selector) []*manifest.Object {
 	kinds := slices.Concat(localKinds, []schema.GroupKind{kube.Ingress}, d.customKinds(true), callerKinds)
 	if namespace == "" {
 		kinds = slices.Concat([]schema.GroupKind{kube.Namespace, kube.Node}, kinds, d.customKinds(false))
 	}
 	objects := slices.Concat(each(kinds, func(kind schema.GroupKind) []*manifest.Object {
-		if !slices.Contains(callerKinds, kind) {
-			return d.list(kind, namespace)
+		switch {
+		case kind == kube.Namespace:
+			return where(d.list(kind, ""), isBeingDeleted)
+		case slices.Contains(callerKinds, kind):
+			return where(d.list(kind, ""), func(caller *manifest.Object) bool { return callsInto(caller, namespace) })
 		}
-		return slices.DeleteFunc(d.list(kind, ""), func(caller *manifest.Object) bool {
-			return !slices.ContainsFunc(checks.Backends(caller), func(service manifest.Key) bool { return namespace == "" || service.Namespace == namespace })
-		})
+		return d.list(kind, namespace)
 	})...)
-	if home := d.get(kube.Namespace, "", namespace); home != nil && home.GetDeletionTimestamp() != nil {
-		objects = append(objects, home)
+	if namespace != "" {
+		if home := d.get(kube.Key(kube.Namespace, "", namespace)); home != nil && isBeingDeleted(home) {
+			objects = append(objects, home)
+		}
 	}
-	objects = slices.DeleteFunc(objects, func(object *manifest.Object) bool {
-		isIdle := object.GroupKind() == kube.Namespace && object.GetDeletionTimestamp() == nil
-		return isIdle || !selector.Empty() && !selector.Matches(labels.Set(object.GetLabels()))
-	})
-	return d.roots(objects)
+	return d.roots(matching(selector, objects))
+}
+
+func callsInto(caller *manifest.Object, namespace string) bool {
+	return slices.ContainsFunc(kube.BackendServices(caller), func(service manifest.Key) bool { return namespace == "" || service.Namespace == namespace })
 }
 
 // roots returns the objects for which no workload among them speaks.
-func (d *Doctor) roots(objects []*manifest.Object) []*manifest.Object {
+func (d *Diagnoser) roots(objects []*manifest.Object) []*manifest.Object {
 	set := cluster.NewSet(objects)
-	return slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool {
+	return where(objects, func(object *manifest.Object) bool {
 		owner, isOwned := d.ownerOf(object)
-		if !isOwned || set.Get(owner) == nil {
-			return false
-		}
+		isPart := kube.IsWorkload(owner.GroupKind) && object.GroupKind() != kube.Claim
 		// Some projects keep a record for each pod, which has no life of its own.
-		return slices.Contains(podOwnerKinds, owner.GroupKind) && object.GroupKind() != kube.Claim || owner.GroupKind == kube.Pod
+		isRecord := owner.GroupKind == kube.Pod
+		return !isOwned || set.Get(owner) == nil || !isPart && !isRecord
 	})
 }
 
 // customKinds returns those that have a namespace, or those that have none.
-func (d *Doctor) customKinds(areNamespaced bool) []schema.GroupKind {
-	return slices.Clone(d.kinds.Get(areNamespaced, func() []schema.GroupKind {
+func (d *Diagnoser) customKinds(areNamespaced bool) []schema.GroupKind {
+	return d.kinds.Get(areNamespaced, func() []schema.GroupKind {
 		var kinds []schema.GroupKind
 		for _, crd := range d.list(kube.CRD, "") {
-			kind := manifest.KindDefinedBy(crd)
+			kind, isNamespaced := manifest.KindDefinedBy(crd), crd.Text(manifest.Field("spec", "scope")) == "Namespaced"
 			// Measurements are served like objects, and are none.
-			if (crd.Text(manifest.Field("spec", "scope")) == "Namespaced") == areNamespaced && !strings.HasSuffix(kind.Group, "metrics.k8s.io") {
+			if isNamespaced == areNamespaced && !strings.HasSuffix(kind.Group, "metrics.k8s.io") {
 				kinds = append(kinds, kind)
 			}
 		}
 		return kinds
-	}))
+	})
+}
+
+func (d *Diagnoser) allCustomKinds() []schema.GroupKind {
+	return slices.Concat(d.customKinds(true), d.customKinds(false))
 }

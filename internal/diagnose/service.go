@@ -3,239 +3,198 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// A demand is a connection to a Service that was seen to fail. Without one, a Service that leads nowhere may just be unused.
+// anyPort stands for a port that is not known.
+const anyPort = 0
+
+// A demand is what leads to a Service. Without any, one that leads nowhere may just be unused.
 type demand struct {
-	isSeen bool
-	// port is 0 if it is not known.
-	port int32
+	// isReferenced means that something sends requests to it, or that the user suspects it.
+	isReferenced bool
+	// hasFailed means that a connection was seen to fail, on a port.
+	hasFailed bool
+	port      int32
 }
 
-func (q inquiry) service(object *manifest.Object) verdict {
-	v := q.endpoints(object, demand{})
-	if address := q.loadBalancer(object); v.isSound() && !address.isSilent() {
-		return address.saying("has no external address")
+func (e examiner) service(object *manifest.Object) graph.Result {
+	result := e.endpoints(object, demand{isReferenced: e.IsSuspected})
+	if balancer := e.loadBalancer(object); result.IsFine() && !balancer.IsSilent() {
+		return balancer.Saying("has no external address")
 	}
-	return v
+	return result
 }
 
-// reach examines a Service for a client that cannot connect to it.
-func (q inquiry) reach(service *manifest.Object, port int32) verdict {
-	return q.followService(service, demand{isSeen: true, port: port})
+// calledService is the node for a Service to which a client cannot connect.
+func (e examiner) calledService(service *manifest.Object, port int32) graph.Node {
+	return e.aspectOf(service, fmt.Sprint("port ", port), func(e examiner) graph.Result {
+		return e.endpoints(service, demand{isReferenced: true, hasFailed: true, port: port})
+	})
 }
 
-// followService is follow for only the endpoints of a Service.
-func (q inquiry) followService(service *manifest.Object, d demand) verdict {
-	if q.cameFrom(service.Key()) {
-		return unknown()
+// call follows a connection that was seen to fail. The site is that of the client.
+func (e examiner) call(at finding.Site, service *manifest.Object, port int32) graph.Result {
+	relation := graph.Calls
+	if at.Object == nil {
+		relation = graph.MayNeed // nothing can lead back to a client that is not known
 	}
-	q.path = append(slices.Clip(q.path), service.Key())
-	return q.endpoints(service, d).of(service).saying("")
+	return e.visit.Follow(graph.Dependency{Node: e.calledService(service, port), Relation: relation, Site: at})
 }
 
-func (q inquiry) endpoints(object *manifest.Object, d demand) verdict {
-	service := typed[corev1.Service](q.Doctor, object)
-	var offered []string
-	for _, port := range service.Spec.Ports {
-		offered = append(offered, fmt.Sprint(port.Port))
+// backends examines the Services that an object sends requests to.
+func (e examiner) backends(object *manifest.Object) graph.Result {
+	var dependencies []graph.Dependency
+	for _, service := range each(kube.BackendServices(object), e.get) {
+		if service != nil {
+			node := e.aspectOf(service, "backend", func(e examiner) graph.Result { return e.endpoints(service, demand{isReferenced: true}) })
+			dependencies = append(dependencies, graph.Dependency{Node: node, Relation: graph.Selects})
+		}
 	}
+	return graph.All(e.visit.FollowAll(dependencies))
+}
+
+func (e examiner) endpoints(object *manifest.Object, d demand) graph.Result {
+	spec := typed[corev1.Service](e.Diagnoser, object).Spec
+	if spec.Type == corev1.ServiceTypeExternalName {
+		return graph.Healthy("stands for %s", spec.ExternalName)
+	}
+	if d.port != anyPort && spec.ClusterIP != corev1.ClusterIPNone {
+		at := finding.Site{Object: object, Field: manifest.Field("spec", "ports")}
+		if found, isMissing := rule.ServicePortMissing(at, intstr.FromInt32(d.port), object.Key(), spec.Ports); isMissing {
+			return blame(found.Confirmed())
+		}
+	}
+	if len(spec.Selector) == 0 {
+		return e.withoutSelector(object, d)
+	}
+	pods := e.podsBehind(object)
+	ready := where(pods, kube.IsPodReady)
+	if len(ready) == 0 {
+		return e.withoutReadyPods(object, pods, d)
+	}
+	if wrong := e.targetPorts(object, e.podOf(ready[0]), d); wrong.HasCause() {
+		return wrong
+	}
+	// A pod without a readiness probe is ready between two crashes.
+	if d.hasFailed && e.symptomsOf(ready[0]) != "" {
+		if server := e.follow(graph.Selects, e.workloadOf(ready[0])); server.IsFailing() {
+			return server.Saying("has pods that keep crashing")
+		}
+	}
+	return graph.Healthy("leads to %s", finding.Plural(len(ready), "ready pod"))
+}
+
+// withoutSelector examines a Service whose addresses someone else writes, or whose selector is not shown.
+func (e examiner) withoutSelector(service *manifest.Object, d demand) graph.Result {
 	switch {
-	case service.Spec.Type == corev1.ServiceTypeExternalName:
-		return healthy("stands for %s", service.Spec.ExternalName)
-	case d.port != 0 && len(offered) > 0 && service.Spec.ClusterIP != corev1.ClusterIPNone && !slices.Contains(offered, fmt.Sprint(d.port)):
-		return because(checks.MissingBackend.At(object, manifest.Field("spec", "ports"), "%s is called on the port %d, and has only %s", object, d.port, finding.List(offered)).
-			WithFix("call a port of the Service, not of the container, or add this one to it"))
-	case len(service.Spec.Selector) == 0 && object.Detail == manifest.Sketched:
-		return q.namesake(object, d)
-	case len(service.Spec.Selector) == 0:
-		return q.ownEndpoints(object, d)
+	case isSketch(service) && d.hasFailed:
+		return e.namesake(service)
+	case isSketch(service):
+		return graph.Result{}
+	case !d.hasFailed || !e.knowsAll(kube.EndpointSlice, service.GetNamespace()) || len(e.endpointSlicesOf(service)) > 0:
+		return graph.Healthy("has no selector")
 	}
-	pods := q.podsBehind(object)
-	if ready := slices.DeleteFunc(slices.Clone(pods), func(pod *manifest.Object) bool { return !isReady(pod) }); len(ready) > 0 {
-		if v := q.targetPorts(object, q.podOf(ready[0]), d); len(v.causes) > 0 {
-			return v
-		}
-		// A pod without a readiness probe is ready between two crashes.
-		if d.isSeen && q.lookOf(ready[0]) != "" {
-			if v := q.follow(q.workloadOf(ready[0])); v.isFailing() {
-				return v.saying("has pods that keep crashing")
-			}
-		}
-		return healthy("leads to %s", finding.Plural(len(ready), "ready pod"))
-	}
-	return q.withoutEndpoints(object, pods, d)
+	return blame(rule.ServiceSelectsNothing.At(service, manifest.Field("spec"), "%s has no selector, and nothing has given it endpoints", service).
+		WithFix("give it the labels of its pods as a selector"))
 }
 
-// namesake stands in for a selector that is not shown.
-func (q inquiry) namesake(service *manifest.Object, d demand) verdict {
-	for _, object := range slices.Concat(q.workloadsIn(service.GetNamespace()), q.list(kube.Pod, service.GetNamespace())) {
-		if d.isSeen && (object.GetName() == service.GetName() || object.GetName() == service.GetName()+"-0") {
-			if v := q.follow(object); v.isFailing() {
-				return v.saying("is probably served by %s", object)
+// namesake takes a failing workload or pod with the name of a Service for its server.
+func (e examiner) namesake(service *manifest.Object) graph.Result {
+	for _, kind := range append(slices.Clip(serverKinds), kube.Pod) {
+		for _, name := range []string{service.GetName(), service.GetName() + "-0"} {
+			object := e.get(kube.Key(kind, service.GetNamespace(), name))
+			if object == nil {
+				continue
+			}
+			if server := e.follow(graph.MayNeed, object); server.IsFailing() {
+				return server.Saying("is probably served by %s", object)
 			}
 		}
 	}
-	return verdict{}
+	return graph.Result{}
 }
 
-func (q inquiry) withoutEndpoints(service *manifest.Object, pods []*manifest.Object, d demand) verdict {
-	workloads := q.workloadsBehind(service)
+func (e examiner) withoutReadyPods(service *manifest.Object, pods []*manifest.Object, d demand) graph.Result {
+	workloads := e.workloadsBehind(service)
 	for _, pod := range pods {
-		if owner := q.workloadOf(pod); !slices.Contains(workloads, owner) && len(workloads) < mostPods {
+		if len(workloads) >= maxPods {
+			break
+		}
+		if owner := e.workloadOf(pod); !slices.ContainsFunc(workloads, func(w *manifest.Object) bool { return w.Key() == owner.Key() }) {
 			workloads = append(workloads, owner)
 		}
 	}
 	if len(workloads) == 0 {
-		return q.selectsNothing(service, d).saying("has no endpoints")
+		return e.selectsNothing(service, d).Saying("has no endpoints")
 	}
-	v := all(each(workloads, q.follow))
-	if wanted, _ := replicasOf(workloads[0]); v.isSound() && wanted == 0 && d.isSeen {
-		v = because(checks.ServiceSelectsNothing.At(workloads[0], manifest.Field("spec", "replicas"), "%s has no endpoints: %s runs no pods", service, workloads[0]).WithFix("scale it up"))
-	} else if v.isSound() {
-		return healthy("has no pods for now")
+	result := e.followAll(graph.Selects, workloads)
+	if result.IsFine() {
+		if wanted, _ := kube.Replicas(workloads[0]); wanted > 0 || !d.hasFailed {
+			return graph.Healthy("has no pods for now")
+		}
+		found := rule.ServiceSelectsNothing.At(workloads[0], manifest.Field("spec", "replicas"), "%s has no endpoints: %s runs no pods", service, workloads[0])
+		result = blame(found.WithFix("scale it up").Confirmed())
 	}
-	return v.saying("has no ready pods")
+	return result.Saying("has no ready pods")
 }
 
-func (q inquiry) selectsNothing(service *manifest.Object, d demand) verdict {
-	predictions := q.predict(append(q.workloadsIn(service.GetNamespace()), service), checks.ServiceSelectsNothing)
-	pods, areAllKnown := q.Observed.List(kube.Pod, service.GetNamespace())
-	if hasNoLabels := func(pod *manifest.Object) bool { return pod.IsPartial() && len(pod.GetLabels()) == 0 }; len(predictions) == 0 && (!areAllKnown || slices.ContainsFunc(pods, hasNoLabels)) {
-		return unknown()
+var byLabelsKnown = index{"labels known", func(_ *Diagnoser, pod *manifest.Object) []string {
+	return []string{strconv.FormatBool(!pod.IsPartial() || len(pod.GetLabels()) > 0)}
+}}
+
+func (e examiner) selectsNothing(service *manifest.Object, d demand) graph.Result {
+	namespace := service.GetNamespace()
+	found := rule.SelectsNothing(rule.ServiceSelectsNothing, finding.Site{Object: service, Field: manifest.Field("spec", "selector")},
+		rule.HasNoEndpoints, e.selectorOf(service)).As(finding.Warning)
+	if predicted := e.selectorFaultsIn(namespace)[service.Key()]; len(predicted) > 0 {
+		found = predicted[0]
+	} else if !e.knowsAll(kube.Pod, namespace) || len(e.find(byLabelsKnown, kube.Pod, namespace, "false")) > 0 {
+		return graph.Unknown()
 	}
-	if !q.isOver(moment/2, created(service)) && (len(predictions) == 0 || predictions[0].Severity != finding.Error) {
-		return starting("%s waits for its pods", service)
+	switch {
+	case !e.isOver(settleTime/2, created(service)) && found.Severity != finding.Error:
+		return graph.Starting("%s waits for its pods", service)
+	case d.hasFailed, d.isReferenced && !e.IsExcerpt:
+		return blame(found.Confirmed())
 	}
-	if len(predictions) == 0 {
-		selector := labels.Set(typed[corev1.Service](q.Doctor, service).Spec.Selector)
-		predictions = append(predictions, checks.ServiceSelectsNothing.At(service, manifest.Field("spec", "selector"), "%s has no endpoints: no pod in its namespace has the labels of its selector, %s", service, selector).
-			WithFix("give it the labels of the pods that it is for, or install those"))
-	}
-	// Charts leave Services behind for parts that are turned off.
-	if !d.isSeen && (len(q.path) == 1 && !q.isAsked || q.Observed.Now().IsZero()) {
-		return because(predictions[0].As(finding.Warning))
-	}
-	return confirmed(predictions, nil)
+	return graph.Because(found.As(finding.Warning)) // charts leave Services behind for parts that are turned off
 }
 
-// ownEndpoints examines a Service without a selector, whose addresses someone else writes.
-func (q inquiry) ownEndpoints(service *manifest.Object, d demand) verdict {
-	if !d.isSeen {
-		return healthy("has no selector")
-	}
-	_, areAllKnown := q.Observed.List(kube.EndpointSlice, service.GetNamespace())
-	if !areAllKnown || slices.ContainsFunc(q.slicesOf(service), func(slice *manifest.Object) bool { return len(slice.Texts("endpoints.*.addresses.*")) > 0 }) {
-		return healthy("has no selector")
-	}
-	return because(checks.ServiceSelectsNothing.At(service, manifest.Field("spec"), "%s has no selector, and nothing has given it endpoints", service).WithFix("give it the labels of its pods as a selector"))
-}
-
-func (q inquiry) slicesOf(service *manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(q.list(kube.EndpointSlice, service.GetNamespace()), func(slice *manifest.Object) bool {
-		return slice.GetLabels()[discoveryv1.LabelServiceName] != service.GetName()
+func (d *Diagnoser) selectorFaultsIn(namespace string) map[manifest.Key]predictions {
+	return d.selectorFaults.Get(namespace, func() map[manifest.Key]predictions {
+		byService := map[manifest.Key]predictions{}
+		for _, found := range d.predict(finding.NoEndpoints, slices.Concat(d.serversIn(namespace), d.list(kube.Service, namespace))...) {
+			byService[found.Object.Key()] = append(byService[found.Object.Key()], found)
+		}
+		return byService
 	})
 }
 
-// targetPorts compares where a Service forwards to with what a ready pod declares and logs.
-func (q inquiry) targetPorts(service *manifest.Object, server pod, d demand) verdict {
-	predictions := q.predict([]*manifest.Object{service, server.owner}, checks.ServiceMissesPort)
-	if len(predictions) == 0 && !d.isSeen && !q.isAsked {
-		return verdict{}
+func (e examiner) loadBalancer(object *manifest.Object) graph.Result {
+	service := typed[corev1.Service](e.Diagnoser, object)
+	hasAddress := len(service.Status.LoadBalancer.Ingress)+len(service.Spec.ExternalIPs) > 0
+	if service.Spec.Type != corev1.ServiceTypeLoadBalancer || hasAddress || object.Object["status"] == nil {
+		return graph.Result{}
 	}
-	var listeners []logs.Listener
-	var log runLog
-	for _, c := range server.containers() {
-		if own := q.log(c, false); !c.runsOnce() && len(own.Listeners()) > 0 {
-			listeners, log = append(listeners, own.Listeners()...), own
-		}
+	all, field := e.events(object), manifest.Field("spec", "type")
+	if failure, hasFailed := all.warnings().last(); hasFailed && e.isOver(settleTime, created(object)) {
+		return failure.blame(rule.NoLoadBalancer.At(object, field, "%s gets no external address: %s", object, finding.Brief(failure.Text)).
+			WithFix("fix what the load balancer's controller names"))
 	}
-	for i, port := range typed[corev1.Service](q.Doctor, service).Spec.Ports {
-		target, field := portNumber(port.TargetPort, server.Pod), manifest.Field("spec", "ports").Index(i)
-		if d.port != 0 && port.Port != d.port {
-			continue
-		}
-		isPredicted := func(found finding.Finding) bool { return strings.HasPrefix(found.Field, field.String()) }
-		own := slices.DeleteFunc(slices.Clone(listeners), func(l logs.Listener) bool { return l.Port != target })
-		switch {
-		case len(own) > 0 && !slices.ContainsFunc(own, func(l logs.Listener) bool { return !checks.IsLoopback(l.Host) }) && len(server.Spec.Containers) == 1:
-			return because(log.quote(own[0].Entry).backs(checks.ListensOnLoopback.At(server.owner, nil, "%s leads nowhere: the log of %s says that it listens only on loopback (%s:%d)", service, server.owner, own[0].Host, target).
-				As(finding.Error).WithFix("listen on 0.0.0.0")))
-		case len(own) > 0:
-			predictions = slices.DeleteFunc(predictions, isPredicted)
-		case slices.ContainsFunc(predictions, isPredicted) && (d.isSeen || len(listeners) > 0 && len(predictions) == len(typed[corev1.Service](q.Doctor, service).Spec.Ports)):
-			return confirmed(predictions, isPredicted)
-		case d.isSeen && len(listeners) > 0 && !listeners[len(listeners)-1].IsAuxiliary && target != 0 && !probesPort(server, target):
-			last := listeners[len(listeners)-1]
-			return because(log.quote(last.Entry).backs(checks.ServiceMissesPort.At(service, field.Child("targetPort"), "%s leads nowhere: its targetPort is %d, and the log of %s says that it listens on %d", service, target, server.owner, last.Port).
-				As(finding.Error).WithFix("set targetPort to %d, or have the program listen on %d", last.Port, target)))
-		}
+	if len(all) > 0 || !e.isOver(provisionTime, created(object)) {
+		return e.wait(object, created(object), "its load balancer")
 	}
-	return because(predictions...)
-}
-
-// probesPort reports whether a probe of a ready pod shows that something listens on a port.
-func probesPort(p pod, port int32) bool {
-	return slices.ContainsFunc(p.containers(), func(c container) bool {
-		return slices.ContainsFunc(c.probes(), func(written probe) bool { return written.port(c) == port })
-	})
-}
-
-func (q inquiry) loadBalancer(object *manifest.Object) verdict {
-	service := typed[corev1.Service](q.Doctor, object)
-	if service.Spec.Type != corev1.ServiceTypeLoadBalancer || len(service.Status.LoadBalancer.Ingress)+len(service.Spec.ExternalIPs) > 0 || object.Object["status"] == nil {
-		return verdict{}
-	}
-	events, field := q.events(object), manifest.Field("spec", "type")
-	if failure, hasFailed := events.warnings().last(); hasFailed && q.isOver(moment, created(object)) {
-		return because(failure.backs(NoLoadBalancer.At(object, field, "%s gets no external address: %s", object, finding.Brief(failure.Text)).WithFix("mend what the load balancer's controller names")))
-	}
-	if len(events) > 0 || !q.isOver(provisioning, created(object)) {
-		return q.wait(object, created(object), "its load balancer")
-	}
-	return becauseOf(NoLoadBalancer.Name, NoLoadBalancer.At(object, field, "%s gets no external address: nothing on the cluster has taken up its type LoadBalancer", object).
-		WithFix("install a load balancer's controller, such as the cloud's or MetalLB, or use the type NodePort"))
-}
-
-func (d *Doctor) selectorOf(service *manifest.Object) labels.Selector {
-	if service.GroupKind() == kube.Service {
-		if selector := typed[corev1.Service](d, service).Spec.Selector; len(selector) > 0 {
-			return labels.SelectorFromValidatedSet(selector)
-		}
-	}
-	return labels.Nothing()
-}
-
-// podsBehind returns the pods that a Service selects, and that have not ended.
-func (d *Doctor) podsBehind(service *manifest.Object) []*manifest.Object {
-	selector := d.selectorOf(service)
-	return slices.DeleteFunc(d.list(kube.Pod, service.GetNamespace()), func(pod *manifest.Object) bool {
-		return !selector.Matches(labels.Set(pod.GetLabels())) || phaseOf(pod) == corev1.PodSucceeded || phaseOf(pod) == corev1.PodFailed
-	})
-}
-
-func (d *Doctor) workloadsBehind(service *manifest.Object) []*manifest.Object {
-	selector := d.selectorOf(service)
-	return slices.DeleteFunc(d.workloadsIn(service.GetNamespace()), func(workload *manifest.Object) bool {
-		podLabels, _, _ := unstructured.NestedStringMap(workload.Object, "spec", "template", "metadata", "labels")
-		return !selector.Matches(labels.Set(podLabels))
-	})
-}
-
-// workloadsIn returns those whose pods run for good.
-func (d *Doctor) workloadsIn(namespace string) []*manifest.Object {
-	return slices.Concat(each([]schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet}, func(kind schema.GroupKind) []*manifest.Object { return d.list(kind, namespace) })...)
+	return blame(rule.NoLoadBalancer.At(object, field, "%s gets no external address: nothing on the cluster has taken up its type LoadBalancer", object).
+		WithFix("install a load balancer's controller, such as the cloud's or MetalLB, or use the type NodePort").
+		For(finding.Target{Name: string(corev1.ServiceTypeLoadBalancer)}))
 }

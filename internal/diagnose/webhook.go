@@ -2,126 +2,142 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
-	"github.com/berth-dev/berth/internal/predict/checks"
-	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-var (
-	calledService = regexp.MustCompile(`https://([a-z0-9-]+)\.([a-z0-9-]+)\.svc(?::(\d+))?`)
-	callFailure   = regexp.MustCompile(`(?s)^.*?failed calling webhook "[^"]*": (?:failed to call webhook: )?(?:Post "?https://\S+?"?: )?`)
-)
-
-// A call is that of a webhook. Its message tells much of it even where the configuration cannot be read.
-type call struct {
-	name, problem string
-	// at and field are the configuration or, if that is unknown, the object that is held up.
-	at      *manifest.Object
-	field   manifest.Path
-	service manifest.Key
-	port    int32
+// A webhookCall is one that has failed. Its message tells much of it even where the configuration cannot be read.
+type webhookCall struct {
+	// webhook names it in a sentence, and problem is why the call has failed.
+	webhook, problem string
+	// blocked is what the call holds up. at is the clientConfig or, if that is not known, the same.
+	blocked, at finding.Site
+	service     manifest.Key
+	port        int32
 }
 
-func (q inquiry) callOf(victim *manifest.Object, name, message string) (c call, isGone bool) {
-	c = call{name: "the webhook " + name, problem: finding.Brief(callFailure.ReplaceAllString(message, "")), at: victim}
-	if match := calledService.FindStringSubmatch(message); match != nil {
-		port, _ := strconv.ParseInt(cmp.Or(match[3], "443"), 10, 32) // the expression has only digits
-		c.service, c.port = kube.Key(kube.Service, match[2], match[1]), int32(port)
+func (c webhookCall) isConfigurationKnown() bool { return c.at.Field != nil }
+
+// webhookCallIn takes a message of the kind WebhookCallFailed.
+func (e examiner) webhookCallIn(said message.Message, blocked finding.Site) webhookCall {
+	c := webhookCall{webhook: "the webhook " + said.Name, problem: said.Detail, blocked: blocked, at: blocked}
+	if address, isService := message.Find(said.Text, message.ServiceAddress); isService {
+		c.service, c.port = kube.Key(kube.Service, address.Namespace, address.Name), cmp.Or(address.Port, 443)
 	}
-	hooks := slices.DeleteFunc(webhook.All(q.Observed), func(hook webhook.Hook) bool { return hook.Name != name })
-	if len(hooks) > 0 {
-		c.name, c.at, c.field = hooks[0].String(), hooks[0].Configuration, hooks[0].Field.Child("clientConfig")
-		if service := hooks[0].ClientConfig.Service; service != nil {
-			c.service, c.port = kube.Key(kube.Service, service.Namespace, service.Name), hooks[0].Port()
+	if hooks := where(webhook.All(e.Observed), func(hook webhook.Hook) bool { return hook.Name == said.Name }); len(hooks) > 0 {
+		hook := hooks[0]
+		c.webhook, c.at = hook.String(), finding.Site{Object: hook.Configuration, Field: hook.Field.Child("clientConfig")}
+		if service := hook.ClientConfig.Service; service != nil {
+			c.service, c.port = kube.Key(kube.Service, service.Namespace, service.Name), hook.Port()
 		}
 	}
-	_, areMutatorsKnown := q.Observed.List(kube.MutatingWebhooks, "")
-	_, areValidatorsKnown := q.Observed.List(kube.ValidatingWebhooks, "")
-	return c, len(hooks) == 0 && areMutatorsKnown && areValidatorsKnown
+	return c
 }
 
-// webhookDown finds why the API server cannot call a webhook that an object depends on.
-func (q inquiry) webhookDown(victim *manifest.Object, name, message string) verdict {
-	c, isGone := q.callOf(victim, name, message)
-	if isGone {
-		return starting("%s has been removed since it was in the way, and the next try is due", c.name)
+// target is shared by the webhooks of one server.
+func (c webhookCall) target() finding.Target {
+	if c.service.Name == "" {
+		return finding.Target{Name: c.webhook}
 	}
-	identity := "webhook " + cmp.Or(c.service.Namespace+c.service.Name, name)
-	if logs.Read(c.problem).Fault == logs.Untrusted {
-		found := checks.WrongCABundle.At(c.at, c.field.Child("caBundle"), "the API server does not trust %s: its caBundle does not fit the certificate that it serves: %s", c.name, strings.TrimPrefix(c.problem, "tls: failed to verify certificate: ")).
-			As(finding.Error).
-			WithFix("have the caBundle written anew: restart the webhook or its CA injector, and keep a fixed caBundle out of the manifests")
-		if strings.Contains(c.problem, "expired") {
-			found = found.WithFix("renew the webhook's certificate, and restart its pods")
+	return finding.Target{Object: c.service}
+}
+
+func (c webhookCall) unreachable(problem string) finding.Finding {
+	return rule.Unreachable(c.at, c.webhook, c.blocked.Owner(), finding.Brief(problem)).For(c.target())
+}
+
+// webhookDown finds why the API server cannot call a webhook.
+func (e examiner) webhookDown(blocked finding.Site, said message.Message) graph.Result {
+	c := e.webhookCallIn(said, blocked)
+	if !c.isConfigurationKnown() && e.knowsAll(kube.MutatingWebhooks, "") && e.knowsAll(kube.ValidatingWebhooks, "") {
+		return awaitsRetry("%s has been removed since it was in the way", c.webhook)
+	}
+	if message.Says(c.problem, message.CertificateUntrusted) {
+		return e.unlessAdmitted(blocked.Object, c.untrusted())
+	}
+	found := c.unreachable(c.problem)
+	if c.service.Name != "" {
+		service, presence := e.Observed.Get(c.service)
+		if presence == cluster.Absent || service == nil && message.Says(c.problem, message.NotFound) {
+			return blame(c.withoutService())
 		}
-		return q.unlessAdmitted(victim, becauseOf(identity, found))
-	}
-	found := simulate.WebhookUnreachable.At(c.at, c.field, "%s does not answer, and holds up %s: %s", c.name, victim, c.problem)
-	service, presence := q.Observed.Get(c.service)
-	switch {
-	case c.service.Name != "" && (presence == cluster.Absent || logs.Read(c.problem).Fault == logs.NoSuchObject && service == nil):
-		found.Message = c.name + " holds up " + victim.String() + ": it calls " + c.service.String() + ", which does not exist"
-		if c.field == nil {
-			return becauseOf(identity, found.WithFix("install the webhook's add-on again or, if that was removed, delete its webhook configuration"))
-		}
-		return becauseOf(identity, found.WithFix("install the webhook's add-on again or, if that was removed, run %s", kubectl("delete", c.at)))
-	case service != nil:
-		if v := q.servesWebhook(c, service, victim); !v.isSound() {
-			return v
+		if service == nil {
+			found = found.WithOtherFix("`kubectl get pods,endpoints -n %s` shows how they fare", c.service.Namespace)
+		} else if server := e.webhookServer(c, service); !server.IsFine() {
+			return server
 		}
 	}
-	if logs.ContainsAny(strings.ToLower(c.problem), []string{"deadline exceeded", "timeout"}) {
-		found = found.WithFix("let the control plane reach the port of the webhook's pods: a firewall of a private cluster, a NetworkPolicy, or a pod network that it is not on may be in the way")
-	} else if found = found.WithFix("repair the webhook's pods and Service, or delete its configuration if it was left behind"); service == nil && c.service.Name != "" {
-		found.Fix += "; `kubectl get pods,endpoints -n " + c.service.Namespace + "` shows how they fare"
+	if message.Says(c.problem, message.NoAnswerInTime) {
+		found = found.WithFix("let the control plane reach the port of the webhook's pods: " +
+			"a firewall of a private cluster, a NetworkPolicy, or a pod network that it is not on may be in the way")
 	}
-	return q.unlessAdmitted(victim, becauseOf(identity, found))
+	return e.unlessAdmitted(blocked.Object, found)
+}
+
+func (c webhookCall) untrusted() finding.Finding {
+	problem := "does not fit the certificate that it serves: " + finding.Brief(strings.TrimPrefix(c.problem, "tls: failed to verify certificate: "))
+	found := rule.Untrusted(c.at.Child("caBundle"), c.webhook, problem).As(finding.Error).For(c.target())
+	if message.Says(c.problem, message.CertificateExpired) {
+		return found.WithFix("renew the webhook's certificate, and restart its pods")
+	}
+	return found
+}
+
+func (c webhookCall) withoutService() finding.Finding {
+	removal := "delete its webhook configuration"
+	if c.isConfigurationKnown() {
+		removal = "run " + kubectl("delete", c.at.Object.Key())
+	}
+	return c.unreachable(fmt.Sprintf("it calls %s, which does not exist", c.service)).
+		WithFix("install the webhook's add-on again or, if that was removed, %s", removal)
 }
 
 // unlessAdmitted drops a fault of a webhook that lets the pods of a workload pass by now.
-func (q inquiry) unlessAdmitted(victim *manifest.Object, v verdict) verdict {
-	if slices.Contains(podOwnerKinds, victim.GroupKind()) && q.admit(victim, sighting{}).passes {
-		return starting("a webhook that was in the way answers now, and the next try is due")
+func (e examiner) unlessAdmitted(blocked *manifest.Object, found finding.Finding) graph.Result {
+	if blocked != nil && kube.IsWorkload(blocked.GroupKind()) && e.readmit(blocked, nil).passes() {
+		return awaitsRetry("a webhook that was in the way answers now")
 	}
-	return v
+	return blame(found)
 }
 
-func (q inquiry) servesWebhook(c call, service, victim *manifest.Object) verdict {
-	if c.field != nil {
-		v := confirmed(q.predict([]*manifest.Object{c.at}, checks.MissingBackend), func(found finding.Finding) bool { return strings.Contains(found.Message, service.String()) })
-		if !v.isSilent() {
-			return v
+func (e examiner) webhookServer(c webhookCall, service *manifest.Object) graph.Result {
+	if c.isConfigurationKnown() {
+		aboutService := func(found finding.Finding) bool { return found.Target.Object == c.service }
+		if predicted := where(e.predict(finding.NoStatus, c.at.Object), aboutService); len(predicted) > 0 {
+			return predicted.confirm()
 		}
 	}
-	if slices.ContainsFunc(q.workloadsBehind(service), func(server *manifest.Object) bool { return server.Key() == victim.Key() }) && !slices.ContainsFunc(q.podsBehind(service), isReady) {
-		return becauseOf("webhook "+service.GetNamespace()+service.GetName(), checks.WebhookBlocksOwnPods.At(c.at, c.field.Parent(), "%s must approve its own pods, those of %s, so they cannot be created while none runs", c.name, victim).
-			WithFix("leave out the namespace %s with a namespaceSelector, or these pods with an objectSelector, or set failurePolicy: Ignore", victim.GetNamespace()))
+	blocked := c.blocked.Object
+	isOwnServer := blocked != nil && kube.IsWorkload(blocked.GroupKind()) && blocked.GetNamespace() == service.GetNamespace() &&
+		e.selects(service, podLabelsOf(blocked))
+	if isOwnServer && !slices.ContainsFunc(e.podsBehind(service), kube.IsPodReady) {
+		return blame(rule.OwnPodsBlocked(c.at.At(c.at.Field.Parent()), c.webhook, blocked).For(c.target()).Confirmed())
 	}
-	v := q.reach(service, c.port)
-	if c.field != nil && len(v.causes) > 0 {
-		return v.saying("gets no answer from its webhook").of(c.at).saying("")
+	result := e.call(c.blocked, service, c.port)
+	if c.isConfigurationKnown() {
+		return result.Via(c.at.Object.Ref(), "gets no answer from its webhook")
 	}
-	return v
+	return result
 }
 
 // webhooks examines a configuration by the Services that it calls.
-func (q inquiry) webhooks(object *manifest.Object) verdict {
-	v := because(q.predict([]*manifest.Object{object}, checks.MissingBackend)...).and(q.backends(object))
+func (e examiner) webhooks(object *manifest.Object) graph.Result {
+	result := e.predict(finding.NoStatus, object).asPredicted().And(e.backends(object))
+	if result.IsFine() {
+		return graph.Healthy("shows no fault")
+	}
 	if !slices.ContainsFunc(webhook.Of(object), webhook.Hook.FailsClosed) {
-		v = v.doubted("its failurePolicy is Ignore, so requests pass without it")
+		result = result.Doubted("its failurePolicy is Ignore, so requests pass without it")
 	}
-	if v.isSound() {
-		return healthy("shows no fault")
-	}
-	return v.saying("gets no answer from its webhook")
+	return result.Saying("gets no answer from its webhook")
 }

@@ -7,207 +7,180 @@ import (
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
+	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/health"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-func (q inquiry) deployment(object *manifest.Object) verdict {
-	wanted, ready := replicasOf(object)
-	if wanted == 0 {
-		return healthy("is scaled to 0")
+const rolloutGoesOn = "its controller goes on with the rollout"
+
+func (e examiner) deployment(object *manifest.Object) graph.Result {
+	wanted, ready := kube.Replicas(object)
+	progress := kube.ConditionOf(object, appsv1.DeploymentProgressing)
+	switch {
+	case wanted == 0:
+		return graph.Healthy("is scaled to 0")
+	case progress.Reason == "ReplicaSetCreateError":
+		return e.refusal(object, conditionQuote(object, progress)).Saying("cannot create its ReplicaSet")
 	}
-	// A refusal of its ReplicaSet comes before all else.
-	if progress := conditionOf(object, appsv1.DeploymentProgressing); progress.reason == "ReplicaSetCreateError" {
-		return q.refusal(object, progress.seen).saying("cannot create its ReplicaSet")
+	sets := e.owned(object, kube.ReplicaSet)
+	switch {
+	case len(sets) == 0:
+		return e.ownPods(object, wanted, ready).Saying("%s", readiness(ready, wanted))
+	case health.IsPaused(object) && ready >= wanted:
+		return graph.Healthy("is paused, with %s ready", finding.Plural(ready, "pod"))
 	}
-	sets := q.owned(object, kube.ReplicaSet)
-	if len(sets) == 0 {
-		return q.podsOf(object, wanted, ready).saying("has %d of %s ready", ready, finding.Plural(wanted, "pod"))
+	current := slices.MaxFunc(sets, byRevision)
+	old := where(sets, func(set *manifest.Object) bool { return set != current })
+	isRollingOut := slices.ContainsFunc(old, func(set *manifest.Object) bool { return set.Int("status", "replicas") > 0 })
+
+	currentWanted, currentReady := kube.Replicas(current)
+	result := e.ownPods(current, currentWanted, currentReady).Of(current.Ref())
+	if currentReady < wanted && !result.IsFailing() {
+		result = result.And(e.sample(graph.Owns, e.terminatingPodsOf(old)))
 	}
-	current := slices.MaxFunc(sets, func(a, b *manifest.Object) int {
-		return cmp.Or(revisionOf(a)-revisionOf(b), byAge(a, b), lacking(a)-lacking(b), count(a, "spec", "replicas")-count(b, "spec", "replicas"))
-	})
-	if typed[appsv1.Deployment](q.Doctor, object).Spec.Paused && ready >= wanted {
-		return healthy("is paused, with %s ready", finding.Plural(ready, "pod"))
-	}
-	asked, fresh := replicasOf(current)
-	v := q.podsOf(current, asked, fresh)
-	if v.message != "" {
-		v = v.of(current)
-	}
-	isRollingOut := false
-	for _, set := range sets {
-		if old := q.owned(set, kube.Pod); set != current && count(set, "status", "replicas")+len(old) > 0 {
-			isRollingOut = isRollingOut || count(set, "status", "replicas") > 0
-			if fresh < wanted && !v.isFailing() {
-				v = v.and(q.sample(slices.DeleteFunc(old, func(pod *manifest.Object) bool { return pod.GetDeletionTimestamp() == nil })))
-			}
-		}
-	}
-	if v.isSound() && (fresh < wanted || isRollingOut || isBehind(object)) {
-		v = q.rolloutGoesOn(object)
+	switch {
+	case !result.IsFine(), currentReady >= wanted && !isRollingOut && !kube.IsBehind(object):
+	case progress.Reason == "ProgressDeadlineExceeded" && !kube.IsBehind(object):
+		result = e.cannotTell(object, "the rollout of %s has passed its deadline", object).WithOwn(conditionQuote(object, progress).support)
+	default:
+		result = graph.Starting(rolloutGoesOn)
 	}
 	if isRollingOut {
-		return v.saying("is rolling out, with %d of %s ready", fresh, finding.Plural(wanted, "new pod"))
+		return result.Saying("is rolling out, with %d of %s ready", currentReady, finding.Plural(wanted, "new pod"))
 	}
-	return v.saying("has %d of %s ready", ready, finding.Plural(wanted, "pod"))
+	return result.Saying("%s", readiness(ready, wanted))
 }
 
-func (q inquiry) rolloutGoesOn(object *manifest.Object) verdict {
-	if progress := conditionOf(object, appsv1.DeploymentProgressing); progress.reason == "ProgressDeadlineExceeded" && !isBehind(object) {
-		return q.cannotTell(object, "the rollout of %s has passed its deadline", object).seenIn(progress.seen)
+func readiness(ready, wanted int) string {
+	return fmt.Sprintf("has %d of %s ready", ready, finding.Plural(wanted, "pod"))
+}
+
+// byRevision orders ReplicaSets. A table of them shows no revision, and perhaps no age.
+func byRevision(a, b *manifest.Object) int {
+	revision := func(set *manifest.Object) int {
+		number, _ := strconv.Atoi(set.GetAnnotations()["deployment.kubernetes.io/revision"]) // 0 if there is none
+		return number
 	}
-	return starting("its controller goes on with the rollout")
+	wantedA, readyA := kube.Replicas(a)
+	wantedB, readyB := kube.Replicas(b)
+	return cmp.Or(cmp.Compare(revision(a), revision(b)), byAge(a, b), cmp.Compare(wantedA-readyA, wantedB-readyB), cmp.Compare(wantedA, wantedB))
 }
 
-func lacking(set *manifest.Object) int { wanted, ready := replicasOf(set); return wanted - ready }
-
-func revisionOf(set *manifest.Object) int {
-	revision, _ := strconv.Atoi(set.GetAnnotations()["deployment.kubernetes.io/revision"]) // without one, its age decides
-	return revision
-}
-
-// isBehind reports whether a controller has yet to see the last change of an object.
-func isBehind(object *manifest.Object) bool {
-	observed := count(object, "status", "observedGeneration")
-	return observed > 0 && int64(observed) < object.GetGeneration()
-}
-
-func replicasOf(object *manifest.Object) (wanted, ready int) {
-	if object.GroupKind() == kube.DaemonSet {
-		return count(object, "status", "desiredNumberScheduled"), count(object, "status", "numberReady")
+func (d *Diagnoser) terminatingPodsOf(sets []*manifest.Object) []*manifest.Object {
+	var pods []*manifest.Object
+	for _, set := range sets {
+		pods = append(pods, where(d.owned(set, kube.Pod), isBeingDeleted)...)
 	}
-	if _, isSet := manifest.Field("spec", "replicas").In(object.Object); !isSet {
-		return 1, count(object, "status", "readyReplicas")
-	}
-	return count(object, "spec", "replicas"), count(object, "status", "readyReplicas")
+	return pods
 }
+
+func isBeingDeleted(object *manifest.Object) bool { return object.GetDeletionTimestamp() != nil }
 
 // replicated examines a workload that owns its pods itself.
-func (q inquiry) replicated(object *manifest.Object) verdict {
-	wanted, ready := replicasOf(object)
-	isDaemon := object.GroupKind() == kube.DaemonSet
-	// The controller of a DaemonSet may write no status while it can create no pods.
-	if isUnseen := isDaemon && count(object, "status", "observedGeneration") == 0; wanted == 0 && isUnseen {
-		return q.podsOf(object, 1, 0).saying("has no pods")
-	} else if wanted == 0 && isDaemon {
-		return healthy("selects no node")
-	} else if wanted == 0 {
-		return healthy("is scaled to 0")
+func (e examiner) replicated(object *manifest.Object) graph.Result {
+	wanted, ready := kube.Replicas(object)
+	switch {
+	case wanted > 0:
+	case object.GroupKind() != kube.DaemonSet:
+		return graph.Healthy("is scaled to 0")
+	case object.Int("status", "observedGeneration") == 0:
+		// The controller of a DaemonSet may write no status while it can create no pods.
+		return e.ownPods(object, 1, 0).Saying("has no pods")
+	default:
+		return graph.Healthy("selects no node")
 	}
-	v := q.outdatedPod(object).or(func() verdict { return q.podsOf(object, wanted, ready) })
-	if v.isSound() && (ready < wanted || isBehind(object) || q.isUpdating(object, wanted)) {
-		v = starting("its controller goes on with the rollout")
+	result := e.outdatedPod(object).Or(func() graph.Result { return e.ownPods(object, wanted, ready) })
+	if result.IsFine() && (ready < wanted || kube.IsBehind(object) || isUpdating(object, wanted)) {
+		result = graph.Starting(rolloutGoesOn)
 	}
-	return v.saying("has %d of %s ready", ready, finding.Plural(wanted, "pod"))
+	return result.Saying("%s", readiness(ready, wanted))
 }
 
-func (q inquiry) isUpdating(object *manifest.Object, wanted int) bool {
-	if object.Text(manifest.Field("spec", "updateStrategy", "type")) != string(appsv1.RollingUpdateStatefulSetStrategyType) || object.IsPartial() {
+func partitionOf(object *manifest.Object) int {
+	return object.Int("spec", "updateStrategy", "rollingUpdate", "partition")
+}
+
+func isUpdating(object *manifest.Object, wanted int) bool {
+	strategy := object.Text(manifest.Field("spec", "updateStrategy", "type"))
+	if strategy != string(appsv1.RollingUpdateStatefulSetStrategyType) || object.IsPartial() {
 		return false
 	}
-	updated := count(object, "status", "updatedReplicas") + count(object, "status", "updatedNumberScheduled")
-	return updated < wanted-count(object, "spec", "updateStrategy", "rollingUpdate", "partition")
+	return object.Int("status", "updatedReplicas")+object.Int("status", "updatedNumberScheduled") < wanted-partitionOf(object)
 }
 
-// outdatedPod finds the pod that a StatefulSet waits for, although its template has been fixed.
-func (q inquiry) outdatedPod(object *manifest.Object) verdict {
+// outdatedPod finds the pod that a StatefulSet waits for, although its template has changed since.
+func (e examiner) outdatedPod(object *manifest.Object) graph.Result {
 	if object.GroupKind() != kube.StatefulSet {
-		return verdict{}
+		return graph.Result{}
 	}
-	set := typed[appsv1.StatefulSet](q.Doctor, object)
-	if set.Status.UpdateRevision == "" || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || count(object, "spec", "updateStrategy", "rollingUpdate", "partition") > 0 {
-		return verdict{}
+	set := typed[appsv1.StatefulSet](e.Diagnoser, object)
+	if set.Status.UpdateRevision == "" || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || partitionOf(object) > 0 {
+		return graph.Result{}
 	}
-	for _, pod := range q.owned(object, kube.Pod) {
-		if pod.GetLabels()[appsv1.StatefulSetRevisionLabel] == set.Status.UpdateRevision || isReady(pod) || pod.GetDeletionTimestamp() != nil {
+	for _, pod := range e.owned(object, kube.Pod) {
+		if pod.GetLabels()[appsv1.StatefulSetRevisionLabel] == set.Status.UpdateRevision || kube.IsPodReady(pod) || isBeingDeleted(pod) {
 			continue
 		}
-		if v := q.follow(pod); v.isFailing() {
-			return because(simulate.RolloutStuck.At(pod, nil, "%s does not roll out its new template: it waits for %s, which is from an earlier one and will not become ready", object, pod).
-				WithRemark("what stops that pod: %s", v.causes[0].Message).
-				WithFix("if the new template mends that, run %s", kubectl("delete", pod)))
+		if cause, _ := e.follow(graph.Owns, pod).Best(); cause.Severity == finding.Error {
+			const stuck = "%s does not roll out its new template: it waits for %s, which is from an earlier one and will not become ready"
+			return blame(rule.RolloutStuck.At(pod, nil, stuck, object, pod).
+				WithRemark("what stops that pod: %s", cause.Text()).
+				WithFix("if the new template fixes that, run %s", kubectl("delete", pod.Key())))
 		}
 	}
-	return verdict{}
+	return graph.Result{}
 }
 
-// podsOf examines the pods of their direct owner. Only a verdict on pods that are not there has a message.
-func (q inquiry) podsOf(owner *manifest.Object, wanted, ready int) verdict {
-	var alive, others []*manifest.Object
-	for _, pod := range q.owned(owner, kube.Pod) {
-		if phase := phaseOf(pod); pod.GetDeletionTimestamp() == nil && phase != corev1.PodFailed && phase != corev1.PodSucceeded {
-			alive = append(alive, pod)
+// ownPods examines the pods of their direct owner. Only a result about pods that cannot be created has a summary.
+func (e examiner) ownPods(owner *manifest.Object, wanted, ready int) graph.Result {
+	var active, ended []*manifest.Object
+	for _, pod := range e.owned(owner, kube.Pod) {
+		if isBeingDeleted(pod) || kube.HasPodEnded(pod) {
+			ended = append(ended, pod)
 		} else {
-			others = append(others, pod)
+			active = append(active, pod)
 		}
 	}
-	v := q.sample(alive)
+	result := e.sample(graph.Owns, active)
 	switch {
-	case len(alive) >= wanted:
-		return v
+	case len(active) >= wanted:
+		return result
 	case ready >= wanted:
-		return healthy("").and(v) // they are there, and cannot be seen
+		return graph.Healthy("").And(result) // they are there, and cannot be seen
 	}
 	// A StatefulSet makes its next pod only once the others are ready, so an old refusal says nothing.
-	if refusal, isRefused := q.lastRefusal(owner); isRefused && (v.isSound() || owner.GroupKind() != kube.StatefulSet) {
-		return q.refusal(owner, refusal).saying("cannot create its pods").and(v)
+	if refusal, isRefused := e.lastRefusal(owner); isRefused && (result.IsFine() || owner.GroupKind() != kube.StatefulSet) {
+		return e.refusal(owner, refusal).Saying("cannot create its pods").And(result)
 	}
-	if v.isSound() {
-		slices.SortStableFunc(others, func(a, b *manifest.Object) int { return byAge(b, a) })
-		if v = q.sample(others); v.isSound() {
-			v = q.withoutPods(owner)
-		}
+	if result.IsFine() {
+		result = e.sample(graph.Owns, newestFirst(ended))
 	}
-	return v
+	if result.IsFine() {
+		result = e.withoutPods(owner)
+	}
+	return result
 }
 
-// withoutPods is the verdict where no pod and no refusal can be seen.
-func (q inquiry) withoutPods(owner *manifest.Object) verdict {
-	if !q.showsState(owner) {
-		return unknown()
+// withoutPods is the result where no pod and no refusal can be seen.
+func (e examiner) withoutPods(owner *manifest.Object) graph.Result {
+	if logged := e.followLogOf(e.workloadOf(owner)); logged.HasCause() {
+		return logged
 	}
-	if _, areAllKnown := q.Observed.List(kube.Pod, owner.GetNamespace()); !areAllKnown {
-		found := CauseUnknown.At(owner, nil, "%s lacks pods, and they cannot be seen", owner).WithFix("see what %s and `kubectl get pods,events` show", kubectl("describe", owner))
-		return becauseOf(fmt.Sprint(CauseUnknown.Name, q.workloadOf(owner)), found)
-	}
-	if !q.isOver(moment, created(owner)) {
-		return starting("its controller creates the pods")
+	switch {
+	case !e.showsState(owner):
+		return graph.Unknown()
+	case !e.knowsAll(kube.Pod, owner.GetNamespace()):
+		return blame(rule.CauseUnknown.At(owner, nil, "%s lacks pods, and they cannot be seen", owner).
+			WithFix("see what %s and `kubectl get pods,events` show", kubectl("describe", owner.Key())).
+			For(finding.Target{Object: e.workloadOf(owner).Key()}))
+	case !e.isOver(settleTime, created(owner)):
+		return graph.Starting("its controller creates the pods")
 	}
 	// The event of a refusal expires after an hour.
-	return q.refusal(owner, evidence{}).or(func() verdict { return q.wait(owner, created(owner), "its pods to be created") })
-}
-
-// lastRefusal returns why a controller could not create a pod, unless it has created one since.
-func (q inquiry) lastRefusal(owner *manifest.Object) (evidence, bool) {
-	last, isSeen := q.events(owner).because("FailedCreate", "SuccessfulCreate").last()
-	if failure := conditionOf(owner, appsv1.ReplicaSetReplicaFailure); failure.isTrue() && (!isSeen || !last.isWarning) {
-		failure.seen.Text = q.mask(owner.GetNamespace(), failure.message)
-		return failure.seen, true
-	}
-	// Times have whole seconds, so the last pod that fits and the first that does not may tie.
-	refused, isRefused := q.events(owner).because("FailedCreate").last()
-	return refused.evidence, isRefused && !refused.time.Before(last.time)
-}
-
-// mostPods is how many pods of one workload are examined.
-const mostPods = 3
-
-// sample examines one pod of each look, and one that looks sound only if all do.
-func (q inquiry) sample(pods []*manifest.Object) verdict {
-	var chosen []*manifest.Object
-	seen := map[string]bool{"": true}
-	for _, pod := range pods {
-		if look := q.lookOf(pod); !seen[look] && len(chosen) < mostPods {
-			chosen, seen[look] = append(chosen, pod), true
-		}
-	}
-	if len(chosen) == 0 && len(pods) > 0 {
-		chosen = []*manifest.Object{q.leaderAmong(pods)}
-	}
-	return all(each(chosen, q.follow))
+	return e.unreportedRefusal(e.workloadOf(owner)).Or(func() graph.Result { return e.wait(owner, created(owner), "its pods to be created") })
 }

@@ -4,6 +4,7 @@ package finding
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -28,6 +29,18 @@ type Finding struct {
 	Affects []manifest.Ref `json:"affects,omitempty"`
 	// Clusters are those of a repository that have the fault, if it has several.
 	Clusters []string `json:"clusters,omitempty" redact:"name"`
+
+	// The rest is for Berth's own use, so that no code needs to read a message.
+
+	// Container is the one that the finding is about, if any.
+	Container  string     `json:"-"`
+	Target     Target     `json:"-"`
+	Basis      Basis      `json:"-"`
+	Confidence Confidence `json:"-"`
+	// Since is when the failure was first seen. It is zero if that is not known.
+	Since time.Time `json:"-"`
+	// SpecFix is the fix for the operator's users, where Fix names a flag.
+	SpecFix string `json:"-"`
 	// MayHeal marks a cause that time alone may remove, where others of its rule need an edit.
 	MayHeal bool `json:"-"`
 }
@@ -64,6 +77,30 @@ const (
 // About names the object and field at fault, without locating them.
 func (f Finding) About(object *manifest.Object, field manifest.Path) Finding {
 	f.Object, f.Field = object.Ref(), field.String()
+	f.Container = containerAt(object, field)
+	return f
+}
+
+// Is reports whether the finding is of one of some rules.
+func (f Finding) Is(rules ...*Rule) bool {
+	return slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.Name == f.Rule })
+}
+
+// For sets what is at fault.
+func (f Finding) For(target Target) Finding {
+	f.Target = target
+	return f
+}
+
+// Confirmed makes it an error that was seen, and that the cluster bears out.
+func (f Finding) Confirmed() Finding {
+	f.Basis, f.Confidence = Seen, Confirmed
+	return f.As(Error)
+}
+
+// Transient marks a cause that time alone may remove.
+func (f Finding) Transient() Finding {
+	f.MayHeal = true
 	return f
 }
 
@@ -97,6 +134,41 @@ func (f Finding) WithFix(format string, args ...any) Finding {
 	return f
 }
 
+// WithOtherFix adds a second way out, or a second step.
+func (f Finding) WithOtherFix(format string, args ...any) Finding {
+	f.Fix += "; " + fmt.Sprintf(format, args...)
+	return f
+}
+
+// WithSpecFix says what to do in the spec of an Addon.
+func (f Finding) WithSpecFix(format string, args ...any) Finding {
+	f.SpecFix = fmt.Sprintf(format, args...)
+	return f
+}
+
+// WithRepeats says how many more findings one stands for. The noun is what those are about, or empty.
+func (f Finding) WithRepeats(n int, noun string) Finding {
+	switch {
+	case n > 0 && noun == "":
+		f.Message += fmt.Sprintf(" (and %d more like it)", n)
+	case n > 0:
+		f.Message += fmt.Sprintf(" (and %s like it)", Plural(n, "more "+noun))
+	}
+	return f
+}
+
+// WithConsequence ends the message with what follows from the fault. The clause brings its own punctuation.
+func (f Finding) WithConsequence(clause string) Finding {
+	f.Message += clause
+	return f
+}
+
+// Text returns the message, for a report that quotes the finding.
+func (f Finding) Text() string { return f.Message }
+
+// Advice returns the fix, for a report that quotes the finding.
+func (f Finding) Advice() string { return f.Fix }
+
 // WithRelated adds a remark about another location, which may be empty.
 func (f Finding) WithRelated(at manifest.Location, format string, args ...any) Finding {
 	f.Related = append(slices.Clip(f.Related), manifest.Related{Message: fmt.Sprintf(format, args...), Location: at})
@@ -121,9 +193,20 @@ func (f Finding) WithEvidence(source Source, text string) Finding {
 	return f
 }
 
-// Reworded passes each text that may quote something through a function.
+// Quotes reports whether any text of the finding has some value of the input in it.
+func (f Finding) Quotes(hasValue func(text string) bool) bool {
+	quotes := false
+	f.Reworded(func(text string) string {
+		quotes = quotes || hasValue(text)
+		return text
+	})
+	return quotes
+}
+
+// Reworded passes each text through a function that replaces names in it, such as those of temporary files.
 func (f Finding) Reworded(change func(string) string) Finding {
 	f.Message, f.Fix, f.Field, f.Object.Name = change(f.Message), change(f.Fix), change(f.Field), change(f.Object.Name)
+	f.SpecFix = change(f.SpecFix)
 	f.Evidence, f.Related = slices.Clone(f.Evidence), slices.Clone(f.Related)
 	for i, evidence := range f.Evidence {
 		f.Evidence[i].Text = change(evidence.Text)

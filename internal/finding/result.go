@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/berth-dev/berth/internal/manifest"
@@ -69,4 +70,21 @@ func (r Result) Count(severity Severity) int {
 // Reaches reports whether any finding is at least as grave as threshold.
 func (r Result) Reaches(threshold Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.Reaches(threshold) })
+}
+
+// ByPlace orders findings by severity, and then as they stand in their files. It is 0 for two that a reader could not tell apart.
+func ByPlace(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(Severities, a.Severity), slices.Index(Severities, b.Severity)),
+		cmp.Compare(a.Location.File, b.Location.File),
+		cmp.Compare(a.Location.Line, b.Location.Line),
+		cmp.Compare(a.Location.Column, b.Location.Column),
+		cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Message, b.Message),
+	)
+}
+
+// NeedOneEdit reports whether the same change to one line fixes two findings.
+func NeedOneEdit(a, b Finding) bool {
+	return a.Location.Line > 0 && a.Location == b.Location && a.Rule == b.Rule && a.Fix == b.Fix
 }

@@ -2,7 +2,7 @@ package finding
 
 import "slices"
 
-// Severity says how sure Berth is that the install fails.
+// Severity says whether the install fails.
 type Severity string
 
 const (

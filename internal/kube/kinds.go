@@ -44,6 +44,9 @@ var (
 	MutatingWebhooks       = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
 	ValidatingWebhooks     = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
 
+	// RulesReview stands for what the user may do in a namespace.
+	RulesReview = schema.GroupKind{Group: "authorization.k8s.io", Kind: "SelfSubjectRulesReview"}
+
 	APIService    = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
 	CRD           = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	EndpointSlice = schema.GroupKind{Group: "discovery.k8s.io", Kind: "EndpointSlice"}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Text returns the string at a field, or "" if there is none.
@@ -166,4 +167,17 @@ func (o *Object) Block(field Path) map[string]any {
 	value, _ := field.In(o.Object)
 	block, _ := value.(map[string]any)
 	return block
+}
+
+// Int returns the whole number at a field, or 0.
+func (o *Object) Int(keys ...string) int {
+	value, _ := Field(keys...).In(o.Object)
+	number, _ := value.(int64)
+	return int(number)
+}
+
+// Time returns the RFC 3339 time at a field, or the zero time.
+func (o *Object) Time(field Path) time.Time {
+	at, _ := time.Parse(time.RFC3339, o.Text(field)) // what is no time is unknown
+	return at
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/berth-dev/berth/internal/release"
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/report"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/addon"
-	"github.com/berth-dev/berth/internal/toolerror"
 )
 
 func (t *reconciliation) apply(ctx context.Context, inputs *addon.Inputs) error {
@@ -96,7 +96,7 @@ func rollbackRemark(outcome release.Outcome) string {
 func (t *reconciliation) findingsOf(outcome release.Outcome, failure error) []finding.Finding {
 	findings := slices.Clone(outcome.Findings)
 	if failure != nil {
-		findings = append(findings, toolerror.InstallerFails.New("%s cannot be applied: %s", t.object, finding.Brief(failure.Error())).About(t.object, nil))
+		findings = append(findings, rule.InstallerFails.New("%s cannot be applied: %s", t.object, finding.Brief(failure.Error())).About(t.object, nil))
 	}
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
 		return slices.Index(finding.Severities, a.Severity) - slices.Index(finding.Severities, b.Severity)

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func (b *statusWriter) setFailed(ctx context.Context, findings []finding.Finding
 	for word := range strings.SplitSeq(findings[0].Rule, "-") {
 		reason.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
-	return b.setStatus(ctx, stalled, reason.String(), findings[0].Message+remark)
+	return b.setStatus(ctx, stalled, reason.String(), findings[0].Text()+remark)
 }
 
 // An object must stay far below the size that etcd takes.
@@ -83,16 +84,12 @@ const (
 	longestEvidence = 4000
 )
 
-// inSpec words a fix for someone who has fields in place of flags.
-var inSpec = strings.NewReplacer("with --take-ownership", "with takeOwnership in the spec", "--timeout", "timeout in the spec",
-	"add --allow-suspect-input", "set allowSuspectInput in the spec", ", or add --create-namespace", "")
-
 func (b *statusWriter) setFindings(findings []finding.Finding) {
 	b.status.Findings = nil
 	for _, found := range redact.Value(b.redactor, findings[:min(len(findings), mostFindings)]) {
 		kept := v1alpha1.Finding{
 			Rule: found.Rule, Severity: string(found.Severity), Stage: string(found.Stage),
-			Message: found.Message, Fix: inSpec.Replace(found.Fix), Object: v1alpha1.ObjectReference(found.Object), Field: found.Field,
+			Message: found.Text(), Fix: cmp.Or(found.SpecFix, found.Advice()), Object: v1alpha1.ObjectReference(found.Object), Field: found.Field,
 		}
 		for _, evidence := range found.Evidence {
 			text := strings.ToValidUTF8(evidence.Text[max(0, len(evidence.Text)-longestEvidence):], "")

@@ -13,9 +13,9 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -47,7 +47,7 @@ func (m *Manager) Apply(ctx context.Context, release record.Release, input Input
 func (p installRun) suspectedCause(ctx context.Context, failed error) error {
 	_, _, err := p.prepare(ctx)
 	findings, _ := findingsIn(err)
-	if errors.Is(err, source.ErrNoObject) || len(findings) > 0 && findings[0].Rule == SuspectInput.Name {
+	if errors.Is(err, source.ErrNoObject) || len(findings) > 0 && findings[0].Rule == rule.SuspectInput.Name {
 		return err
 	}
 	return failed
@@ -99,7 +99,9 @@ func (p installRun) ensureNamespace(ctx context.Context) error {
 	}
 	namespace := cluster.NewSet(next.Objects).Get(key)
 	if namespace == nil && !p.Settings.CreateNamespace {
-		return faultOf(simulate.MissingNamespace.New("the namespace %s does not exist", key.Name).WithFix("create it, or add --create-namespace"))
+		return faultOf(rule.MissingNamespace.New("the namespace %s does not exist", key.Name).
+			WithFix("create it, or add --create-namespace").
+			WithSpecFix("create it"))
 	}
 	if err := p.applyAll(ctx, []*manifest.Object{cmp.Or(namespace, stub(key.Ref()))}, persistence); err != nil {
 		return err

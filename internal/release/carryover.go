@@ -54,10 +54,14 @@ func (r *run) carryIntoRevision(revision *record.Revision) {
 // carryIntoRollback gives an earlier revision its values as they are now or, where a later revision
 // has overwritten one on purpose, as they were just before that.
 func (r *run) carryIntoRollback(ctx context.Context, earlier *record.Revision) error {
-	var later []record.Content
+	type laterRevision struct {
+		record.Content
+		isRollback bool
+	}
+	var later []laterRevision
 	for _, revision := range r.history[slices.Index(r.history, earlier)+1:] {
 		if content, err := r.contentOf(ctx, revision); err == nil {
-			later = append(later, content)
+			later = append(later, laterRevision{content, isRollback(revision)})
 		} else if !errors.Is(err, record.ErrDamaged) {
 			return err
 		}
@@ -69,9 +73,10 @@ func (r *run) carryIntoRollback(ctx context.Context, earlier *record.Revision) e
 			if replaced := content.Replaced.In(key, value.Key); len(replaced) > 0 {
 				return string(replaced[0].Data)
 			}
-			// A change to a key that the revision does not list as generated was made on purpose.
+			// A change to a key that the revision does not list as generated was made on purpose,
+			// unless it is a rollback, which has only recorded what it found.
 			text := textOf(cluster.NewSet(content.All()).Get(key), value.Key)
-			if len(content.Generated.In(key, value.Key)) == 0 && text != "" && text != textOf(own.Get(key), value.Key) {
+			if !content.isRollback && len(content.Generated.In(key, value.Key)) == 0 && text != "" && text != textOf(own.Get(key), value.Key) {
 				return ""
 			}
 		}

@@ -13,59 +13,29 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
-	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// userRights stands among the dependencies for what the user may do in a namespace.
-var userRights = schema.GroupKind{Group: authorizationv1.GroupName, Kind: "SelfSubjectRulesReview"}
 
 // volatileKinds change all the time, and are symptoms rather than causes.
 var volatileKinds = []schema.GroupKind{kube.Pod, kube.ReplicaSet, kube.Event, kube.Endpoints, kube.EndpointSlice, kube.Lease}
 
-// bearingKinds are those of which any object, also a new one, may remove a cause.
-var bearingKinds = []struct {
-	rules           []*finding.Rule
-	local, anywhere []schema.GroupKind
-}{
-	{rules: []*finding.Rule{simulate.NoNodeFits, simulate.RolloutStuck}, anywhere: []schema.GroupKind{kube.Node}},
-	{rules: []*finding.Rule{simulate.QuotaExceeded, simulate.OutsideLimitRange}, local: []schema.GroupKind{kube.ResourceQuota, kube.LimitRange}},
-	{rules: []*finding.Rule{simulate.ClaimNeverBinds}, anywhere: []schema.GroupKind{kube.StorageClass, kube.Volume}},
-	{
-		rules:    []*finding.Rule{simulate.WebhookDenies, simulate.WebhookDropsField, simulate.SidecarBlocksJob, simulate.PolicyDenies},
-		anywhere: []schema.GroupKind{kube.MutatingWebhooks, kube.ValidatingWebhooks, kube.AdmissionPolicy, kube.AdmissionPolicyBinding},
-	},
-	{
-		rules: []*finding.Rule{diagnose.RequestForbidden, simulate.RefusedByCluster, checks.MissingRole, checks.BindingMissesAccount, checks.RuleGrantsNothing},
-		local: []schema.GroupKind{userRights, kube.Role, kube.RoleBinding}, anywhere: []schema.GroupKind{kube.ClusterRole, kube.ClusterRoleBinding},
-	},
-}
-
+// kindsBehind returns the kinds of which any object, also a new one, may remove one of some causes.
 func kindsBehind(findings []finding.Finding, home string) []manifest.Key {
 	var keys []manifest.Key
 	for _, found := range findings {
-		for _, entry := range bearingKinds {
-			if !isOf(found, entry.rules) {
-				continue
-			}
-			for _, kind := range entry.local {
-				keys = append(keys, kube.Key(kind, cmp.Or(found.Object.Namespace, home), ""))
-			}
-			for _, kind := range entry.anywhere {
-				keys = append(keys, kube.Key(kind, "", ""))
-			}
+		cures := rule.Of(found).CuredBy
+		for _, kind := range cures.Namespaced {
+			keys = append(keys, kube.Key(kind, cmp.Or(found.Object.Namespace, home), ""))
+		}
+		for _, kind := range cures.ClusterScoped {
+			keys = append(keys, kube.Key(kind, "", ""))
 		}
 	}
 	return keys
-}
-
-func isOf(found finding.Finding, some []*finding.Rule) bool {
-	return slices.ContainsFunc(some, func(rule *finding.Rule) bool { return rule.Name == found.Rule })
 }
 
 // dependOn adds what a check or a diagnosis has looked at to the dependencies.
@@ -102,7 +72,7 @@ func (m *Manager) DigestOf(ctx context.Context, release record.Release, dependen
 	for _, name := range dependencies {
 		var objects []*manifest.Object
 		switch key := name.Key(); {
-		case key.GroupKind == userRights:
+		case key.GroupKind == kube.RulesReview:
 			rights, err := m.rightsIn(ctx, key.Namespace)
 			if marks = append(marks, rights...); err != nil {
 				return "", err
@@ -127,8 +97,8 @@ func (m *Manager) rightsIn(ctx context.Context, namespace string) (rights []stri
 	if review, err = m.Client.AuthorizationV1().SelfSubjectRulesReviews().Create(ctx, review, metav1.CreateOptions{}); err != nil {
 		return nil, err
 	}
-	for _, rule := range review.Status.ResourceRules {
-		rights = append(rights, rule.String())
+	for _, granted := range review.Status.ResourceRules {
+		rights = append(rights, granted.String())
 	}
 	return rights, nil
 }

@@ -3,25 +3,16 @@ package release
 import (
 	"errors"
 
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/source/helm"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A fault is an error that is the install's, and not Berth's: it is reported as findings.
 type fault struct{ findings []finding.Finding }
 
-func (f *fault) Error() string { return f.findings[0].Message }
+func (f *fault) Error() string { return f.findings[0].Text() }
 
-func faultOf(findings ...finding.Finding) error {
-	for i, found := range findings {
-		// A lookup that is refused is no fault of the chart.
-		if refused, isForbidden := diagnose.MissingRight(found.Message); isForbidden && found.Rule == helm.TemplateFails.Name {
-			findings[i].Fix = refused.Fix
-		}
-	}
-	return &fault{findings}
-}
+func faultOf(findings ...finding.Finding) error { return &fault{findings} }
 
 func hasError(findings []finding.Finding) bool {
 	return finding.Result{Findings: findings}.Reaches(finding.Error)
@@ -40,7 +31,7 @@ func findingsIn(err error) (findings []finding.Finding, rest error) {
 		return f.findings, nil
 	}
 	if err != nil {
-		if found, isForbidden := diagnose.MissingRight(err.Error()); isForbidden {
+		if found, isForbidden := rule.InstallerForbidden(err.Error()); isForbidden {
 			return []finding.Finding{found}, nil
 		}
 	}

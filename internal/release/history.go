@@ -10,6 +10,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // readHistory leaves out the damaged revisions. It makes sure of the content of the two that every run may need.
@@ -72,7 +73,7 @@ func (r *run) damageNotes() []finding.Finding {
 	var notes []finding.Finding
 	for _, revision := range r.recorded {
 		if errors.Is(revision.Err, record.ErrDamaged) {
-			notes = append(notes, finding.NotChecked.New("%s", revision.Err))
+			notes = append(notes, rule.NotChecked.New("%s", revision.Err))
 		}
 	}
 	return notes

@@ -1,68 +1,20 @@
 package release
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
-	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// A reprieve is how long a cause must last, and how often its container must have crashed, before it ends a wait.
-type reprieve struct {
-	time    time.Duration
-	crashes int64
-	// isPatient means that it also lasts while another part of the release is starting, which may remove the cause.
-	isPatient bool
-	rules     []*finding.Rule
-}
-
-// reprieves are longer the more ways there are for a cause to heal. To end a sound install early is the worst that can happen here,
-// so the cause of any other rule, such as a server elsewhere that does not answer, gets all of the time-out.
-var reprieves = []reprieve{
-	// Nothing but an edit changes these.
-	{rules: []*finding.Rule{
-		simulate.InvalidPod, simulate.OutsideLimitRange, simulate.PodSecurity, simulate.WebhookDropsField, simulate.SidecarBlocksJob,
-		checks.WebhookBlocksOwnPods, checks.InvalidImage, checks.RootUnderNonRoot, checks.MountHidesCommand, diagnose.JobFailed,
-	}},
-	{crashes: 2, rules: []*finding.Rule{
-		diagnose.CommandNotRunnable, diagnose.BadArgument, diagnose.ReadOnlyPath, checks.UnreadableFileMode, checks.ServiceLinkOverrides, checks.UndefinedVariable,
-	}},
-	// A controller may still be on its way to make what is missing.
-	{time: 8 * time.Second, isPatient: true, rules: []*finding.Rule{
-		checks.MissingServiceAccount, checks.MissingClass, checks.MissingKey, checks.MissingRole, checks.BindingMissesAccount, checks.RuleGrantsNothing, checks.MissingBackend,
-		checks.ServiceMissesPort, checks.HookOutOfOrder, checks.PortSettingDisagrees, simulate.PolicyDenies, simulate.WebhookDenies, diagnose.ImageNotPulled,
-	}},
-	{time: 15 * time.Second, isPatient: true, rules: []*finding.Rule{
-		checks.MissingPodSource, checks.ServiceSelectsNothing, checks.WaitsForNothing, checks.SettingNamesMissingObject, simulate.ClaimNeverBinds, diagnose.RequestForbidden,
-	}},
-	// An old pod has 30 seconds to give back its share, and a program may open its last port late.
-	{time: 45 * time.Second, isPatient: true, rules: []*finding.Rule{
-		simulate.NoNodeFits, simulate.QuotaExceeded, simulate.RolloutStuck, diagnose.VolumeNotMounted, checks.ListensOnLoopback, checks.ProbeMissesPort, diagnose.ProbeFails,
-	}},
-	// A program may need a few tries. The third ends after about 10 seconds, the fourth after 30, and the fifth after 70.
-	{crashes: 3, rules: []*finding.Rule{diagnose.OutOfMemory, diagnose.BadConfiguration}},
-	{crashes: 4, isPatient: true, rules: []*finding.Rule{diagnose.OneShotRestarts, diagnose.CannotBindPort, diagnose.FileNotAccessible, diagnose.ProbeKillsSlowStart}},
-	{crashes: 5, isPatient: true, rules: []*finding.Rule{diagnose.ContainerCrashes}},
-}
-
-func reprieveFor(found finding.Finding) (r reprieve, ends bool) {
-	i := slices.IndexFunc(reprieves, func(r reprieve) bool { return isOf(found, r.rules) })
-	if i < 0 || found.MayHeal {
-		return reprieve{}, false
-	}
-	return reprieves[i], true
-}
 
 // A judge remembers the causes of one wait.
 type judge struct {
@@ -70,9 +22,9 @@ type judge struct {
 	seesCrashes bool
 
 	started time.Time
-	causes  map[string]*sighting
+	causes  map[finding.Cause]*sighting
 	// inherited has the crashes that pods had before the run, which may have removed their cause.
-	inherited map[types.UID]int64
+	inherited map[types.UID]int
 }
 
 // A sighting spans the diagnoses that had one cause.
@@ -82,10 +34,10 @@ type sighting struct{ first, last time.Time }
 const lapse = 20 * time.Second
 
 func newJudge(started time.Time) *judge {
-	return &judge{started: started, causes: map[string]*sighting{}, inherited: map[types.UID]int64{}}
+	return &judge{started: started, causes: map[finding.Cause]*sighting{}, inherited: map[types.UID]int{}}
 }
 
-// isHopeless reports whether an error that holds up the wait has been seen twice, and has outlasted its reprieve.
+// isHopeless reports whether an error that holds up the wait has been seen twice, and has outlasted the grace period of its rule.
 func (j *judge) isHopeless(seen diagnosis, pending map[manifest.Key]string, now time.Time) bool {
 	isHopeless := false
 	isStarting := slices.ContainsFunc(seen.Subjects, func(subject finding.Subject) bool { return subject.State == finding.Starting })
@@ -99,15 +51,16 @@ func (j *judge) isHopeless(seen diagnosis, pending map[manifest.Key]string, now 
 		if !tries.isLooping && !slices.ContainsFunc(found.Affects, func(name manifest.Ref) bool { return pending[name.Key()] != "" }) {
 			continue
 		}
-		r, ends := reprieveFor(found)
-		cause := fmt.Sprint(found.Rule, found.Object, found.Field)
-		if s := j.causes[cause]; s == nil || now.Sub(s.last) > lapse || r.isPatient && isStarting && !tries.areOver {
+		grace, cause := ptr.Deref(rule.Of(found).Grace, finding.Grace{}), found.Cause()
+		mayBeRemoved := grace.WhileOthersStart && isStarting && !tries.areOver
+		if s := j.causes[cause]; s == nil || now.Sub(s.last) > lapse || mayBeRemoved {
 			j.causes[cause] = &sighting{now, now}
 			continue
 		}
 		j.causes[cause].last = now
-		hasLasted := now.Sub(j.causes[cause].first) >= r.time && tries.crashes >= r.crashes && !tries.isStale
-		isHopeless = isHopeless || tries.areOver || ends && hasLasted
+		hasLasted := now.Sub(j.causes[cause].first) >= grace.Period && tries.crashes >= grace.Crashes && !tries.isStale
+		isFinal := rule.Of(found).Grace != nil && !found.MayHeal
+		isHopeless = isHopeless || tries.areOver || isFinal && hasLasted
 	}
 	return isHopeless
 }
@@ -115,7 +68,7 @@ func (j *judge) isHopeless(seen diagnosis, pending map[manifest.Key]string, now 
 // tries are those of the last pod on the way to a cause.
 type tries struct {
 	// crashes counts those since the run began. Without any, those from before make the cause stale.
-	crashes int64
+	crashes int
 	isStale bool
 	// isLooping means that the pod has just crashed, and areOver that its Job has given up.
 	isLooping, areOver bool
@@ -126,8 +79,8 @@ func (j *judge) triesBehind(found finding.Finding, observed cluster.Observed, no
 	for i, link := range found.Chain {
 		switch object, _ := observed.Get(link.Object.Key()); {
 		case object == nil:
-		case object.GroupKind() == kube.Job && hasCondition(object, string(batchv1.JobFailed)),
-			i == 0 && object.Text(manifest.Field("status", "phase")) == string(corev1.PodFailed):
+		case object.GroupKind() == kube.Job && kube.ConditionOf(object, batchv1.JobFailed).IsTrue(),
+			i == 0 && kube.PhaseOf(object) == corev1.PodFailed:
 			return tries{areOver: true}
 		case object.GroupKind() == kube.Pod:
 			all := crashesOf(object)
@@ -144,11 +97,12 @@ func (j *judge) triesBehind(found finding.Finding, observed cluster.Observed, no
 }
 
 // crashesOf counts the runs that have ended, of the container with the most.
-func crashesOf(pod *manifest.Object) int64 {
-	var most int64
+func crashesOf(pod *manifest.Object) int {
+	var most int
 	for _, status := range slices.Concat(pod.Expand("status.containerStatuses.*"), pod.Expand("status.initContainerStatuses.*")) {
 		restarts, _ := status.Child("restartCount").In(pod.Object)
-		count, _ := restarts.(int64)
+		number, _ := restarts.(int64)
+		count := int(number)
 		ended := pod.Text(status.Child("state", "terminated", "reason"))
 		if ended != "" && ended != "Completed" || pod.Text(status.Child("state", "waiting", "reason")) == "CrashLoopBackOff" {
 			count++
@@ -160,7 +114,7 @@ func crashesOf(pod *manifest.Object) int64 {
 
 func hasJustCrashed(pod *manifest.Object, now time.Time) bool {
 	return slices.ContainsFunc(pod.Expand("status.containerStatuses.*"), func(status manifest.Path) bool {
-		started, err := time.Parse(time.RFC3339, pod.Text(status.Child("state", "running", "startedAt")))
-		return err != nil || now.Sub(started) < lapse
+		started := pod.Time(status.Child("state", "running", "startedAt"))
+		return started.IsZero() || now.Sub(started) < lapse
 	})
 }

@@ -9,12 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/checks"
-	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // oneMoment is a cluster with one pod.
@@ -41,15 +39,15 @@ func TestWhenACauseEndsTheWait(t *testing.T) {
 		// otherStartsUntil is when another workload of the release is ready.
 		otherStartsUntil, want int
 	}{
-		"an invalid pod, when it is seen again": {rule: simulate.InvalidPod, want: 1},
-		"a missing Secret":                      {rule: checks.MissingPodSource, want: 15},
-		"a Secret that an operator may make":    {rule: checks.MissingPodSource, otherStartsUntil: 100, want: 114},
-		"an image that is not there":            {rule: diagnose.ImageNotPulled, want: 8},
-		"a registry that is slow":               {rule: diagnose.ImageNotPulled, mayHeal: true, want: never},
-		"a server elsewhere":                    {rule: diagnose.CannotConnect, restarts: looping, want: never},
-		"a crash loop":                          {rule: diagnose.ContainerCrashes, restarts: looping, want: 70},
-		"two crashes":                           {rule: diagnose.ContainerCrashes, restarts: func(int) int32 { return 1 }, want: never},
-		"crashes from before the run":           {rule: diagnose.BadArgument, isOldPod: true, restarts: func(int) int32 { return 9 }, want: never},
+		"an invalid pod, when it is seen again": {rule: rule.InvalidPod, want: 1},
+		"a missing Secret":                      {rule: rule.MissingPodSource, want: 15},
+		"a Secret that an operator may make":    {rule: rule.MissingPodSource, otherStartsUntil: 100, want: 114},
+		"an image that is not there":            {rule: rule.ImageNotPulled, want: 8},
+		"a registry that is slow":               {rule: rule.ImageNotPulled, mayHeal: true, want: never},
+		"a server elsewhere":                    {rule: rule.CannotConnect, restarts: looping, want: never},
+		"a crash loop":                          {rule: rule.ContainerCrashes, restarts: looping, want: 70},
+		"two crashes":                           {rule: rule.ContainerCrashes, restarts: func(int) int32 { return 1 }, want: never},
+		"crashes from before the run":           {rule: rule.BadArgument, isOldPod: true, restarts: func(int) int32 { return 9 }, want: never},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j, got := newJudge(started), never

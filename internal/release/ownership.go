@@ -10,8 +10,8 @@ import (
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -37,8 +37,9 @@ func (r *run) claimRelease() error {
 	}
 	last := r.history.Last()
 	if !r.TakeOwnership {
-		return faultOf(simulate.NotOwnedByRelease.New("the release %s exists, and is managed by %s", r.release, cmp.Or(last.Owner, "berth apply")).
-			WithFix("choose another name, or take it over with --take-ownership"))
+		return faultOf(rule.NotOwnedByRelease.New("the release %s exists, and is managed by %s", r.release, cmp.Or(last.Owner, "berth apply")).
+			WithFix("choose another name, or take it over with --take-ownership").
+			WithSpecFix("choose another name, or take it over with takeOwnership in the spec"))
 	}
 	last.Owner, last.IsAdopted, r.hasNewOwner = r.Owner, r.Owner != "", true
 	return nil
@@ -65,9 +66,10 @@ func (r *run) claim(ctx context.Context, content record.Content) error {
 		if existing == nil || r.release.Owns(existing) || cluster.InEveryNamespace(name.Key()) || r.isShared(existing) {
 			return nil
 		}
-		return faultOf(simulate.NotOwnedByRelease.New("%s exists, and is managed by %s", existing, record.Manager(existing)).
+		return faultOf(rule.NotOwnedByRelease.New("%s exists, and is managed by %s", existing, record.Manager(existing)).
 			About(existing, nil).
-			WithFix("leave it out of the install, or take it over with --take-ownership"))
+			WithFix("leave it out of the install, or take it over with --take-ownership").
+			WithSpecFix("leave it out of the install, or take it over with takeOwnership in the spec"))
 	})
 }
 

@@ -14,9 +14,9 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -100,8 +100,8 @@ func (p installRun) plan(ctx context.Context) (next plan, err error) {
 func incompleteness(install *simulate.Install) error {
 	var faults []finding.Finding
 	for _, found := range install.Findings {
-		isGap := install.Incomplete && slices.Contains([]string{finding.NotChecked.Name, source.UnfilledTemplate.Name, helm.TemplateFails.Name}, found.Rule)
-		if isGap || found.Severity == finding.Error && found.Rule != helm.ReleaseTooLarge.Name {
+		isGap := install.Incomplete && slices.Contains([]string{rule.NotChecked.Name, rule.UnfilledTemplate.Name, rule.TemplateFails.Name}, found.Rule)
+		if isGap || found.Severity == finding.Error && found.Rule != rule.ReleaseTooLarge.Name {
 			faults = append(faults, found.As(finding.Error))
 		}
 	}
@@ -126,7 +126,7 @@ func contentOf(install *simulate.Install) (record.Content, error) {
 		case object.Phase != manifest.PhaseMain && object.Phase != manifest.PhaseCRDs:
 			content.Hooks = append(content.Hooks, withoutServerFields(object))
 		case object.GetName() == "":
-			return content, faultOf(apiserver.MissingField.At(object, manifest.Field("metadata"), "%s has no metadata.name, so a release cannot keep track of it", object).WithFix("give it a name"))
+			return content, faultOf(rule.MissingField.At(object, manifest.Field("metadata"), "%s has no metadata.name, so a release cannot keep track of it", object).WithFix("give it a name"))
 		case last.Get(object.Key()) == object: // as with kubectl, the later of two counts
 			content.Objects = append(content.Objects, withoutServerFields(object))
 		}

@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/berth-dev/berth/internal/diagnose"
+	"github.com/berth-dev/berth/internal/diagnose/toolerror"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/release/record"
-	"github.com/berth-dev/berth/internal/toolerror"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // settling is how long the API server and its controllers get to follow the stage before.
@@ -112,20 +111,17 @@ func refusal(object *manifest.Object, err error) error {
 	if isAnswer {
 		text = status.Error()
 	}
-	findings := toolerror.Explain(text)
-	if found, isForbidden := diagnose.MissingRight(text); isForbidden {
-		findings = []finding.Finding{found}
-	} else if len(findings) == 0 {
-		rule := simulate.RefusedByCluster
-		if strings.Contains(text, "failed calling webhook") {
-			rule = simulate.WebhookUnreachable
-		}
-		findings = append(findings, rule.New("%s", finding.Brief(text)).WithFix("change what the message names, in the object or on the cluster"))
+	said, request := message.Parse(text), rule.Request{Site: finding.Site{Object: object}, Outcome: rule.IsRefused}
+	findings := toolerror.ExplainRequest(request, said)
+	switch forbidden, isForbidden := rule.InstallerForbidden(text); {
+	case isForbidden:
+		findings = []finding.Finding{forbidden}
+	case said.Is(message.WebhookCallFailed):
+		findings = []finding.Finding{rule.Unreachable(request.Site, "the webhook "+said.Name, object.String(), finding.Brief(said.Detail))}
+	case len(findings) == 0:
+		findings = []finding.Finding{request.RefusedFor(finding.Brief(text))}
 	}
 	for i, found := range findings {
-		if found.Object.Kind == "" {
-			found.Message = object.String() + " is refused: " + found.Message
-		}
 		found.Object = object.Ref()
 		findings[i] = found.As(finding.Error)
 	}

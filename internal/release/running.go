@@ -14,18 +14,18 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	utilwait "k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // hasFinished reports whether a Job or a Pod has succeeded or given up.
 func hasFinished(hook *manifest.Object) bool {
 	phase := corev1.PodPhase(hook.Text(manifest.Field("status", "phase")))
 	return phase == corev1.PodSucceeded || phase == corev1.PodFailed ||
-		hasCondition(hook, string(batchv1.JobComplete)) || hasCondition(hook, string(batchv1.JobFailed))
+		kube.ConditionOf(hook, batchv1.JobComplete).IsTrue() || kube.ConditionOf(hook, batchv1.JobFailed).IsTrue()
 }
 
 // isRunning reports whether a live hook has a container at work. One that cannot start, or is between two crashes, has none.
@@ -64,7 +64,7 @@ func (r *run) awaitIdle(ctx context.Context, hook *manifest.Object) error {
 		return err
 	}
 	r.noteTimeOut()
-	return faultOf(diagnose.CauseUnknown.New("after %s, the hook %s of an earlier revision is still running", r.Timeout, hook).
+	return faultOf(rule.CauseUnknown.New("after %s, the hook %s of an earlier revision is still running", r.Timeout, hook).
 		As(finding.Error).
 		About(hook, nil).
 		WithFix("wait for it or, if it is safe to stop, delete it"))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // Status diagnoses the last revision of a release. The changes of its outcome are the drift: what an apply would put back.
@@ -19,8 +20,8 @@ func (m *Manager) Status(ctx context.Context, release record.Release) (Outcome, 
 	}
 	seen, err := m.diagnose(ctx, namesOf(examined), nil, false)
 	for _, found := range outcome.Findings {
-		if found.Rule != finding.NotChecked.Name {
-			found = finding.NotChecked.New("drift cannot be told: %s", found.Message)
+		if !found.Is(rule.NotChecked) {
+			found = rule.NotChecked.New("drift cannot be told: %s", found.Text())
 		}
 		seen.Findings = append(seen.Findings, found)
 	}

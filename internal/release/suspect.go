@@ -10,19 +10,9 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 )
-
-// SuspectInput reports an input that looks incomplete or mistaken.
-var SuspectInput = &finding.Rule{
-	Name:     "suspect-input",
-	Severity: finding.Error,
-	Stage:    finding.Render,
-	Summary:  "The input of a release looks incomplete, and applying it may delete or reset something",
-	Doc: `"berth apply" and the operator prune what the input lacks, so they refuse one with a file that was passed over or has become
-empty, with one object twice, with nothing but hooks, or with no object in common with what is deployed. They also refuse to make
-a generated value anew. --allow-suspect-input goes on, and a skipped file that was allowed once is not asked about again.`,
-}
 
 // A suspicion is one reason to doubt an input.
 type suspicion struct {
@@ -32,7 +22,9 @@ type suspicion struct {
 }
 
 func suspect(fix, format string, args ...any) finding.Finding {
-	return SuspectInput.New(format, args...).WithFix("%s; if the input is meant as it is, add --allow-suspect-input", fix)
+	return rule.SuspectInput.New(format, args...).
+		WithFix("%s; if the input is meant as it is, add --allow-suspect-input", fix).
+		WithSpecFix("%s; if the input is meant as it is, set allowSuspectInput in the spec", fix)
 }
 
 // refuseSuspect returns a fault if a plan's input is suspect. The plan must be the run's target.
@@ -58,7 +50,7 @@ func (p installRun) refuseSuspect(ctx context.Context, next plan, isNew bool) er
 	var findings []finding.Finding
 	for _, s := range suspicions {
 		if s.explainsDrop {
-			s.Message += effect
+			s.Finding = s.WithConsequence(effect)
 		}
 		findings = append(findings, s.Finding)
 	}

@@ -14,9 +14,9 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -61,8 +61,9 @@ func (r *run) importHelm(ctx context.Context, of record.Release) error {
 	}
 	// One that has been pending for longer was killed, and Helm itself cannot go on from there.
 	if since := time.Since(last.Info.LastDeployed); last.Info.Status.IsPending() && since < r.Timeout {
-		return faultOf(simulate.NotOwnedByRelease.New("Helm is at work on the release %s, which is %s", of, last.Info.Status).
-			WithFix("wait until it has finished, or until it has been pending for longer than --timeout"))
+		return faultOf(rule.NotOwnedByRelease.New("Helm is at work on the release %s, which is %s", of, last.Info.Status).
+			WithFix("wait until it has finished, or until it has been pending for longer than --timeout").
+			WithSpecFix("wait until it has finished, or until it has been pending for longer than the timeout in the spec"))
 	}
 	content, err := r.helmContent(ctx, current)
 	if err != nil {

@@ -15,7 +15,9 @@ import (
 	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/health"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // The pauses between two diagnoses grow, since a wait that is long is for something slow.
@@ -38,14 +40,14 @@ type wait struct {
 
 func (r *run) await(ctx context.Context, objects []*manifest.Object) error {
 	workloads := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool {
-		return !slices.Contains(lastingKinds, object.GroupKind()) || isPaused(object)
+		return !slices.Contains(lastingKinds, object.GroupKind()) || health.IsPaused(object)
 	})
 	return r.waitFor(ctx, objects, r.toBeReady, namesOf(workloads))
 }
 
 func (r *run) toBeReady(object *manifest.Object) string {
 	lacks := toBeReady(object)
-	if object != nil && object.GroupKind() == kube.Job && (lacks == "" || hasCondition(object, string(batchv1.JobFailed))) {
+	if object != nil && object.GroupKind() == kube.Job && (lacks == "" || kube.ConditionOf(object, batchv1.JobFailed).IsTrue()) {
 		job := &manifest.Object{Unstructured: *object.DeepCopy()}
 		job.SetDeletionTimestamp(nil) // how it has ended matters, and not that it goes
 		r.mutex.Lock()
@@ -154,7 +156,7 @@ func (w wait) review(ctx context.Context) (bool, error) {
 
 func withCause(subject finding.Subject, findings []finding.Finding) finding.Subject {
 	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return slices.Contains(f.Affects, subject.Object) }); i >= 0 {
-		subject.WaitsFor = findings[i].Message
+		subject.WaitsFor = findings[i].Text()
 	}
 	return subject
 }
@@ -176,9 +178,10 @@ func (w wait) timedOut(ctx context.Context) error {
 		lacking = append(lacking, name.String()+" "+lacks)
 	}
 	slices.Sort(lacking)
-	found := diagnose.CauseUnknown.New("after %s, %s", w.Timeout, cmp.Or(finding.List(lacking), "its pods still crash")).
+	found := rule.CauseUnknown.New("after %s, %s", w.Timeout, cmp.Or(finding.List(lacking), "its pods still crash")).
 		As(finding.Error).
-		WithFix("allow it more time with --timeout, or ask `berth why` later")
+		WithFix("allow it more time with --timeout, or ask `berth why` later").
+		WithSpecFix("allow it more time with timeout in the spec, or ask `berth why` later")
 	for _, subject := range seen.Subjects {
 		if subject.WaitsFor != "" {
 			found = found.WithRemark("%s", subject.WaitsFor)
@@ -210,7 +213,7 @@ func (m *Manager) diagnose(ctx context.Context, names []manifest.Ref, remembered
 		}
 		return nil // the view keeps any error
 	})
-	options := diagnose.Options{Observed: v.Cluster, Server: v.server, DryRunner: v.Cluster, SkipsReadyPods: isQuick}
+	options := diagnose.Options{Observed: v.Cluster, Server: v.server, DryRunner: v.Cluster, SkipsReadyPods: isQuick, IsSuspected: len(names) == 1}
 	if m.Replay {
 		options.Caller = v.Cluster
 	}

@@ -7,10 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/health"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -28,60 +25,10 @@ type goal func(object *manifest.Object) (lacks string)
 const isAbsent = "does not exist"
 
 func toBeReady(object *manifest.Object) string {
-	switch {
-	case object == nil:
+	if object == nil {
 		return isAbsent
-	case object.GroupKind() == kube.Job, object.GroupKind() == kube.Pod && helm.IsHook(object):
-		return toComplete(object)
-	case isPaused(object):
-		return ""
-	case object.GroupKind() == kube.DaemonSet && object.Text(manifest.Field("spec", "updateStrategy", "type")) == string(appsv1.OnDeleteDaemonSetStrategyType):
-		return toRunOnDelete(object)
-	case object.GroupKind() == kube.APIService && !hasCondition(object, "Available"):
-		return "does not answer"
 	}
-	// kstatus goes by observedGeneration and by the conditions that most controllers write.
-	if result, err := status.Compute(&object.Unstructured); err == nil && result.Status != status.CurrentStatus {
-		return "is not ready (" + result.Message + ")"
-	}
-	return ""
-}
-
-// toComplete takes a suspended Job for done, unless it is a hook: the release's next steps rely on that having run.
-func toComplete(job *manifest.Object) string {
-	isSuspended := job.IsTrue(manifest.Field("spec", "suspend"))
-	switch {
-	case job.Text(manifest.Field("status", "phase")) == string(corev1.PodSucceeded), hasCondition(job, string(batchv1.JobComplete)):
-		return ""
-	case isSuspended && helm.IsHook(job):
-		return "is suspended"
-	case isSuspended:
-		return ""
-	}
-	return "is not complete"
-}
-
-func isPaused(object *manifest.Object) bool {
-	return object.GroupKind() == kube.Deployment && object.IsTrue(manifest.Field("spec", "paused"))
-}
-
-// toRunOnDelete waits for the pods of a DaemonSet only while all are of its current template. Others stay until someone deletes them.
-func toRunOnDelete(set *manifest.Object) string {
-	count := func(field string) int64 {
-		number, _, _ := unstructured.NestedInt64(set.Object, "status", field)
-		return number
-	}
-	hasOldPods := count("updatedNumberScheduled") < count("currentNumberScheduled")
-	if count("observedGeneration") < set.GetGeneration() || !hasOldPods && count("numberAvailable") < count("desiredNumberScheduled") {
-		return "is not ready"
-	}
-	return ""
-}
-
-func hasCondition(object *manifest.Object, kind string) bool {
-	return slices.ContainsFunc(object.Expand("status.conditions.*"), func(field manifest.Path) bool {
-		return object.Text(field.Child("type")) == kind && object.Text(field.Child("status")) == string(metav1.ConditionTrue)
-	})
+	return health.Pending(object, helm.IsHook(object))
 }
 
 func toBeGone(object *manifest.Object) string {

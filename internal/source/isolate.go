@@ -12,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -87,7 +88,7 @@ func loadIsolated(ctx context.Context, path string, options Options) (Result, er
 	}
 	all, err := loadTask.Run(ctx, job, oracle)
 	if overrun, isOverrun := errors.AsType[*sandbox.OverrunError](err); isOverrun {
-		found := helm.TemplateFails.New("the install does not finish rendering: %s", overrun).WithFix("look for a template that calls itself, and for a loop over a very large number")
+		found := rule.TemplateFails.New("the install does not finish rendering: %s", overrun).WithFix("look for a template that calls itself, and for a loop over a very large number")
 		all.Installs, err = []loaded{{Kind: Manifests, Path: path, TakesValues: true, Incomplete: true, Findings: []finding.Finding{found}}}, nil
 	}
 	result := Result{Skipped: all.Skipped}

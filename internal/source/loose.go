@@ -14,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -145,7 +146,7 @@ func isToolSettings(path string, objects []*manifest.Object) bool {
 }
 
 func passOver(path, reason, fix string) looseFile {
-	note := finding.NotChecked.New("%s was not checked: %s", path, reason).InFile(manifest.Location{File: path}).WithFix("%s", fix)
+	note := rule.NotChecked.New("%s was not checked: %s", path, reason).InFile(manifest.Location{File: path}).WithFix("%s", fix)
 	why := Skipped{Path: path, Reason: "was not read: " + reason, Risk: Unread}
 	return looseFile{Result: plain.Result{Findings: []finding.Finding{note}}, isSkipped: true, why: []Skipped{why}}
 }
@@ -162,7 +163,7 @@ func unlistedNotes(files []entry) []finding.Finding {
 	}
 	var notes []finding.Finding
 	for _, owner := range owners {
-		notes = append(notes, finding.NotChecked.
+		notes = append(notes, rule.NotChecked.
 			New("%s does not list %s, which Berth therefore did not check", owner, finding.List(names[owner])).
 			InFile(manifest.Location{File: owner}).
 			WithFix("list what belongs to the install under resources or patches; to check a file alone, name it on the command line"))

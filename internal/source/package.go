@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
@@ -54,7 +55,7 @@ func (i *Install) patch() error {
 	patched, err := kustomize.Amend(i.Objects, types.Kustomization{Patches: i.Patches})
 	if err != nil {
 		i.Incomplete = true
-		i.Findings = append(i.Findings, kustomize.InvalidKustomization.New("a patch cannot be applied: %s", finding.Brief(err.Error())).WithFix("correct the patch, or its target"))
+		i.Findings = append(i.Findings, rule.InvalidKustomization.New("a patch cannot be applied: %s", finding.Brief(err.Error())).WithFix("correct the patch, or its target"))
 		return nil
 	}
 	if i.Objects = patched; i.Digest == "" {

@@ -22,9 +22,6 @@ import (
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
-// Rules lists the rules that this package raises. Those of its sub-packages are in lists of their own.
-var Rules = []*finding.Rule{UnfilledTemplate}
-
 // A Kind is what an install is written as.
 type Kind string
 

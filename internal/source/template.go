@@ -8,19 +8,9 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
-
-// UnfilledTemplate reports a manifest that some other tool must fill in first.
-var UnfilledTemplate = &finding.Rule{
-	Name:     "unfilled-template",
-	Severity: finding.Warning,
-	Stage:    finding.Render,
-	Summary:  "A manifest outside a chart holds a placeholder that nothing has filled in",
-	Doc: `Applied as it is, the manifest fails. It is a warning because a tool that Berth does not run, such as envsubst,
-Ansible or Flux, may fill it in first. Berth does not judge such an object. Placeholders in free text, such as a script,
-an annotation or the spec of a custom resource, are left alone. A file that is named on the command line is judged as it is.`,
-}
 
 var (
 	// directive is the syntax of Go templates, Jinja and ERB, which often is not YAML.
@@ -53,7 +43,7 @@ func readUnlessTemplate(file *manifest.File) plain.Result {
 	}
 	// A directive may span documents, so the others are not to be trusted either.
 	first.Sensitive = plain.MayBeSecret(file.Text)
-	found := UnfilledTemplate.New("%s is a template, not yet a manifest, and was not checked", file.Name).InFile(first)
+	found := rule.UnfilledTemplate.New("%s is a template, not yet a manifest, and was not checked", file.Name).InFile(first)
 	return plain.Result{Findings: []finding.Finding{withRenderFix(found)}, Incomplete: true}
 }
 
@@ -118,7 +108,7 @@ func withoutPlaceholders(result plain.Result) plain.Result {
 			return false
 		}
 		result.Incomplete = true
-		found := UnfilledTemplate.At(object, field, "%s was not checked: %s holds %s", object, field, placeholderAt(object, field))
+		found := rule.UnfilledTemplate.At(object, field, "%s was not checked: %s holds %s", object, field, placeholderAt(object, field))
 		if !reported[found.Location.File] {
 			reported[found.Location.File] = true
 			result.Findings = append(result.Findings, withRenderFix(found))

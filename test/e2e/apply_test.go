@@ -24,8 +24,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/berth-dev/berth/internal/catalog"
-	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 func TestApply(t *testing.T) { runScripts(t, "apply") }
@@ -89,7 +88,7 @@ func isChange(r *http.Request) bool {
 func TestTheExampleOfSuspectInput(t *testing.T) {
 	t.Parallel()
 	c := connect(t)
-	example, _ := catalog.ExampleOf(release.SuspectInput)
+	example, _ := rule.ExampleOf(rule.SuspectInput)
 	for _, isBroken := range []bool{true, false} {
 		folder := t.TempDir()
 		for _, file := range example.Twin(isBroken) {
@@ -97,7 +96,7 @@ func TestTheExampleOfSuspectInput(t *testing.T) {
 		}
 		r := run(t, "apply", "shop", filepath.Join(folder, "deploy"), "-n", c.newNamespace(t), "--kubeconfig", c.kubeconfig)
 		if isBroken {
-			only(t, r.Findings, release.SuspectInput.Name)
+			only(t, r.Findings, rule.SuspectInput.Name)
 		} else if r.Revision.Status != "deployed" {
 			t.Error(r.text)
 		}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	berthcluster "github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/gitops"
@@ -38,7 +39,7 @@ func flux(t *testing.T, args ...string) []*unstructured.Unstructured {
 
 func TestWhyFollowsFlux(t *testing.T) {
 	t.Parallel()
-	definitions := slices.DeleteFunc(flux(t, "install", "--export"), func(object *unstructured.Unstructured) bool { return object.GetKind() != berthcluster.CRD.Kind })
+	definitions := slices.DeleteFunc(flux(t, "install", "--export"), func(object *unstructured.Unstructured) bool { return object.GetKind() != kube.CRD.Kind })
 	connect(t).install(t, definitions...)
 	runScripts(t, "flux")
 }

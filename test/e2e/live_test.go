@@ -14,8 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // actorImage returns the image of the program that plays add-ons.
@@ -48,11 +48,11 @@ func (c *cluster) addWebhooks(t *testing.T, namespace string, hooks ...[2]string
 }
 
 // checkExample runs one twin of a rule's example against the cluster.
-func (c *cluster) checkExample(t *testing.T, rule string, isBroken bool, args ...string) []finding.Finding {
+func (c *cluster) checkExample(t *testing.T, name string, isBroken bool, args ...string) []finding.Finding {
 	t.Helper()
-	known, err := catalog.Lookup(rule)
+	known, err := rule.Lookup(name)
 	must(t, err)
-	example, _ := catalog.ExampleOf(known)
+	example, _ := rule.ExampleOf(known)
 	folder := t.TempDir()
 	for _, file := range example.Twin(isBroken) {
 		write(t, filepath.Join(folder, file.Name), file.Data)
@@ -60,11 +60,11 @@ func (c *cluster) checkExample(t *testing.T, rule string, isBroken bool, args ..
 	return berth(t, append([]string{"check", folder, "--cluster", "--kubeconfig", c.kubeconfig}, args...)...)
 }
 
-func only(t *testing.T, findings []finding.Finding, rule string) finding.Finding {
+func only(t *testing.T, findings []finding.Finding, name string) finding.Finding {
 	t.Helper()
 	faults := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Severity == finding.Note })
-	if len(faults) != 1 || faults[0].Rule != rule {
-		t.Fatalf("want one finding of %s, got %+v", rule, findings)
+	if len(faults) != 1 || faults[0].Rule != name {
+		t.Fatalf("want one finding of %s, got %+v", name, findings)
 	}
 	return faults[0]
 }
@@ -94,21 +94,21 @@ webhooks:
 func TestExamplesThatNeedACluster(t *testing.T) {
 	c := connect(t)
 	flags := map[string]string{"webhook-denies": "--require-label=team", "webhook-drops-field": "--api-level=22", "sidecar-blocks-job": "--sidecar=proxy"}
-	for _, rule := range catalog.Rules() {
-		if example, _ := catalog.ExampleOf(rule); len(example.Settings("needs")) == 0 || !slices.Contains(example.Settings("args"), "--cluster") {
+	for _, r := range rule.All() {
+		if example, _ := rule.ExampleOf(r); len(example.Settings("needs")) == 0 || !slices.Contains(example.Settings("args"), "--cluster") {
 			continue
 		}
-		t.Run(rule.Name, func(t *testing.T) {
+		t.Run(r.Name, func(t *testing.T) {
 			t.Parallel()
 			namespace := c.newNamespace(t)
 			c.install(t, parse(t, strings.ReplaceAll(goneWebhook, "NAMESPACE", namespace))...)
-			if flag, needsWebhook := flags[rule.Name]; needsWebhook {
+			if flag, needsWebhook := flags[r.Name]; needsWebhook {
 				c.addWebhooks(t, namespace, [2]string{"guard", flag})
 			}
 			var findings []finding.Finding
-			eventually(t, "the fault", func() bool { findings = c.checkExample(t, rule.Name, true, "-n", namespace); return len(findings) > 0 })
-			only(t, findings, rule.Name)
-			if twin := c.checkExample(t, rule.Name, false, "-n", namespace); len(twin) > 0 {
+			eventually(t, "the fault", func() bool { findings = c.checkExample(t, r.Name, true, "-n", namespace); return len(findings) > 0 })
+			only(t, findings, r.Name)
+			if twin := c.checkExample(t, r.Name, false, "-n", namespace); len(twin) > 0 {
 				t.Errorf("the sound twin has findings: %+v", twin)
 			}
 		})
@@ -116,12 +116,12 @@ func TestExamplesThatNeedACluster(t *testing.T) {
 }
 
 func TestNamesTheWebhookAmongThreeAndWritesNothing(t *testing.T) {
-	const rule = "webhook-drops-field"
+	const name = "webhook-drops-field"
 	c := connect(t)
 	namespace := c.newNamespace(t)
 	c.addWebhooks(t, namespace, [2]string{"billing", "--label=billing=shared"}, [2]string{"keyring", "--api-level=22"}, [2]string{"tracing", "--label=trace=on"})
 
-	named := only(t, c.checkExample(t, rule, true, "-n", namespace), rule)
+	named := only(t, c.checkExample(t, name, true, "-n", namespace), name)
 	says(t, named.Message, "keyring.example.com", "livenessProbe.grpc")
 	says(t, named.Fix, "mesh=off")
 	says(t, named.Evidence[len(named.Evidence)-1].Text, "its patch: ")
@@ -129,7 +129,7 @@ func TestNamesTheWebhookAmongThreeAndWritesNothing(t *testing.T) {
 		t.Errorf("it blames a sound webhook: %s", named.Message)
 	}
 
-	listed := only(t, c.checkExample(t, rule, true, "-n", namespace, "--no-replay"), rule)
+	listed := only(t, c.checkExample(t, name, true, "-n", namespace, "--no-replay"), name)
 	says(t, listed.Message, "one of the mutating webhooks", "billing", "keyring", "tracing")
 
 	// Every kind of object, both as a new one and as an update.
@@ -185,7 +185,7 @@ spec:
 `))
 	findings := berth(t, "check", path, "-n", namespace, "--cluster", "--kubeconfig", c.kubeconfig, "--as", namespace)
 	only(t, findings, "missing-service-account")
-	unseen := slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule != finding.NotChecked.Name })
+	unseen := slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Rule != rule.NotChecked.Name })
 	if len(unseen) != 1 {
 		t.Fatalf("want one note on what was not seen, got %+v", unseen)
 	}

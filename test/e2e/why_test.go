@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"github.com/berth-dev/berth/internal/catalog"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 var imageName = regexp.MustCompile(`IMAGE\((\w+)\)`)
@@ -34,7 +34,7 @@ func withImages(t *testing.T, text string) string {
 
 // A scenario is an install of testdata/why that runs in a namespace of its own.
 type scenario struct {
-	catalog.Example
+	rule.Example
 	*cluster
 	namespace string
 }
@@ -43,7 +43,7 @@ func (c *cluster) start(t *testing.T, name string, isBroken bool) scenario {
 	t.Helper()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "why", name+".txtar"))
 	must(t, err)
-	s := scenario{catalog.Example{Archive: archive}, c, c.newNamespace(t)}
+	s := scenario{rule.Example{Archive: archive}, c, c.newNamespace(t)}
 	c.install(t, parse(t, withImages(t, strings.ReplaceAll(string(s.Twin(isBroken)[0].Data), "NAMESPACE", s.namespace)))...)
 	return s
 }

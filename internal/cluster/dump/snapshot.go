@@ -168,7 +168,7 @@ func (s *Snapshot) isComplete(kind schema.GroupKind, namespace string) bool {
 // Log implements cluster.Observed.
 func (s *Snapshot) Log(run cluster.Run) (cluster.Log, bool) {
 	for _, log := range s.Logs {
-		if run == (cluster.Run{Pod: log.Pod.Key(), Container: log.Container, IsPrevious: log.Previous}) {
+		if run == (cluster.Run{Source: log.Pod.Key(), Container: log.Container, IsPrevious: log.Previous}) {
 			return cluster.Log{Text: strings.Join(log.Lines, "\n")}, true
 		}
 	}

@@ -21,7 +21,7 @@ const (
 // Log implements cluster.Observed.
 func (c *Cluster) Log(run cluster.Run) (cluster.Log, bool) {
 	options := &corev1.PodLogOptions{Container: run.Container, Previous: run.IsPrevious, Timestamps: true, TailLines: new(int64(tailLines)), LimitBytes: new(int64(longestFetch))}
-	stream, err := c.client.CoreV1().Pods(run.Pod.Namespace).GetLogs(run.Pod.Name, options).Stream(c.ctx)
+	stream, err := c.client.CoreV1().Pods(run.Source.Namespace).GetLogs(run.Source.Name, options).Stream(c.ctx)
 	var text []byte
 	if err == nil {
 		defer stream.Close()

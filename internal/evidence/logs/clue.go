@@ -1,117 +1,120 @@
 package logs
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
+	"time"
+
+	"github.com/berth-dev/berth/internal/evidence/message"
 )
 
-// A Fault is a kind of failure that programs report in words of their own.
-type Fault int
-
-// The faults. Each comment names the details that its clues may have.
-const (
-	// Unrecognized is an error that no pattern knows.
-	Unrecognized Fault = iota
-	// Aftermath is what a program says once something else has gone wrong.
-	Aftermath
-	// Harmless looks like trouble, and is none.
-	Harmless
-
-	Forbidden          // User, Verb, Resource, Group, Namespace
-	ForbiddenSomething // a status of 403, and no more
-	Escalation         // User
-	NoSuchAPI          // Resource or Kind, Group
-	NoSuchObject       // Resource, Name
-	NoToken
-	WebhookFails // Name
-	AwaitsLease  // Namespace, Name
-
-	Refused     // Host, Port
-	TimedOut    // Host, Port
-	NoSuchHost  // Host
-	DNSDown     // Host
-	Untrusted   // the peer's certificate
-	LoginFailed // User
-	ForwardLoop
-
-	ReadOnly     // Path
-	NoPermission // Path
-	NoSuchFile   // Path
-	IsFolder     // Path
-	DiskFull     // Path
-	NotPermitted
-	TooManyFiles
-	OutOfMemory
-
-	WrongArchitecture // Path
-	NoSuchCommand     // Path
-	NoSuchLibrary     // Name
-	UnknownFlag       // Name
-	BadFlagValue      // Name
-	MissingSetting    // Name
-	BadConfig         // Name, Path
-	PortInUse         // Port
-	PrivilegedPort    // Port
-)
-
-// A Clue is an entry, and what it is known to mean.
+// A Clue is an entry that reports trouble, and what it is known to mean.
 type Clue struct {
 	Entry
-	Fault Fault
-
-	// The details that the entry gives. Any may be empty.
-	User, Verb, Resource, Group, Kind, Namespace, Name, Host, Port, Path string
+	Said message.Message
 }
 
-// Read looks for a known fault in a text that is no log, such as the message of an event.
-func Read(text string) Clue { return Entry{Level: Error, Message: text}.Clue() }
+// Clue looks up the entry's wording.
+func (e Entry) Clue() Clue { return Clue{e, message.Parse(e.Text())} }
 
-// Clue looks the entry up in the table of patterns.
-func (e Entry) Clue() Clue {
-	clue, text := Clue{Entry: e}, e.Text()
-	lower := strings.ToLower(text)
-	for _, row := range compiled() {
-		if !ContainsAny(lower, row.hints) {
+// NamesCause reports whether Berth knows what kind of failure the entry is about.
+func (c Clue) NamesCause() bool { return c.Said.NamesCause() }
+
+// maxClues bounds how far back a long log is searched.
+const maxClues = 2000
+
+// Clues are those of one log, the oldest first.
+type Clues []Clue
+
+// Clues returns the entries that report trouble.
+func (l Log) Clues() Clues {
+	var clues Clues
+	for _, entry := range slices.Backward(l) {
+		if entry.Level == Debug || entry.Level == Info && !message.Says(entry.Text(), message.QuietTrouble) {
 			continue
 		}
-		if match := row.expression().FindStringSubmatch(text); match != nil {
-			clue.Fault = row.fault
-			for i, name := range row.expression().SubexpNames() {
-				if name != "" && match[i] != "" {
-					*clue.detail(name) = match[i]
-				}
-			}
+		clue := entry.Clue()
+		if clue.NamesCause() || !clue.Said.Is(message.Harmless) && entry.Level > Warning {
+			clues = append(clues, clue)
+		}
+		if len(clues) == maxClues {
 			break
 		}
 	}
-	return clue
+	slices.Reverse(clues)
+	return clues
 }
 
-func (c *Clue) detail(name string) *string {
-	return map[string]*string{
-		"user": &c.User, "verb": &c.Verb, "resource": &c.Resource, "group": &c.Group, "kind": &c.Kind,
-		"namespace": &c.Namespace, "name": &c.Name, "host": &c.Host, "port": &c.Port, "path": &c.Path,
-	}[name]
+// Where returns the clues for which something holds.
+func (all Clues) Where(holds func(Clue) bool) Clues {
+	return slices.DeleteFunc(slices.Clone(all), func(clue Clue) bool { return !holds(clue) })
 }
 
-// IsKnown reports whether the clue names a cause that Berth knows.
-func (c Clue) IsKnown() bool { return c.Fault > Harmless }
-
-type compiledPattern struct {
-	fault      Fault
-	hints      []string
-	expression func() *regexp.Regexp
+// subject is what two clues share if they report one failure, at different times or in other words.
+func (c Clue) subject() message.Message {
+	said := c.Said
+	return message.Message{Kind: said.Kind, Resource: said.Resource, Name: said.Name, Host: said.Host, Path: said.Path}
 }
 
-// compiled puts off each expression until a line has its hint.
-var compiled = sync.OnceValue(func() []compiledPattern {
-	var rows []compiledPattern
-	for _, row := range slices.Concat(patterns...) {
-		rows = append(rows, compiledPattern{row.fault, strings.Split(row.hints, "|"), sync.OnceValue(func() *regexp.Regexp {
-			return regexp.MustCompile(shorthands.Replace(row.expression))
-		})})
+// Repeats returns the clues that report the same failure as one.
+func (all Clues) Repeats(clue Clue) Clues {
+	subject := clue.subject()
+	return all.Where(func(other Clue) bool { return other.subject() == subject })
+}
+
+// Distinct returns the last clue of each failure that names a cause, the newest first.
+func (all Clues) Distinct() Clues {
+	var distinct Clues
+	isSeen := map[message.Message]bool{}
+	for _, clue := range slices.Backward(all) {
+		if clue.NamesCause() && !isSeen[clue.subject()] {
+			isSeen[clue.subject()] = true
+			distinct = append(distinct, clue)
+		}
 	}
-	return rows
-})
+	return distinct
+}
+
+// Origin returns the entry in which an error was first logged, before its callers wrapped it and logged it again.
+// That one may have more fields.
+func (all Clues) Origin(clue Clue) Clue {
+	origin := clue
+	for _, earlier := range slices.Backward(all) {
+		if earlier.Line >= origin.Line {
+			continue
+		}
+		if earlier.Error == "" || origin.Line-earlier.Line > 1 || !strings.Contains(origin.Error, earlier.Error) {
+			break
+		}
+		origin = earlier
+	}
+	return origin
+}
+
+// Document returns the text that the program has attached as the one that it could not decode, if any.
+func (e Entry) Document() string {
+	return cmp.Or(e.Fields["yaml"], e.Fields["manifest"], e.Fields["content"], e.Fields["raw"])
+}
+
+// maxBackOff is above the 1,000 seconds at which controller-runtime stops doubling its pauses.
+const maxBackOff = 17 * time.Minute
+
+// StillRecur reports whether clues that repeat, perhaps with a growing pause, have not stopped by now.
+// Without times, they are taken to go on.
+func (all Clues) StillRecur(now time.Time) bool {
+	if len(all) == 0 {
+		return false
+	}
+	last := all[len(all)-1].Time
+	if last.IsZero() || now.IsZero() {
+		return true
+	}
+	var pause time.Duration
+	for i := max(1, len(all)-5); i < len(all); i++ {
+		if before := all[i-1].Time; !before.IsZero() {
+			pause = max(pause, all[i].Time.Sub(before))
+		}
+	}
+	return now.Sub(last) <= min(pause*5/2, maxBackOff)+10*time.Second
+}

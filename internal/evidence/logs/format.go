@@ -199,13 +199,13 @@ func readPlain(entry *Entry, line string) {
 		return
 	}
 	// An indented line is part of a list or of a program's help.
-	if lower := strings.ToLower(line); !strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, "\t") && ContainsAny(lower, troubleWords) {
+	if lower := strings.ToLower(line); !strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, "\t") && containsAny(lower, troubleWords) {
 		entry.Level = Error
 	}
 }
 
-// ContainsAny reports whether a text has one of some hints.
-func ContainsAny(text string, parts []string) bool {
+// containsAny reports whether a text has one of some hints.
+func containsAny(text string, parts []string) bool {
 	for _, part := range parts {
 		if strings.Contains(text, part) {
 			return true

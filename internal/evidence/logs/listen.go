@@ -49,7 +49,7 @@ func (l Log) Listeners() []Listener {
 		}
 		if number, err := strconv.ParseUint(port, 10, 16); err == nil && number > 0 {
 			next.Port = int32(number)
-			next.IsAuxiliary = ContainsAny(strings.ToLower(entry.Message+entry.Fields["logger"]+entry.Fields["name"]+entry.Fields["kind"]), auxiliaryWords)
+			next.IsAuxiliary = containsAny(strings.ToLower(entry.Message+entry.Fields["logger"]+entry.Fields["name"]+entry.Fields["kind"]), auxiliaryWords)
 			listeners = append(listeners, next)
 		}
 	}

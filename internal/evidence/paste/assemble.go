@@ -2,6 +2,7 @@ package paste
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -26,8 +27,10 @@ type assembly struct {
 	home  string
 }
 
-func assemble(pieces []piece, server *apiserver.Server) *Capture {
-	a := &assembly{Capture: &Capture{listed: map[manifest.Key]bool{}, logs: map[cluster.Run]cluster.Log{}}, server: server, byKey: map[manifest.Key]*manifest.Object{}}
+// assemble leaves a capture unfinished once the context is done.
+func assemble(ctx context.Context, pieces []piece, server *apiserver.Server) *Capture {
+	capture := &Capture{listed: map[manifest.Key]bool{}, logs: map[cluster.Run]cluster.Log{}}
+	a := &assembly{Capture: capture, server: server, byKey: map[manifest.Key]*manifest.Object{}}
 	a.findHomes(pieces)
 	var shown, events, logs []piece
 	for _, p := range pieces {
@@ -39,8 +42,8 @@ func assemble(pieces []piece, server *apiserver.Server) *Capture {
 			events = append(events, p)
 		case p.log != nil:
 			logs = append(logs, p)
-		case p.complaint != "":
-			a.Complaints = append(a.Complaints, cluster.Log{Text: p.complaint, At: p.at})
+		case p.toolError != "":
+			a.ToolErrors = append(a.ToolErrors, cluster.Log{Text: p.toolError, At: p.at})
 		default:
 			a.listed[p.listed] = true
 		}
@@ -49,6 +52,9 @@ func assemble(pieces []piece, server *apiserver.Server) *Capture {
 	slices.Reverse(shown)
 	slices.SortStableFunc(shown, func(a, b piece) int { return cmp.Compare(b.form, a.form) })
 	for _, p := range shown {
+		if ctx.Err() != nil {
+			return capture
+		}
 		a.addObject(p)
 	}
 	slices.Reverse(a.Written)
@@ -56,7 +62,7 @@ func assemble(pieces []piece, server *apiserver.Server) *Capture {
 	made := a.addEvents(events)
 	a.link()
 	a.addLogs(logs)
-	a.set = cluster.NewSet(slices.Concat(a.Objects, made))
+	a.index(slices.Concat(a.Objects, made))
 	a.Objects = slices.DeleteFunc(a.Objects, func(object *manifest.Object) bool { return object.GroupKind() == kube.Event })
 	if a.IsDump {
 		a.now = a.lastTime()
@@ -99,7 +105,9 @@ func (a *assembly) addObject(p piece) {
 	if p.form == asWritten {
 		a.Written = append(a.Written, p.object)
 	}
-	a.HasCutManifest = a.HasCutManifest || p.form == asFragment
+	if p.form == asFragment {
+		a.Fragments = append(a.Fragments, p.object)
+	}
 	object := a.asOfToday(p)
 	object.SetNamespace(a.place(object.Key()).Namespace)
 	known := a.byKey[object.Key()]

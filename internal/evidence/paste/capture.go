@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,43 +19,55 @@ type Capture struct {
 	Written []*manifest.Object
 	// LoneLogs are those of which nothing tells whose they are.
 	LoneLogs []cluster.Log
-	// Complaints are the errors that tools have printed.
-	Complaints []cluster.Log
-	// HasCutManifest means that some part of a manifest was left out.
-	HasCutManifest bool
+	// ToolErrors are the errors that tools have printed.
+	ToolErrors []cluster.Log
+	// Fragments are the manifests of which some part was left out.
+	Fragments []*manifest.Object
 	// IsDump means that a program has collected it, healthy objects and all.
 	IsDump bool
 
-	set    cluster.Set
-	listed map[manifest.Key]bool
-	logs   map[cluster.Run]cluster.Log
-	now    time.Time
+	set cluster.Set
+	// homeless are the objects that are shown without a namespace, and so may be in any.
+	homeless map[schema.GroupKind][]*manifest.Object
+	listed   map[manifest.Key]bool
+	logs     map[cluster.Run]cluster.Log
+	now      time.Time
+}
+
+func (c *Capture) index(objects []*manifest.Object) {
+	c.set, c.homeless = cluster.NewSet(objects), map[schema.GroupKind][]*manifest.Object{}
+	for _, object := range objects {
+		if object.GetNamespace() == "" {
+			c.homeless[object.GroupKind()] = append(c.homeless[object.GroupKind()], object)
+		}
+	}
 }
 
 // Get implements cluster.View.
-func (s *Capture) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
-	if object := cmp.Or(s.set.Get(key), s.set.Get(kube.Key(key.GroupKind, "", key.Name))); object != nil && key.Name != "" {
+func (c *Capture) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
+	if object := cmp.Or(c.set.Get(key), c.set.Get(kube.Key(key.GroupKind, "", key.Name))); object != nil && key.Name != "" {
 		return object, cluster.Present
 	}
-	if s.listed[kube.Key(key.GroupKind, key.Namespace, "")] {
+	if c.listed[kube.Key(key.GroupKind, key.Namespace, "")] {
 		return nil, cluster.Absent
 	}
 	return cluster.Any().Get(key)
 }
 
 // List implements cluster.View.
-func (s *Capture) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
-	objects := slices.DeleteFunc(s.set.List(kind, ""), func(object *manifest.Object) bool {
-		return namespace != "" && object.GetNamespace() != "" && object.GetNamespace() != namespace
-	})
-	return objects, s.listed[kube.Key(kind, namespace, "")]
+func (c *Capture) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
+	objects := c.set.List(kind, namespace)
+	if namespace != "" {
+		objects = append(objects, c.homeless[kind]...)
+	}
+	return objects, c.listed[kube.Key(kind, namespace, "")]
 }
 
 // Log implements cluster.Observed.
-func (s *Capture) Log(run cluster.Run) (cluster.Log, bool) {
-	log, isKnown := s.logs[run]
+func (c *Capture) Log(run cluster.Run) (cluster.Log, bool) {
+	log, isKnown := c.logs[run]
 	return log, isKnown
 }
 
 // Now implements cluster.Observed. Only of a dump is it known: that is its last time stamp.
-func (s *Capture) Now() time.Time { return s.now }
+func (c *Capture) Now() time.Time { return c.now }

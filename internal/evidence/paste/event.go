@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -17,8 +17,10 @@ var (
 	// eventRow fits the tables of describe, get events and events, of any release. Older ones have more columns before the type.
 	eventRow = regexp.MustCompile(`^(?:([a-z0-9-]+)\s+)??(?:(` + age + `)(?: \(x\d+[^)]*\))?\s+(?:.{0,200}?\s)??)?(Normal|Warning)\s+([A-Z]\w+)\s+` +
 		`(?:(` + age + `)(?: \(x\d+[^)]*\))?\s+(?:[a-z][\w./-]*,? (?:[\w.-]+ {2,})?)?|([A-Za-z.]+)/([a-z0-9][a-z0-9.-]*)\s|(?:kubelet|default-scheduler|[a-z-]+-controller)(?:, \S+)?\s)?\s*(.*)`)
-	agePart  = regexp.MustCompile(`(\d+)([smhdy])`)
-	ageUnits = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "y": 365 * 24 * time.Hour}
+	// wordyEventRow is a row of "kubectl get events" whose reason is a whole sentence, as some of kube-proxy's are.
+	wordyEventRow = regexp.MustCompile(`^(?:([a-z0-9-]+)\s+)?(` + age + `)\s+(Normal|Warning)\s+(\S.*?) {2,}()([A-Za-z.]+)/([a-z0-9][a-z0-9.-]*)\s+(.*)`)
+	agePart       = regexp.MustCompile(`(\d+)([smhdy])`)
+	ageUnits      = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "y": 365 * 24 * time.Hour}
 )
 
 func isEventHeading(line string) bool {
@@ -37,6 +39,9 @@ func (s *scanner) readEvent() bool {
 func (s *scanner) addEvent(line int, row string) bool {
 	match := eventRow.FindStringSubmatch(row)
 	if match == nil {
+		match = wordyEventRow.FindStringSubmatch(row)
+	}
+	if match == nil {
 		return false
 	}
 	e := &event{about: s.subject, reason: match[4], message: match[8], isWarning: match[3] == "Warning"}
@@ -52,17 +57,14 @@ func (s *scanner) addEvent(line int, row string) bool {
 	return true
 }
 
-var refusedPod = regexp.MustCompile(`[Pp]ods? "([a-z0-9.-]+)-[a-z0-9]{0,5}" is`)
-
 // likelySubject tells what an event is about by the command above it, and by what it says.
 func (s *scanner) likelySubject(e *event) manifest.Key {
 	key := kube.Key(kube.Pod, s.command.namespace, "")
 	switch e.reason {
 	case "FailedCreate", "SuccessfulCreate":
 		key.GroupKind = kube.ReplicaSet
-		if match := refusedPod.FindStringSubmatch(e.message); match != nil {
-			key.Name = match[1]
-		}
+		refused, _ := message.Find(e.message, message.GeneratedPod)
+		key.Name = refused.Name
 	case "ProvisioningFailed", "FailedBinding", "ExternalProvisioning", "WaitForFirstConsumer", "Provisioning":
 		key.GroupKind = kube.Claim
 	case "BackoffLimitExceeded":
@@ -79,37 +81,14 @@ func (s *scanner) likelySubject(e *event) manifest.Key {
 	return key
 }
 
-// eventWords are the starts of messages that people quote without their row.
-var eventWords = []struct {
-	reason string
-	start  *regexp.Regexp
-}{
-	{"FailedScheduling", regexp.MustCompile(`0/\d+ nodes are available|pod has unbound|no nodes available to schedule`)},
-	{"FailedCreate", regexp.MustCompile(`Error creating: |create Pod \S+ in StatefulSet|pods "[a-z0-9.-]+-\w{0,5}" is forbidden: [^U]`)},
-	{"FailedMount", regexp.MustCompile(`MountVolume\.\w+ failed for volume`)},
-	{"FailedAttachVolume", regexp.MustCompile(`AttachVolume\.Attach failed|Multi-Attach error`)},
-	{"FailedCreatePodSandBox", regexp.MustCompile(`Failed (?:to )?create pod sandbox`)},
-	{"Unhealthy", regexp.MustCompile(`(?:Liveness|Readiness|Startup) probe (?:failed|errored)`)},
-	{"BackOff", regexp.MustCompile(`Back-off pulling image "`)},
-	{"FailedBinding", regexp.MustCompile(`no persistent volumes available for this claim`)},
-	{"Failed", regexp.MustCompile(`Failed to pull image "|container has runAsNonRoot and|container's runAsUser breaks|couldn't find key \S+ in|OCI runtime create failed`)},
-	{"ProvisioningFailed", regexp.MustCompile(`failed to provision volume with|storageclass.storage.k8s.io "`)},
-}
-
-var eventHints = []string{"nodes a", "unbound", "reat", "Volume", "Attach", "probe ", "pull", "persistent volumes", "runAs", "find key", "provision", "storageclass", `pods "`}
-
 // readQuotedEvent finds the message of an event in a sentence.
 func (s *scanner) readQuotedEvent(line string) bool {
-	if !logs.ContainsAny(line, eventHints) {
+	said, isQuoted := message.Find(line, message.QuotedEvent)
+	if !isQuoted {
 		return false
 	}
-	for _, known := range eventWords {
-		if at := known.start.FindStringIndex(line); at != nil {
-			e := &event{about: s.subject, reason: known.reason, message: strings.TrimRight(line[at[0]:], "`*"), isWarning: true}
-			e.about = s.likelySubject(e)
-			s.add(s.next, piece{event: e})
-			return true
-		}
-	}
-	return false
+	e := &event{reason: said.Reason, message: strings.TrimRight(said.Detail, "`*"), isWarning: true}
+	e.about = s.likelySubject(e)
+	s.add(s.next, piece{event: e})
+	return true
 }

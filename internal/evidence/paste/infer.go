@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -34,6 +35,8 @@ func inferStatus(object *manifest.Object, events []*event) {
 		if phase := object.Text(manifest.Field("status", "phase")); phase == "" || phase != string(corev1.PodFailed) && !hasStates && !isWell(object) && object.IsPartial() {
 			object.Object["status"] = cluster.NewObject(kube.Pod, &corev1.Pod{Status: statusShownAs(wordFor(warnings), false, 1)}).Object["status"]
 		}
+	case kube.Node:
+		// A node has warnings about many things, and is ready all the same.
 	case kube.Claim:
 		set(object, cmp.Or(object.Text(manifest.Field("status", "phase")), string(corev1.ClaimPending)), "status", "phase")
 	case kube.Service:
@@ -50,27 +53,36 @@ func inferStatus(object *manifest.Object, events []*event) {
 	}
 }
 
-// wordFor returns what kubectl get would show for a pod with some warnings: that of the furthest step.
+// statusWords have what "kubectl get" shows for a pod with a warning, the furthest step first. A row without a kind takes any message.
+var statusWords = []struct {
+	reason string
+	says   message.Kind
+	word   string
+}{
+	{"Failed", message.StartFailed, "RunContainerError"},
+	{"FailedStart", "", "RunContainerError"},
+	{"BackOff", message.RestartBackOff, "CrashLoopBackOff"},
+	{"Unhealthy", message.LivenessFailed, "CrashLoopBackOff"},
+	{"Unhealthy", "", "Running"},
+	{"InspectFailed", "", "InvalidImageName"},
+	{"ErrImageNeverPull", "", "ErrImageNeverPull"},
+	{"Failed", message.PullFailed, "ErrImagePull"},
+	{"BackOff", message.PullBackOff, "ImagePullBackOff"},
+	{"Failed", "", "CreateContainerConfigError"},
+	{"Evicted", "", "Evicted"},
+	{"FailedMount", "", "ContainerCreating"},
+	{"FailedAttachVolume", "", "ContainerCreating"},
+	{"FailedCreatePodSandBox", "", "ContainerCreating"},
+	{"FailedScheduling", "", "Pending"},
+}
+
 func wordFor(warnings []*event) string {
-	for _, known := range []struct{ reason, text, word string }{
-		{"Failed", "OCI runtime", "RunContainerError"},
-		{"FailedStart", "", "RunContainerError"},
-		{"BackOff", "restarting", "CrashLoopBackOff"},
-		{"Unhealthy", "Liveness", "CrashLoopBackOff"},
-		{"Unhealthy", "", "Running"},
-		{"InspectFailed", "", "InvalidImageName"},
-		{"ErrImageNeverPull", "", "ErrImageNeverPull"},
-		{"Failed", "pull", "ErrImagePull"},
-		{"BackOff", "pulling", "ImagePullBackOff"},
-		{"Failed", "", "CreateContainerConfigError"},
-		{"Evicted", "", "Evicted"},
-		{"FailedMount", "", "ContainerCreating"},
-		{"FailedAttachVolume", "", "ContainerCreating"},
-		{"FailedCreatePodSandBox", "", "ContainerCreating"},
-		{"FailedScheduling", "", "Pending"},
-	} {
-		if slices.ContainsFunc(warnings, func(e *event) bool { return e.reason == known.reason && strings.Contains(e.message, known.text) }) {
-			return known.word
+	for _, row := range statusWords {
+		fits := func(e *event) bool {
+			return e.reason == row.reason && (row.says == "" || message.Says(e.message, row.says))
+		}
+		if slices.ContainsFunc(warnings, fits) {
+			return row.word
 		}
 	}
 	return "ContainerCreating"
@@ -209,7 +221,7 @@ func hidesPortNames(object *manifest.Object, servicesUseNames bool) bool {
 
 var generatedInText = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz0-9]{5,10}\b|\b\d+\.\d+\.\d+\.\d+\b|[a-z0-9-]+/`)
 
-// WithoutGeneratedNames leaves out of a message what differs between two clusters with one fault: hashes, addresses and namespaces.
-func WithoutGeneratedNames(message string) string {
-	return generatedInText.ReplaceAllString(message, "")
+// WithoutGeneratedNames leaves out of a name what differs between two clusters with one fault: hashes, addresses and namespaces.
+func WithoutGeneratedNames(name string) string {
+	return generatedInText.ReplaceAllString(name, "")
 }

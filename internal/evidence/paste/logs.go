@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/kube"
@@ -16,14 +17,18 @@ const longestLog = 20_000
 
 // addLogs gives each log to its container, where the text tells which that is.
 func (a *assembly) addLogs(pieces []piece) {
+	if len(pieces) == 0 {
+		return
+	}
+	sources := a.logSources()
 	for _, p := range pieces {
 		lines, at := p.log.lines, p.at
 		if excess := len(lines) - longestLog; excess > 0 {
 			lines, at.Line = lines[excess:], at.Line+excess
 		}
 		log := cluster.Log{Text: strings.Join(lines, "\n"), At: at}
-		if pod := a.podFor(p, log); pod != nil {
-			run := cluster.Run{Pod: pod.Key(), Container: containerFor(pod, p.log.container), IsPrevious: p.log.isPrevious}
+		if source := sources.of(p, log); source != nil {
+			run := cluster.Run{Source: source.Key(), Container: containerFor(source, p.log.container), IsPrevious: p.log.isPrevious}
 			if _, isTaken := a.logs[run]; !isTaken || p.log.of.Name != "" {
 				a.logs[run] = log
 				continue
@@ -33,35 +38,54 @@ func (a *assembly) addLogs(pieces []piece) {
 	}
 }
 
-func (a *assembly) podFor(p piece, log cluster.Log) *manifest.Object {
-	key := a.place(p.log.of)
-	if key.GroupKind == kube.Pod && key.Name != "" {
-		return a.objectFor(key, p.at)
+// logSources finds the pod of a log or, where that is not shown, its workload.
+type logSources struct {
+	*assembly
+	// byStem has a pod for the name of each workload.
+	byStem       map[string]*manifest.Object
+	onlyWorkload manifest.Key
+	onlyTroubled *memo.Map[string, *manifest.Object]
+}
+
+func (a *assembly) logSources() logSources {
+	sources := logSources{a, map[string]*manifest.Object{}, a.onlyWorkload(), &memo.Map[string, *manifest.Object]{}}
+	for _, object := range slices.Backward(a.Objects) {
+		if object.GroupKind() == kube.Pod {
+			sources.byStem[stem(object.GetName())] = object
+		}
 	}
+	return sources
+}
+
+func (s logSources) of(p piece, log cluster.Log) *manifest.Object {
+	key := s.place(p.log.of)
 	if key.Name == "" {
 		// A block without a command may be anything.
 		if parsed := logs.Parse(log.Text); len(parsed.Listeners()) == 0 && len(parsed.Clues()) == 0 {
 			return nil
 		}
-		if pod := a.onlyTroubled(kube.Key(kube.Pod, key.Namespace, "")); pod != nil || a.onlyWorkload().Kind == "" {
+		pod := s.onlyTroubled.Get(key.Namespace, func() *manifest.Object {
+			return s.assembly.onlyTroubled(kube.Key(kube.Pod, key.Namespace, ""))
+		})
+		if pod != nil || s.onlyWorkload.Kind == "" {
 			return pod
 		}
-		key = a.onlyWorkload()
+		key = s.onlyWorkload
 	}
-	if i := slices.IndexFunc(a.Objects, func(pod *manifest.Object) bool {
-		return pod.GroupKind() == kube.Pod && stem(pod.GetName()) == key.Name
-	}); i >= 0 {
-		return a.Objects[i]
+	switch pod := s.byStem[key.Name]; {
+	case key.GroupKind != kube.Pod && pod != nil:
+		return pod
+	case key.GroupKind != kube.Pod && !kube.IsWorkload(key.GroupKind):
+		return nil
 	}
-	// The log is of some pod of a workload.
-	pod := a.objectFor(kube.Key(kube.Pod, key.Namespace, key.Name+"-*"), p.at)
-	setOwner(pod, a.objectFor(key, p.at).Key())
-	a.shareSpec(pod, true)
-	return pod
+	return s.objectFor(key, p.at)
 }
 
-// containerFor returns the name under which a pod knows the container of a log. Without a name, that is the one in trouble.
+// containerFor returns the name under which a pod or a workload knows the container of a log. Without a name, that is the one in trouble.
 func containerFor(pod *manifest.Object, name string) string {
+	if pod.GroupKind() != kube.Pod {
+		return templateContainerFor(pod, name)
+	}
 	known := slices.Concat(pod.Texts("spec.containers.*.name"), pod.Texts("spec.initContainers.*.name"))
 	for _, field := range slices.Concat(pod.Expand("status.initContainerStatuses.*"), pod.Expand("status.containerStatuses.*")) {
 		ready, _ := field.Child("ready").In(pod.Object)
@@ -76,4 +100,16 @@ func containerFor(pod *manifest.Object, name string) string {
 	}
 	set(pod, []any{map[string]any{"name": name}}, "spec", "containers")
 	return name
+}
+
+// templateContainerFor is empty for a container that the template does not show.
+func templateContainerFor(workload *manifest.Object, name string) string {
+	for _, list := range []string{"containers", "initContainers"} {
+		for item := range workload.Items(kube.PodField(workload, list)) {
+			if own := workload.Text(item.Child("name")); name == "" || own == name {
+				return own
+			}
+		}
+	}
+	return ""
 }

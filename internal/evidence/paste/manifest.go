@@ -166,6 +166,15 @@ func (s *scanner) addManifest(line int, object *manifest.Object, isCut bool) {
 	if isCut || object.GetName() == "" && object.GetGenerateName() == "" {
 		f, object.Detail = asFragment, manifest.Sketched
 	}
+	// What was left out of a workload may be all that lies between its head and the spec of its pods.
+	if spec := manifest.Field("spec"); f == asFragment && kube.IsWorkload(object.GroupKind()) && object.Has(spec.Child("containers")) {
+		template, content := kube.TemplateIn(object), map[string]any{"spec": object.Block(spec)}
+		for _, step := range slices.Backward(template) {
+			content = map[string]any{step.Key: content}
+		}
+		object.Object["spec"] = content["spec"]
+		object.Origin = nested{template, object.Origin}
+	}
 	s.addObject(line, object, f)
 }
 

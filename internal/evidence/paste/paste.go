@@ -5,6 +5,7 @@
 package paste
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -15,19 +16,19 @@ import (
 )
 
 // Read returns the captures of some files. Several files, and those of a dump, are taken to be of one moment.
-func Read(files []*manifest.File, server *apiserver.Server) []*Capture {
+func Read(ctx context.Context, files []*manifest.File, server *apiserver.Server) ([]*Capture, error) {
 	var all []piece
 	for _, file := range files {
-		all = append(all, scan(file)...)
+		all = append(all, scan(ctx, file)...)
 	}
 	var captures []*Capture
 	for _, pieces := range split(all) {
-		captures = append(captures, assemble(pieces, server))
+		captures = append(captures, assemble(ctx, pieces, server))
 	}
-	return captures
+	return captures, ctx.Err()
 }
 
-// A piece is one thing that a text shows. It has one of object, event, log and complaint, or says that a list is complete.
+// A piece is one thing that a text shows. It has one of object, event, log and toolError, or says that a list is complete.
 type piece struct {
 	at manifest.Location
 
@@ -36,7 +37,7 @@ type piece struct {
 
 	event     *event
 	log       *log
-	complaint string
+	toolError string
 	// listed is a kind in a namespace of which every object is shown.
 	listed manifest.Key
 	// isDumped means that a program has collected it with all else, and that no one has picked it.

@@ -1,6 +1,7 @@
 package paste
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,15 +29,17 @@ type scanner struct {
 	subject manifest.Key
 }
 
-func scan(file *manifest.File) []piece {
+// scan stops early once the context is done.
+func scan(ctx context.Context, file *manifest.File) []piece {
 	s := &scanner{file: file, command: commandOfFile(file.Name)}
 	s.lines = strings.Split(file.Text, "\n")
 	joinWrapped(s.lines)
 	for i, line := range s.lines {
 		s.lines[i] = tidy(line)
 	}
+	joinFolded(s.lines)
 	readers := []func() bool{s.readFence, s.readCommand, s.readManifest, s.readDescription, s.readTable, s.readRow, s.readEvent}
-	for s.next < len(s.lines) {
+	for s.next < len(s.lines) && ctx.Err() == nil {
 		line := strings.TrimSpace(s.lines[s.next])
 		switch {
 		case line == "":
@@ -79,6 +82,26 @@ func joinWrapped(lines []string) {
 		}
 	}
 }
+
+// longestFold is in lines.
+const longestFold = 20
+
+// joinFolded puts the folded message of a condition on one line, where the paste has lost its indentation.
+func joinFolded(lines []string) {
+	for i, line := range lines {
+		if !strings.HasSuffix(line, "message: >-") || i+1 == len(lines) || indentOf(lines[i+1]) > indentOf(line) {
+			continue
+		}
+		folded := lines[i+1 : min(i+1+longestFold, len(lines))]
+		if end := slices.IndexFunc(folded, conditionKey.MatchString); end > 0 {
+			whole := strings.Join(folded[:end], " ")
+			clear(folded[:end])
+			folded[0] = whole
+		}
+	}
+}
+
+var conditionKey = regexp.MustCompile(`^\s*(?:reason|status|type|observedGeneration): `)
 
 var quoting = regexp.MustCompile(`^(?: {0,3}> ?)+`)
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/berth-dev/berth/internal/kube/lifetime"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A builtIn is the endpoint of a kind that Kubernetes itself defines.
@@ -37,7 +38,7 @@ func (b builtIn) strategy() strategy { return strategies()[b.api.Group][b.api.Ki
 
 func (b builtIn) screen(sent content, modes Modes) []Fault {
 	faults := screenTyped(sent, nil, b.goType, b.version)
-	if modes&ServerSide != 0 && !slices.ContainsFunc(faults, func(fault Fault) bool { return fault.Rule == WrongType }) {
+	if modes&ServerSide != 0 && !slices.ContainsFunc(faults, func(fault Fault) bool { return fault.Rule == rule.WrongType }) {
 		faults = append(faults, duplicateItems(sent)...)
 	}
 	return faults

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // explain turns validation errors into faults, in a fixed order.
@@ -91,8 +92,8 @@ func explainOne(object *manifest.Object, err *field.Error) Fault {
 	fault := c.inPlainWords()
 	fault.Field, fault.Part, fault.Upstream = path, part, c.upstream()
 	fault.pattern = string(err.Type) + path.LastKey() + err.Detail
-	if object.GroupKind() == CRDKind && (fault.Rule == InvalidValue || fault.Rule == MissingField) {
-		fault.Rule = InvalidCRD
+	if object.GroupKind() == CRDKind && (fault.Rule == rule.InvalidValue || fault.Rule == rule.MissingField) {
+		fault.Rule = rule.InvalidCRD
 	}
 	return fault
 }
@@ -118,19 +119,19 @@ func (c complaint) inPlainWords() Fault {
 	subject := strings.TrimSpace(c.name + " " + show(c.BadValue))
 	switch c.Type {
 	case field.ErrorTypeRequired:
-		return *refusal(MissingField, nil, "%s is required%s", c.name, c.reason()).withFix("set %s", c.name)
+		return *refusal(rule.MissingField, nil, "%s is required%s", c.name, c.reason()).withFix("set %s", c.name)
 	case field.ErrorTypeForbidden:
-		return *refusal(InvalidValue, nil, "%s is not allowed here%s", c.name, c.reason()).withFix("remove it, or change what rules it out")
+		return *refusal(rule.InvalidValue, nil, "%s is not allowed here%s", c.name, c.reason()).withFix("remove it, or change what rules it out")
 	case field.ErrorTypeDuplicate:
-		return *refusal(InvalidValue, nil, "%s is there twice%s", subject, c.reason()).withFix("remove one of the two, or make them differ")
+		return *refusal(rule.InvalidValue, nil, "%s is there twice%s", subject, c.reason()).withFix("remove one of the two, or make them differ")
 	case field.ErrorTypeNotFound:
-		return *refusal(InvalidValue, nil, "%s names nothing in this object%s", subject, c.reason()).withFix("correct the name, or add what it refers to")
+		return *refusal(rule.InvalidValue, nil, "%s names nothing in this object%s", subject, c.reason()).withFix("correct the name, or add what it refers to")
 	case field.ErrorTypeTooLong, field.ErrorTypeTooMany:
-		return *refusal(InvalidValue, nil, "%s is too long%s", c.name, c.reason()).withFix("shorten it")
+		return *refusal(rule.InvalidValue, nil, "%s is too long%s", c.name, c.reason()).withFix("shorten it")
 	case field.ErrorTypeInternal:
-		return *refusal(InvalidValue, nil, "it cannot be decoded%s", c.reason()).withFix("correct what the message names")
+		return *refusal(rule.InvalidValue, nil, "it cannot be decoded%s", c.reason()).withFix("correct what the message names")
 	default:
-		return *refusal(InvalidValue, nil, "%s is not valid%s", subject, c.reason()).withFix("change %s", c.name)
+		return *refusal(rule.InvalidValue, nil, "%s is not valid%s", subject, c.reason()).withFix("change %s", c.name)
 	}
 }
 

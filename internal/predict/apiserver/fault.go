@@ -47,9 +47,7 @@ func (f Fault) Finding(object *manifest.Object, outcome string) finding.Finding 
 		In(object.Locate(f.Field, f.Part)).
 		WithFix("%s", f.Fix).
 		WithEvidence(finding.FromAPIServer, f.Upstream)
-	if len(f.Repeats) > 0 {
-		found.Message += fmt.Sprintf(" (and %s like it)", finding.Plural(len(f.Repeats), "more field"))
-	}
+	found = found.WithRepeats(len(f.Repeats), "field")
 	for _, field := range f.Repeats {
 		found = found.WithRelated(object.Locate(field, f.Part).Location, "also %s", crdFieldName(field))
 	}

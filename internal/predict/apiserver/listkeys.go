@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // applySchema tells server-side apply the key of each list.
@@ -42,7 +43,7 @@ func duplicateItems(sent content) []Fault {
 			continue
 		}
 		field := resolveKeyedPath(problem.Path+key, sent)
-		fault := refusal(DuplicateListItem, field, "%s has two items with %s", field.Parent(), strings.Trim(key, "[=]")).
+		fault := refusal(rule.DuplicateListItem, field, "%s has two items with %s", field.Parent(), strings.Trim(key, "[=]")).
 			withFix("keep one of the two")
 		fault.RefusedIn, fault.Upstream = ServerSide, problem.Error()
 		faults = append(faults, *fault)

@@ -12,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 var (
@@ -22,7 +23,7 @@ var (
 // route finds what serves an API, or why nothing does. It returns neither where Berth cannot know.
 func (s *Server) route(gvk schema.GroupVersionKind) (endpoint, *Fault) {
 	if gvk.Version == "" {
-		return nil, refusal(UnknownAPI, apiVersionField, "its apiVersion is not of the form group/version").withFix("write it as in apps/v1")
+		return nil, refusal(rule.UnknownAPI, apiVersionField, "its apiVersion is not of the form group/version").withFix("write it as in apps/v1")
 	}
 	if api, isBuiltIn := lifetime.Lookup(gvk); isBuiltIn {
 		if fault := s.unavailable(api); fault != nil {
@@ -49,16 +50,16 @@ func (s *Server) unavailable(api lifetime.API) *Fault {
 	var fault *Fault
 	switch minor := s.version.Minor(); {
 	case minor < api.Since:
-		fault = refusal(UnavailableAPI, apiVersionField, "%s is not in Kubernetes %s: it came with 1.%d", name, s.version, api.Since).
+		fault = refusal(rule.UnavailableAPI, apiVersionField, "%s is not in Kubernetes %s: it came with 1.%d", name, s.version, api.Since).
 			withFix("upgrade the cluster, or leave the object out")
 	case !api.Has(minor):
-		fault = refusal(RemovedAPI, apiVersionField, "%s was removed in Kubernetes 1.%d", name, api.Until).
+		fault = refusal(rule.RemovedAPI, apiVersionField, "%s was removed in Kubernetes 1.%d", name, api.Until).
 			withFix("remove the object: no API has taken its place")
 		if api.Kind == "PodSecurityPolicy" {
 			fault.Fix = "remove the object, and label the namespace for Pod Security admission instead"
 		}
 	case api.OffByDefault:
-		fault = refusal(UnavailableAPI, apiVersionField, "Kubernetes %s does not serve %s by default", s.version, name).
+		fault = refusal(rule.UnavailableAPI, apiVersionField, "Kubernetes %s does not serve %s by default", s.version, name).
 			withFix("make sure that the API server's --runtime-config turns it on")
 		fault.Doubt = "the cluster may have it turned on"
 	default:
@@ -79,7 +80,7 @@ func (s *Server) neverServed(gvk schema.GroupVersionKind) *Fault {
 		right, isServed := lifetime.Replacement(api.GroupVersionKind, s.version.Minor())
 		isNear := suggest.IsNear(gvk.Group, api.Group)
 		if isServed && (cannotBeCustom || isNear) {
-			fault := refusal(UnknownAPI, apiVersionField, "Kubernetes has no %s in %s", gvk.Kind, gvk.GroupVersion()).
+			fault := refusal(rule.UnknownAPI, apiVersionField, "Kubernetes has no %s in %s", gvk.Kind, gvk.GroupVersion()).
 				withFix("use apiVersion %s", right.GroupVersion())
 			if !cannotBeCustom {
 				fault.Doubt = "a CRD on the cluster may define it"
@@ -90,7 +91,7 @@ func (s *Server) neverServed(gvk schema.GroupVersionKind) *Fault {
 	if len(builtInKinds) == 0 {
 		return s.misspeltCustomKind(gvk)
 	}
-	fault := refusal(UnknownAPI, kindField, "Kubernetes has no kind %q in %s", gvk.Kind, gvk.GroupVersion())
+	fault := refusal(rule.UnknownAPI, kindField, "Kubernetes has no kind %q in %s", gvk.Kind, gvk.GroupVersion())
 	if likely, found := suggest.Closest(gvk.Kind, slices.Values(builtInKinds)); found {
 		return fault.withFix("did you mean %s?", likely)
 	}
@@ -103,7 +104,7 @@ func (s *Server) misspeltCustomKind(gvk schema.GroupVersionKind) *Fault {
 	if !found || !strings.EqualFold(strings.TrimSuffix(gvk.Kind, "s"), likely) {
 		return nil
 	}
-	fault := refusal(UnknownAPI, kindField, "no known CRD defines the kind %q in %s", gvk.Kind, gvk.Group).withFix("did you mean %s?", likely)
+	fault := refusal(rule.UnknownAPI, kindField, "no known CRD defines the kind %q in %s", gvk.Kind, gvk.Group).withFix("did you mean %s?", likely)
 	fault.Doubt = "a CRD on the cluster may define it"
 	return fault
 }
@@ -129,7 +130,7 @@ func (s *Server) customKindsOf(group string) iter.Seq[string] {
 }
 
 func versionNotServed(definition *Definition, version string, served []string) *Fault {
-	fault := refusal(UnknownAPI, apiVersionField, "its CRD %s does not serve the version %s", definition.Object.GetName(), version)
+	fault := refusal(rule.UnknownAPI, apiVersionField, "its CRD %s does not serve the version %s", definition.Object.GetName(), version)
 	if len(served) == 0 {
 		return fault.withFix("set served: true on a version of the CRD")
 	}

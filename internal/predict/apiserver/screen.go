@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A screening walks content beside its Go type. The API server's decoder stops
@@ -38,7 +39,7 @@ func screenTyped(sent content, top manifest.Path, goType reflect.Type, version V
 		s.faults = append(s.faults, s.explainUnknown(top, field))
 	}
 	for _, fault := range s.faults {
-		if parent, _ := fault.Field.Parent().In(sent); fault.Rule != WrongType {
+		if parent, _ := fault.Field.Parent().In(sent); fault.Rule != rule.WrongType {
 			fields, _ := parent.(map[string]any)
 			delete(fields, fault.Field.LastKey())
 		}
@@ -126,10 +127,10 @@ func (s *screening) decodes(value any, at manifest.Path, goType reflect.Type) bo
 }
 
 func unavailableField(field manifest.Path, span lifetime.Span, version Version) Fault {
-	fault := refusal(UnavailableField, field, "%s is not in Kubernetes %s: it came with 1.%d", field, version, span.Since).
+	fault := refusal(rule.UnavailableField, field, "%s is not in Kubernetes %s: it came with 1.%d", field, version, span.Since).
 		withFix("remove the field, or upgrade the cluster")
 	if version.Minor() >= span.Since {
-		fault = refusal(UnavailableField, field, "%s was removed in Kubernetes 1.%d", field, span.Until).withFix("remove the field")
+		fault = refusal(rule.UnavailableField, field, "%s was removed in Kubernetes 1.%d", field, span.Until).withFix("remove the field")
 	}
 	fault.Part, fault.RefusedIn = manifest.AtKey, Strict|ServerSide
 	fault.Upstream, fault.pattern = fmt.Sprintf("unknown field %q", field), "unavailable "+field.LastKey()

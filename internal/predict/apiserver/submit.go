@@ -17,6 +17,7 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // content is an object in unstructured form.
@@ -83,7 +84,7 @@ func isAboutName(fault Fault) bool { return nameField.HasPrefix(fault.Field) }
 
 // unnamed is the fault of an object that could be created, and cannot be applied.
 func unnamed() Fault {
-	fault := refusal(MissingField, nameField, "it has no metadata.name, and an apply cannot generate one").
+	fault := refusal(rule.MissingField, nameField, "it has no metadata.name, and an apply cannot generate one").
 		withFix("give it a name, or send it with kubectl create")
 	fault.RefusedIn = Strict | ServerSide
 	return *fault
@@ -92,7 +93,7 @@ func unnamed() Fault {
 func (v *Verdict) add(fault Fault, modes Modes) {
 	i := slices.IndexFunc(v.Faults, func(known Fault) bool {
 		// A null may be a missing field in one mode and a wrong type in the other.
-		return slices.Equal(known.Field, fault.Field) && (known.Problem == fault.Problem || known.RefusedIn&modes == 0 && known.Rule == MissingField)
+		return slices.Equal(known.Field, fault.Field) && (known.Problem == fault.Problem || known.RefusedIn&modes == 0 && known.Rule == rule.MissingField)
 	})
 	if i < 0 {
 		fault.RefusedIn = modes
@@ -133,11 +134,11 @@ func followsFrom(fault Fault, unreadable []Fault, encrypted []manifest.Path, mod
 		})
 	}
 	return slices.ContainsFunc(unreadable, func(cause Fault) bool {
-		if cause.Rule == WrongType {
+		if cause.Rule == rule.WrongType {
 			return fault.Field.HasPrefix(cause.Field) || cause.Field.HasPrefix(fault.Field) || isAboutLabels(fault) && isAboutLabels(cause)
 		}
 		// Where unknown fields are only dropped, what follows from that is what refuses the object.
-		return cause.RefusedIn&modes == modes && cause.meant != nil && fault.Rule == MissingField && cause.meant.HasPrefix(fault.Field)
+		return cause.RefusedIn&modes == modes && cause.meant != nil && fault.Rule == rule.MissingField && cause.meant.HasPrefix(fault.Field)
 	})
 }
 

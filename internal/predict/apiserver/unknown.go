@@ -7,6 +7,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // How far from where a field was written its right place is looked for.
@@ -15,7 +16,7 @@ const levelsUp, levelsDown = 3, 3
 // unknownField explains a key that the shape of an object does not have.
 func unknownField(root shape, written content, field manifest.Path) Fault {
 	key := field.LastKey()
-	fault := refusal(UnknownField, field, "%s has no field %q", nameOf(field.Parent()), key).withFix("remove it")
+	fault := refusal(rule.UnknownField, field, "%s has no field %q", nameOf(field.Parent()), key).withFix("remove it")
 	fault.Part, fault.RefusedIn = manifest.AtKey, Strict|ServerSide
 	fault.Upstream, fault.pattern = fmt.Sprintf("unknown field %q", field), "unknown "+key
 

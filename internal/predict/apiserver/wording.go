@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // wordings put the common complaints in plain words. Each returns nil for a complaint that is not its own.
@@ -23,7 +24,7 @@ func droppedVersion(c complaint) *Fault {
 	if !strings.HasPrefix(c.Field, "status.storedVersions[") {
 		return nil
 	}
-	return refusal(StoredVersionDropped, nil, "it drops the version %s, in which objects are stored", show(c.BadValue)).
+	return refusal(rule.StoredVersionDropped, nil, "it drops the version %s, in which objects are stored", show(c.BadValue)).
 		withFix("keep that version with storage: false until its objects are migrated and it is out of status.storedVersions")
 }
 
@@ -33,7 +34,7 @@ func immutable(c complaint) *Fault {
 	if !saysImmutable.MatchString(c.detail) {
 		return nil
 	}
-	fault := refusal(ImmutableField, nil, "it exists already, and %s cannot be changed", c.name).
+	fault := refusal(rule.ImmutableField, nil, "it exists already, and %s cannot be changed", c.name).
 		withFix("keep the value that it has, or delete the %s and create it anew", c.object.GetKind())
 	if detail, _, _ := strings.Cut(c.detail, "\n"); detail != "field is immutable" {
 		fault.Problem += ": " + detail // what follows the first line is a diff
@@ -48,7 +49,7 @@ func notSupported(c complaint) *Fault {
 	if c.Type != field.ErrorTypeNotSupported || !hasList {
 		return nil
 	}
-	fault := refusal(InvalidValue, nil, "%s cannot be %s", c.name, show(c.BadValue)).withFix("use one of %s", list)
+	fault := refusal(rule.InvalidValue, nil, "%s cannot be %s", c.name, show(c.BadValue)).withFix("use one of %s", list)
 	if show(c.BadValue) == "" {
 		fault.Problem = c.name + " has a value that is not supported"
 	}
@@ -76,7 +77,7 @@ func selectorMismatch(c complaint) *Fault {
 			lacking = append(lacking, key+"="+selector[key])
 		}
 	}
-	fault := refusal(InvalidValue, nil, "its selector does not match the labels of its own pods").
+	fault := refusal(rule.InvalidValue, nil, "its selector does not match the labels of its own pods").
 		withFix("give the pod template every label that spec.selector asks for")
 	if len(lacking) > 0 {
 		fault.Problem += ", which lack " + finding.List(lacking)
@@ -91,7 +92,7 @@ func aboveLimit(c complaint) *Fault {
 	if match == nil {
 		return nil
 	}
-	return refusal(InvalidValue, nil, "the %s request %s is above the limit of %s", match[1], strings.Trim(show(c.BadValue), `"`), match[2]).
+	return refusal(rule.InvalidValue, nil, "the %s request %s is above the limit of %s", match[1], strings.Trim(show(c.BadValue), `"`), match[2]).
 		withFix("lower the request, or raise the limit")
 }
 
@@ -100,7 +101,7 @@ func cronFields(c complaint) *Fault {
 	if !strings.HasPrefix(c.detail, "expected exactly 5 fields") {
 		return nil
 	}
-	return refusal(InvalidValue, nil, "the schedule %q has %s, and needs 5", schedule, finding.Plural(len(strings.Fields(schedule)), "field")).
+	return refusal(rule.InvalidValue, nil, "the schedule %q has %s, and needs 5", schedule, finding.Plural(len(strings.Fields(schedule)), "field")).
 		withFix("write minute, hour, day of month, month and day of week; there is no field for seconds or years")
 }
 
@@ -110,7 +111,7 @@ func exponent(c complaint) *Fault {
 	if c.Type != field.ErrorTypeInvalid || !scientific.MatchString(show(c.BadValue)) {
 		return nil
 	}
-	return refusal(InvalidValue, nil, "%s is %s: a large number was written in scientific notation", c.name, show(c.BadValue)).
+	return refusal(rule.InvalidValue, nil, "%s is %s: a large number was written in scientific notation", c.name, show(c.BadValue)).
 		withFix("quote the number where it is set, or pass it through int64 in the template")
 }
 
@@ -125,7 +126,7 @@ func tooLong(c complaint) *Fault {
 	if strings.HasPrefix(c.detail, "name part") {
 		text = text[strings.LastIndex(text, "/")+1:]
 	}
-	return refusal(InvalidValue, nil, "%s %s has %d characters, and may have %s", c.name, show(text), len(text), match[1]).
+	return refusal(rule.InvalidValue, nil, "%s %s has %d characters, and may have %s", c.name, show(text), len(text), match[1]).
 		withFix("shorten it, or a prefix or release name that is part of it")
 }
 
@@ -133,7 +134,7 @@ func nodePortRange(c complaint) *Fault {
 	if c.Origin != originNodePortRange {
 		return nil
 	}
-	fault := refusal(InvalidValue, nil, "%s %s %s", c.name, show(c.BadValue), c.detail).withFix("choose a port in that range, or leave it out")
+	fault := refusal(rule.InvalidValue, nil, "%s %s %s", c.name, show(c.BadValue), c.detail).withFix("choose a port in that range, or leave it out")
 	fault.Doubt = "the API server's --service-node-port-range may allow it"
 	return fault
 }
@@ -142,7 +143,7 @@ func untypedSchema(c complaint) *Fault {
 	if c.path.LastKey() != "type" || !strings.HasPrefix(c.detail, "must not be empty") {
 		return nil
 	}
-	return refusal(InvalidCRD, nil, "its schema is not structural: %s has no type", crdFieldName(c.path.Parent())).
+	return refusal(rule.InvalidCRD, nil, "its schema is not structural: %s has no type", crdFieldName(c.path.Parent())).
 		withFix("give it a type, or x-kubernetes-int-or-string: true, or x-kubernetes-preserve-unknown-fields: true")
 }
 
@@ -150,7 +151,7 @@ func unknownVolume(c complaint) *Fault {
 	if c.Type != field.ErrorTypeNotFound || c.path.Parent().LastKey() != "volumeMounts" {
 		return nil
 	}
-	return refusal(InvalidValue, nil, "%s mounts the volume %s, which the pod does not have", c.path.Parent(), show(c.BadValue)).
+	return refusal(rule.InvalidValue, nil, "%s mounts the volume %s, which the pod does not have", c.path.Parent(), show(c.BadValue)).
 		withFix("add it to the pod's volumes, or correct the name")
 }
 
@@ -179,7 +180,7 @@ func byDetail(c complaint) *Fault {
 			if c.Type == field.ErrorTypeInvalid {
 				subject = strings.TrimSpace(c.name + " " + show(c.BadValue))
 			}
-			return refusal(InvalidValue, nil, "%s is not valid: %s", subject, c.detail).withFix("%s", known.fix)
+			return refusal(rule.InvalidValue, nil, "%s is not valid: %s", subject, c.detail).withFix("%s", known.fix)
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A valueType is what a field takes, as a sentence names it.
@@ -60,7 +61,7 @@ func wrongGoType(field manifest.Path, value any, goType reflect.Type, isSecret b
 
 func wrongType(field manifest.Path, value any, wanted valueType, isSecret bool) Fault {
 	isSecret = isSecret && !field.HasPrefix(manifest.Field("metadata"))
-	fault := refusal(WrongType, field, "%s must be %s, and is %s", field, wanted, describe(value, isSecret))
+	fault := refusal(rule.WrongType, field, "%s must be %s, and is %s", field, wanted, describe(value, isSecret))
 	fault.Fix, fault.pattern = typeFix(value, wanted), "type "+field.LastKey()+string(wanted)
 	switch _, isText := value.(string); {
 	case wanted == base64Text && isText:

@@ -8,17 +8,11 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// BindingMissesAccount reports a binding whose subject is a slip for an account of the install.
-var BindingMissesAccount = newRule("binding-misses-account", finding.Warning, finding.Run,
-	"A binding names the install's ServiceAccount in the wrong namespace, or misspells it",
-	`The API server does not check subjects, so the pods run without their rights. A subject that is just absent is sound: many installs
-bind accounts that other installs bring. Berth warns only if a pod of this install runs under the account that was probably meant.`)
 
 func checkSubjects(p *pass) {
 	for _, object := range p.own(kube.RoleBinding, kube.ClusterRoleBinding) {
@@ -36,8 +30,8 @@ func checkSubjects(p *pass) {
 			if meant.Name == named.Name {
 				field, fix = field.Parent().Child("namespace"), fmt.Sprintf("set the subject's namespace to %s; in a chart, to {{ .Release.Namespace }}", meant.Namespace)
 			}
-			p.misbound[meant] = true
-			p.report(BindingMissesAccount.At(object, field, "%s grants its role to %s, and the pods run as %s", object, named, meant).WithFix("%s", fix))
+			p.concerns(meant)
+			p.report(rule.BindingMissesAccount.At(object, field, "%s grants its role to %s, and the pods run as %s", object, named, meant).WithFix("%s", fix))
 		}
 	}
 }
@@ -48,7 +42,7 @@ func (p *pass) meantAccount(binding simulate.Binding, named manifest.Key) (manif
 	}
 	for _, w := range slices.Concat(p.runningAs(named.Name), p.labelled(named.Namespace, nil)) {
 		account := w.Account()
-		if p.Own(account) == nil || p.HasAssumedNamespace(account) || binding.Binds(account) || p.misbound[account] && account.Name != named.Name {
+		if p.Own(account) == nil || p.HasAssumedNamespace(account) || binding.Binds(account) || p.isMasked(account) && account.Name != named.Name {
 			continue
 		}
 		isNear := suggest.IsNear(named.Name, account.Name)

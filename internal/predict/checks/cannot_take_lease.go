@@ -6,15 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 )
-
-// CannotTakeLease reports a program that elects a leader without the rights to do so.
-var CannotTakeLease = newRule("cannot-take-lease", finding.Warning, finding.Run,
-	"A program has leader election on, and may not take a Lease",
-	`It starts, passes its probes, and never does its work. Berth infers the election from a flag such as --leader-elect, and is silent
-if another flag chooses a lock that is no Lease.`)
 
 var (
 	leases     = schema.GroupResource{Group: "coordination.k8s.io", Resource: "leases"}
@@ -37,7 +30,7 @@ func checkLeaseAccess(p *pass) {
 			return access.Allows(verb, leases, simulate.Anywhere, simulate.AnyName) || verb == "create" && len(p.own(schema.GroupKind{Group: leases.Group, Kind: "Lease"})) > 0
 		})
 		if isJudgeable && len(lacking) > 0 {
-			p.report(p.atRole(CannotTakeLease, w, leases, leaseVerbs, "%s will never become leader: it has %s, and no Role lets its ServiceAccount %q %s leases",
+			p.report(p.atRole(w, leases, leaseVerbs, "%s will never become leader: it has %s, and no Role lets its ServiceAccount %q %s leases",
 				w, flag.name, w.Account().Name, strings.Join(lacking, " or ")))
 		}
 	}

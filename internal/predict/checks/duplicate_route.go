@@ -13,13 +13,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// DuplicateRoute reports a host and path that two backends claim.
-var DuplicateRoute = newRule("duplicate-route", finding.Warning, finding.Reach,
-	"One host and path is routed to two backends",
-	`One of them never gets a request, or the controller refuses the second. Berth compares the Ingresses of one class, and the HTTPRoutes of
-one Gateway. Canaries, and matches that differ in a header or method, are sound.`)
 
 // A claim is one path of an Ingress or one match of an HTTPRoute.
 type claim struct {
@@ -56,7 +51,7 @@ func checkRoutesOf(p *pass, kind schema.GroupKind) {
 			earlier = append(earlier, own[:n]...)
 			if i := slices.IndexFunc(earlier, func(other claim) bool { return other.address == next.address && other.backend != next.backend }); i >= 0 {
 				first := earlier[i]
-				p.report(DuplicateRoute.At(object, next.field, "%s is routed twice: %s sends it to %s, and %s to %s; only one of them gets requests", next.what, first.object, first.backend, object, next.backend).
+				p.report(rule.DuplicateRoute.At(object, next.field, "%s is routed twice: %s sends it to %s, and %s to %s; only one of them gets requests", next.what, first.object, first.backend, object, next.backend).
 					WithRelated(first.object.Locate(first.field, manifest.AtValue).Location, "it is first routed here").
 					WithFix("give one of the two another path or host"))
 			}

@@ -19,7 +19,7 @@ type environment struct {
 	isComplete bool
 }
 
-func (p *pass) environmentOf(w *simulate.Workload, container simulate.Container) environment {
+func (p *pass) environmentOf(w *simulate.Workload, container kube.Container) environment {
 	env := p.importedBy(w, container)
 	for _, variable := range container.Env {
 		env.values[variable.Name] = env.expand(variable.Value)
@@ -35,7 +35,7 @@ func (p *pass) environmentOf(w *simulate.Workload, container simulate.Container)
 }
 
 // importedBy returns what envFrom defines.
-func (p *pass) importedBy(w *simulate.Workload, container simulate.Container) environment {
+func (p *pass) importedBy(w *simulate.Workload, container kube.Container) environment {
 	env := environment{values: map[string]string{}, isComplete: true}
 	for _, from := range container.EnvFrom {
 		var object *manifest.Object
@@ -74,7 +74,7 @@ type word struct {
 	field manifest.Path
 }
 
-func wordsOf(container simulate.Container) []word {
+func wordsOf(container kube.Container) []word {
 	var words []word
 	for i, text := range container.Command {
 		words = append(words, word{text, container.Field.Child("command").Index(i)})
@@ -85,6 +85,6 @@ func wordsOf(container simulate.Container) []word {
 	return words
 }
 
-func variableField(container simulate.Container, i int) manifest.Path {
+func variableField(container kube.Container, i int) manifest.Path {
 	return container.Field.Child("env").Index(i).Child("value")
 }

@@ -10,24 +10,19 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
-
-// HookOutOfOrder reports what a Helm hook needs too early, or gives too briefly.
-var HookOutOfOrder = newRule("hook-out-of-order", finding.Error, finding.Admit,
-	"A pod needs an object that Helm creates after it, or has deleted by then",
-	`Helm waits for a pre-install Job before it creates anything that is no hook, and runs hooks by weight and then by name. It
-deletes a hook with the policy hook-succeeded before the rest of the chart is applied. What exists from an earlier release is in time.`)
 
 func checkHookOrder(p *pass) {
 	if !p.RunsHooks {
 		return
 	}
 	for _, w := range p.workloads {
-		needs := []reference{accountOf(w), {w.Object, w.Spec("priorityClassName"), kube.Key(kube.PriorityClass, "", w.Pod.Spec.PriorityClassName)}}
+		needs := []kube.Reference{accountOf(w), priorityClassOf(w)}
 		for _, source := range p.sourcesOf(w) {
-			if !source.isOptional && !slices.ContainsFunc(needs, func(r reference) bool { return r.to == source.to }) {
-				needs = append(needs, source.reference)
+			if !source.IsOptional && !slices.ContainsFunc(needs, func(r kube.Reference) bool { return r.To == source.To }) {
+				needs = append(needs, source.Reference)
 			}
 		}
 		before := len(p.findings)
@@ -49,22 +44,20 @@ func (p *pass) comesAfter(object *manifest.Object, hook *simulate.Workload) bool
 	return presence != cluster.Present && p.FirstPosition(object.Key()) > p.Position(hook.Object)
 }
 
-func checkTimeOf(p *pass, w *simulate.Workload, r reference) {
-	needed := p.Own(r.to)
+func checkTimeOf(p *pass, w *simulate.Workload, r kube.Reference) {
+	needed := p.Own(r.To)
 	switch {
 	case needed == nil:
 	case p.comesAfter(needed, w):
-		p.report(p.OfInstaller(HookOutOfOrder.At(w.Object, r.field, "the hook %s will never run: Helm creates its %s %q only after this hook has finished", w, r.to.Kind, r.to.Name).
-			WithRelated(simulate.Where(needed), "that comes later").
-			WithFix("make the %s a hook of the same event, with a lower helm.sh/hook-weight", r.to.Kind)))
+		p.report(p.OfInstaller(rule.HookTooEarly(w.Site(r.Field), r.To).WithRelated(simulate.Where(needed), "that comes later")))
 	case w.Phase > needed.Phase && needed.Phase == manifest.PhasePreHook && helm.IsDeletedAt(needed, helmrelease.HookSucceeded) &&
 		(w.Phase != manifest.PhasePostHook || !helm.RunsAt(needed, helmrelease.HookPostInstall) && !helm.RunsAt(needed, helmrelease.HookPostUpgrade)):
-		p.report(p.OfInstaller(HookOutOfOrder.At(w.Object, r.field, "%s will not start: its %s %q is a hook that Helm deletes once the hooks have succeeded", w, r.to.Kind, r.to.Name).
+		p.report(p.OfInstaller(rule.HookOutOfOrder.At(w.Object, r.Field, "%s cannot start: its %s %q is a hook that Helm deletes once the hooks have succeeded", w, r.To.Kind, r.To.Name).
 			WithRelated(simulate.Where(needed), "it has the delete policy hook-succeeded").
 			WithFix("take hook-succeeded out of its helm.sh/hook-delete-policy")))
 	case w.Phase == manifest.PhaseMain && !w.Completes() && needed.Phase == manifest.PhasePostHook:
-		if _, presence := p.Before.Get(r.to); presence != cluster.Present {
-			p.report(HookOutOfOrder.At(w.Object, r.field, "%s needs the %s %q, a post-install hook that helm --wait creates only once these pods are ready", w, r.to.Kind, r.to.Name).
+		if _, presence := p.Before.Get(r.To); presence != cluster.Present {
+			p.report(rule.HookOutOfOrder.At(w.Object, r.Field, "%s needs the %s %q, a post-install hook that helm --wait creates only once these pods are ready", w, r.To.Kind, r.To.Name).
 				As(finding.Warning).
 				WithRelated(simulate.Where(needed), "the hook is here").
 				WithFix("make it an ordinary object of the chart"))
@@ -90,7 +83,7 @@ func checkHookRights(p *pass, w *simulate.Workload) {
 		}
 	}
 	if len(late) > 0 && p.Own(w.Account()) != nil {
-		p.report(HookOutOfOrder.At(w.Object, accountOf(w).field, "the hook %s runs without its rights: Helm creates %s only after this hook has finished", w, late[0]).
+		p.report(rule.HookOutOfOrder.At(w.Object, accountOf(w).Field, "the hook %s runs without its rights: Helm creates %s only after this hook has finished", w, late[0]).
 			As(finding.Warning).
 			WithRelated(simulate.Where(late[0]), "that comes later").
 			WithFix("make the role and its binding hooks of the same event, with a lower helm.sh/hook-weight"))

@@ -21,7 +21,7 @@ type index struct {
 	byName    map[string][]*simulate.Workload
 	// foreign has the workloads of a namespace that the install does not run.
 	foreign    memo.Map[string, []*simulate.Workload]
-	sources    map[*simulate.Workload][]podSource
+	sources    map[*simulate.Workload][]kube.PodSource
 	servicesOf map[*simulate.Workload][]*manifest.Object
 	// links has the Services of a namespace by the variable that each gives to pods.
 	links      memo.Map[string, map[string]*manifest.Object]
@@ -75,9 +75,9 @@ func (p *pass) selectors(w *simulate.Workload) []*manifest.Object {
 	return p.servicesOf[w]
 }
 
-func (p *pass) sourcesOf(w *simulate.Workload) []podSource {
+func (p *pass) sourcesOf(w *simulate.Workload) []kube.PodSource {
 	if p.sources == nil {
-		p.sources = map[*simulate.Workload][]podSource{}
+		p.sources = map[*simulate.Workload][]kube.PodSource{}
 		for i, sources := range parallel.Map(p.workloads, findSources) {
 			p.sources[p.workloads[i]] = sources
 		}
@@ -117,7 +117,7 @@ func (p *pass) linkedService(namespace, variable string) *manifest.Object {
 		links := map[string]*manifest.Object{}
 		services, _ := p.List(kube.Service, namespace)
 		for _, service := range services {
-			links[PortVariable(service)] = service
+			links[kube.PortVariable(service)] = service
 		}
 		return links
 	})[variable]

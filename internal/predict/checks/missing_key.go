@@ -6,28 +6,23 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// MissingKey reports pods that read a key which is not there.
-var MissingKey = newRule("missing-key", finding.Error, finding.Start,
-	"A pod reads a key that its ConfigMap or Secret does not have",
-	`The container is not created, or the volume not mounted. A subPath that names no key mounts an empty folder in place of the
-file, which is a warning. Berth is silent where a workload of the install may fill the key in.`)
 
 func checkKeys(p *pass) {
 	for _, w := range p.workloads {
 		for _, source := range p.sourcesOf(w) {
-			if source.isOptional || len(source.keys) == 0 {
+			if source.IsOptional || len(source.Keys) == 0 {
 				continue
 			}
-			object := p.settled(source.to)
-			for _, key := range source.keys {
-				if object != nil && !slices.Contains(keysOf(object), key.name) {
-					p.report(w.Weigh(withKeyFix(MissingKey.At(w.Object, key.field, "%s will not start: %s has no key %q", w, object, key.name), object, key.name)))
+			object := p.settled(source.To)
+			for _, key := range source.Keys {
+				if object != nil && !slices.Contains(keysOf(object), key.Name) {
+					p.report(w.Weigh(withKeys(rule.KeyMissing(w.Site(key.Field), source.To, key.Name, keysOf(object)), object)))
 				}
 			}
 		}
@@ -56,12 +51,8 @@ func (p *pass) settled(key manifest.Key) *manifest.Object {
 	return object
 }
 
-func withKeyFix(found finding.Finding, object *manifest.Object, key string) finding.Finding {
-	found = found.WithRelated(simulate.Where(object), "its keys are %s", cmp.Or(finding.QuotedList(keysOf(object)), "none"))
-	if likely, isNear := suggest.Closest(key, slices.Values(keysOf(object))); isNear {
-		return found.WithFix("did you mean %s?", likely)
-	}
-	return found.WithFix("name a key that it has, or add %q to it", key)
+func withKeys(found finding.Finding, object *manifest.Object) finding.Finding {
+	return found.WithRelated(simulate.Where(object), "its keys are %s", cmp.Or(finding.QuotedList(keysOf(object)), "none"))
 }
 
 func checkSubPaths(p *pass, w *simulate.Workload) {
@@ -70,11 +61,11 @@ func checkSubPaths(p *pass, w *simulate.Workload) {
 			if mount.SubPath == "" {
 				continue
 			}
-			files, object := p.filesOf(w, volumeNamed(w, mount.Name))
-			if object != nil && !slices.ContainsFunc(files, func(file string) bool { return IsAtOrBelow(file, mount.SubPath) }) {
-				found := MissingKey.At(w.Object, container.Field.Child("volumeMounts").Index(i).Child("subPath"),
+			files, object := p.filesOf(w, kube.VolumeNamed(w.Pod, mount.Name))
+			if object != nil && !slices.ContainsFunc(files, func(file string) bool { return kube.IsAtOrBelow(file, mount.SubPath) }) {
+				found := rule.MissingKey.At(w.Object, container.Field.Child("volumeMounts").Index(i).Child("subPath"),
 					"%s gets an empty folder at %s: the volume of %s has no file %q", w, mount.MountPath, object, mount.SubPath)
-				p.report(withKeyFix(found.As(finding.Warning), object, mount.SubPath))
+				p.report(withKeys(found.As(finding.Warning), object).WithFix("%s", rule.KeyFix(mount.SubPath, keysOf(object))))
 			}
 		}
 	}

@@ -6,22 +6,17 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// MissingRole reports a binding that grants nothing.
-var MissingRole = newRule("missing-role", finding.Error, finding.Run,
-	"A binding refers to a role that does not exist",
-	`An administrator may create such a binding, and its subjects are then forbidden what they need. Often the role is there as the other
-kind, or in another namespace. Berth knows the roles that every cluster has.`)
 
 func checkRoleReferences(p *pass) {
 	for _, object := range p.own(kube.RoleBinding, kube.ClusterRoleBinding) {
 		binding, _ := p.BindingOf(object)
-		r := reference{object, manifest.Field("roleRef", "name"), binding.Role}
-		if _, presence := p.Get(r.to); presence == cluster.Present {
+		r := referenceAt(object, manifest.Field("roleRef", "name"), binding.Role)
+		if _, presence := p.Get(r.To); presence == cluster.Present {
 			continue
 		} else if twin := p.roleOfOtherKind(binding); twin != nil {
-			found := MissingRole.At(object, manifest.Field("roleRef", "kind"), "%s grants nothing: it refers to a %s %q, and what has that name is a %s", object, r.to.Kind, r.to.Name, twin.GetKind()).
+			found := rule.MissingRole.At(object, manifest.Field("roleRef", "kind"), "%s grants nothing: it refers to a %s %q, and what has that name is a %s", object, r.To.Kind, r.To.Name, twin.GetKind()).
 				WithRelated(simulate.Where(twin), "the %s is here", twin.GetKind()).
 				WithFix("set roleRef.kind to %s", twin.GetKind())
 			if object.GroupKind() == kube.ClusterRoleBinding {
@@ -32,12 +27,12 @@ func checkRoleReferences(p *pass) {
 			}
 			p.report(found)
 		} else if _, missing := p.resolve(r); missing != nil {
-			p.reportAbsence(missing, p.finding(MissingRole, missing, "grants nothing"))
+			p.reportAbsence(missing, p.finding(missing, "grants nothing"))
 		} else {
 			continue
 		}
 		for _, subject := range binding.Subjects {
-			p.misbound[binding.Account(subject)] = true
+			p.concerns(binding.Account(subject))
 		}
 	}
 }

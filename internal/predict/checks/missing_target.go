@@ -12,13 +12,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// MissingTarget reports an autoscaler or a disruption budget that acts on nothing.
-var MissingTarget = newRule("missing-target", finding.Error, finding.Run,
-	"An autoscaler or disruption budget has no target that it can act on",
-	`The workload that a HorizontalPodAutoscaler names does not exist, is of another kind, or cannot be scaled. Utilization also needs a
-request on each container. A PodDisruptionBudget that selects no pod is a warning.`)
 
 func checkTargets(p *pass) {
 	for _, object := range p.own(kube.Autoscaler) {
@@ -29,7 +24,7 @@ func checkTargets(p *pass) {
 		if budget == nil || budget.Spec.Selector == nil || len(budget.Spec.Selector.MatchLabels) == 0 {
 			continue
 		}
-		if found, isEmpty := p.emptySelection(MissingTarget, object, manifest.Field("spec", "selector", "matchLabels"), budget.Spec.Selector.MatchLabels, "protects nothing"); isEmpty {
+		if found, isEmpty := p.emptySelection(object, manifest.Field("spec", "selector", "matchLabels"), budget.Spec.Selector.MatchLabels, "protects nothing"); isEmpty {
 			p.report(found.As(finding.Warning))
 		}
 	}
@@ -38,19 +33,19 @@ func checkTargets(p *pass) {
 func checkScaleTarget(p *pass, autoscaler *manifest.Object) {
 	field := manifest.Field("spec", "scaleTargetRef")
 	kind := schema.FromAPIVersionAndKind(autoscaler.Text(field.Child("apiVersion")), autoscaler.Text(field.Child("kind"))).GroupKind()
-	r := reference{autoscaler, field.Child("name"), kube.Key(kind, autoscaler.GetNamespace(), autoscaler.Text(field.Child("name")))}
-	_, presence := p.Get(r.to)
+	r := referenceAt(autoscaler, field.Child("name"), kube.Key(kind, autoscaler.GetNamespace(), autoscaler.Text(field.Child("name"))))
+	_, presence := p.Get(r.To)
 	var near []*simulate.Workload
 	if presence != cluster.Present {
-		near = p.labelled(r.to.Namespace, nil)
+		near = p.labelled(r.To.Namespace, nil)
 	}
-	namesake := slices.IndexFunc(near, func(w *simulate.Workload) bool { return w.GetName() == r.to.Name && !w.Completes() })
+	namesake := slices.IndexFunc(near, func(w *simulate.Workload) bool { return w.GetName() == r.To.Name && !w.Completes() })
 	switch {
 	case kind == kube.DaemonSet:
-		p.report(MissingTarget.At(autoscaler, field.Child("kind"), "%s cannot scale a DaemonSet, which runs one pod on each node", autoscaler).WithFix("remove the autoscaler, or use a Deployment"))
+		p.report(rule.MissingTarget.At(autoscaler, field.Child("kind"), "%s cannot scale a DaemonSet, which runs one pod on each node", autoscaler).WithFix("remove the autoscaler, or use a Deployment"))
 	case namesake >= 0:
 		w := near[namesake]
-		found := MissingTarget.At(autoscaler, field.Child("kind"), "%s scales nothing: it names the %s %q, and what has that name is a %s", autoscaler, kind, r.to.Name, w.GroupKind()).
+		found := rule.MissingTarget.At(autoscaler, field.Child("kind"), "%s scales nothing: it names the %s %q, and what has that name is a %s", autoscaler, kind, r.To.Name, w.GroupKind()).
 			WithRelated(simulate.Where(w.Object), "the %s is here", w.GetKind()).
 			WithFix("set scaleTargetRef to apiVersion %s and kind %s", w.GetAPIVersion(), w.GetKind())
 		if presence == cluster.Unknown {
@@ -59,7 +54,7 @@ func checkScaleTarget(p *pass, autoscaler *manifest.Object) {
 		p.report(found)
 	default:
 		if target, missing := p.resolve(r); missing != nil {
-			p.reportAbsence(missing, p.finding(MissingTarget, missing, "scales nothing"))
+			p.reportAbsence(missing, p.finding(missing, "scales nothing"))
 		} else if w := p.WorkloadOf(target); w != nil && w.IsValid {
 			checkUtilization(p, autoscaler, w)
 		}
@@ -74,7 +69,7 @@ func checkUtilization(p *pass, autoscaler *manifest.Object, w *simulate.Workload
 		name := corev1.ResourceName(autoscaler.Text(metric.Child("name")))
 		for container := range w.Containers() {
 			if _, isSet := container.Resources.Requests[name]; !isSet && container.RunsAlongside() && autoscaler.Text(metric.Child("target", "type")) == "Utilization" {
-				p.report(MissingTarget.At(autoscaler, metric.Child("name"), "%s cannot work out the utilization of %s: the container %q of %s requests none", autoscaler, name, container.Name, w).
+				p.report(rule.MissingTarget.At(autoscaler, metric.Child("name"), "%s cannot work out the utilization of %s: the container %q of %s requests none", autoscaler, name, container.Name, w).
 					As(finding.Warning).
 					WithRelated(w.Locate(container.Field.Child("resources"), manifest.AtKey).Location, "that container is here").
 					WithFix("give the container a %s request", name))

@@ -6,15 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
-
-// MissingTLSSecret reports a listener without its certificate.
-var MissingTLSSecret = newRule("missing-tls-secret", finding.Warning, finding.Reach,
-	"An Ingress or Gateway names a TLS Secret that does not exist",
-	`The controller serves its default certificate, or nothing. Berth is silent where a Certificate or a cert-manager annotation provides the Secret.`)
 
 var gatewayKind = schema.GroupKind{Group: kube.GatewayGroup, Kind: "Gateway"}
 
@@ -23,13 +17,13 @@ func checkTLSSecrets(p *pass) {
 		seen := map[manifest.Key]bool{}
 		for _, field := range slices.Concat(object.Expand("spec.tls.*.secretName"), object.Expand("spec.listeners.*.tls.certificateRefs.*.name")) {
 			namespace := cmp.Or(object.Text(field.Parent().Child("namespace")), object.GetNamespace(), p.TargetNamespace())
-			r := reference{object, field, kube.Key(kube.Secret, namespace, object.Text(field))}
-			if seen[r.to] || cmp.Or(object.Text(field.Parent().Child("kind")), "Secret") != "Secret" {
+			r := referenceAt(object, field, kube.Key(kube.Secret, namespace, object.Text(field)))
+			if seen[r.To] || cmp.Or(object.Text(field.Parent().Child("kind")), "Secret") != "Secret" {
 				continue
 			}
-			seen[r.to] = true
+			seen[r.To] = true
 			if secret, missing := p.resolve(r); missing != nil {
-				p.reportAbsence(missing, p.finding(MissingTLSSecret, missing, "has no certificate"))
+				p.reportAbsence(missing, p.finding(missing, "has no certificate"))
 			} else if secret != nil {
 				checkReferenceGrant(p, r)
 			}

@@ -13,12 +13,6 @@ import (
 	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
-// OperatorCannotWatch reports an operator without the rights to its own kind.
-var OperatorCannotWatch = newRule("operator-cannot-watch", finding.Warning, finding.Run,
-	"An operator may not list and watch a CRD that it ships with",
-	`Its cache never syncs, so it crashes or does nothing. Berth warns if no pod of the install may list and watch the kind, and one of them
-has other rights to it, names it in its arguments, or watches all other kinds of its group. A kind that is there for another program can be silenced.`)
-
 var operatorName = regexp.MustCompile(`operator|controller|manager`)
 
 func checkOperatorAccess(p *pass) {
@@ -27,7 +21,7 @@ func checkOperatorAccess(p *pass) {
 		shipped = append(shipped, definedBy(crd))
 	}
 	running := slices.DeleteFunc(p.valid(), (*simulate.Workload).Completes)
-	if len(shipped) == 0 || slices.ContainsFunc(running, func(w *simulate.Workload) bool { return p.misbound[w.Account()] }) {
+	if len(shipped) == 0 || slices.ContainsFunc(running, func(w *simulate.Workload) bool { return p.isMasked(w.Account()) }) {
 		return
 	}
 	unwatched := map[*simulate.Workload][]servedResource{}
@@ -44,8 +38,8 @@ func checkOperatorAccess(p *pass) {
 			for _, resource := range unwatched[w] {
 				names = append(names, resource.String())
 			}
-			p.misbound[w.Account()] = true
-			p.report(p.atRole(OperatorCannotWatch, w, unwatched[w][0].GroupResource, readVerbs,
+			p.concerns(w.Account())
+			p.report(p.atRole(w, unwatched[w][0].GroupResource, readVerbs,
 				"%s ships with a CRD that it may not list and watch: no Role grants its ServiceAccount %q that for %s", w, w.Account().Name, finding.List(names)))
 		}
 	}

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,99 +9,57 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
 // A probe is one that connects to a port of its own pod.
 type probe struct {
-	kind      string
+	kind      kube.ProbeType
 	port      intstr.IntOrString
 	container manifest.Path
 	handler   string
 }
 
-func (p probe) field() manifest.Path { return p.container.Child(p.kind, p.handler, "port") }
+func (p probe) field() manifest.Path { return p.container.Child(string(p.kind), p.handler, "port") }
 
-func probesOf(container simulate.Container) []probe {
+func probesOf(container kube.Container) []probe {
 	var probes []probe
-	for _, written := range []struct {
-		kind string
-		*corev1.Probe
-	}{{"startupProbe", container.StartupProbe}, {"livenessProbe", container.LivenessProbe}, {"readinessProbe", container.ReadinessProbe}} {
-		switch {
-		case written.Probe == nil:
-		case written.HTTPGet != nil && written.HTTPGet.Host == "":
-			probes = append(probes, probe{written.kind, written.HTTPGet.Port, container.Field, "httpGet"})
-		case written.TCPSocket != nil && written.TCPSocket.Host == "":
-			probes = append(probes, probe{written.kind, written.TCPSocket.Port, container.Field, "tcpSocket"})
-		case written.GRPC != nil:
-			probes = append(probes, probe{written.kind, intstr.FromInt32(written.GRPC.Port), container.Field, "grpc"})
+	for _, written := range container.Probes() {
+		if port, handler := written.Port(); handler != "" {
+			probes = append(probes, probe{written.Type, port, container.Field, handler})
 		}
 	}
 	return probes
-}
-
-// PortNumber resolves a port among some that are declared. It returns 0 for a name that is not.
-func PortNumber(port intstr.IntOrString, declared []corev1.ContainerPort) int32 {
-	if port.Type == intstr.Int {
-		return port.IntVal
-	}
-	if i := slices.IndexFunc(declared, func(other corev1.ContainerPort) bool { return other.Name == port.StrVal }); i >= 0 {
-		return declared[i].ContainerPort
-	}
-	return 0
 }
 
 func declares(declared []corev1.ContainerPort, number int32) bool {
 	return slices.ContainsFunc(declared, func(port corev1.ContainerPort) bool { return port.ContainerPort == number })
 }
 
-// portsOf returns what the running containers of a pod declare.
-func portsOf(w *simulate.Workload) []corev1.ContainerPort {
-	var ports []corev1.ContainerPort
-	for container := range w.Containers() {
-		if container.RunsAlongside() {
-			ports = append(ports, container.Ports...)
-		}
-	}
-	return ports
-}
-
-func describePorts(ports []corev1.ContainerPort) string {
-	var names []string
-	for _, port := range ports {
-		name := strconv.Itoa(int(port.ContainerPort))
-		if port.Name != "" {
-			name += " (" + port.Name + ")"
-		}
-		names = append(names, name)
-	}
-	return cmp.Or(finding.List(names), "no port")
-}
-
 // podMentionsPort is mentionsPort for any container of a pod.
 func (p *pass) podMentionsPort(w *simulate.Workload, port int32) bool {
-	return slices.ContainsFunc(slices.Collect(w.Containers()), func(container simulate.Container) bool { return p.mentionsPort(w, container, port) })
+	return slices.ContainsFunc(slices.Collect(w.Containers()), func(container kube.Container) bool { return p.mentionsPort(w, container, port) })
 }
 
 // A caller is something that connects to a port of a container.
 type caller struct {
-	name string
-	port int32
+	name    string
+	port    int32
+	isProbe bool
 }
 
 // callersOf returns the probes of a container, and the Services of the install that lead to a port that it declares.
-func (p *pass) callersOf(w *simulate.Workload, container simulate.Container) []caller {
+func (p *pass) callersOf(w *simulate.Workload, container kube.Container) []caller {
 	var callers []caller
 	for _, probe := range probesOf(container) {
-		callers = append(callers, caller{"its " + probe.kind, PortNumber(probe.port, container.Ports)})
+		callers = append(callers, caller{"its " + string(probe.kind), kube.PortNumber(probe.port, container.Ports), true})
 	}
 	for _, object := range p.selectors(w) {
 		for _, port := range simulate.Stored[*corev1.Service](p.Cluster, object).Spec.Ports {
-			if number := PortNumber(port.TargetPort, container.Ports); declares(container.Ports, number) || len(w.Pod.Spec.Containers) == 1 && !container.IsInit {
-				callers = append(callers, caller{object.String(), number})
+			if number := kube.PortNumber(port.TargetPort, container.Ports); declares(container.Ports, number) || len(w.Pod.Spec.Containers) == 1 && !container.IsInit {
+				callers = append(callers, caller{object.String(), number, false})
 			}
 		}
 	}
@@ -128,7 +85,7 @@ var (
 	healthParts = []string{"health", "healthz", "healthcheck", "probe", "probes", "liveness", "readiness", "readyz", "livez"}
 )
 
-func (p *pass) listenersOf(w *simulate.Workload, container simulate.Container) []listener {
+func (p *pass) listenersOf(w *simulate.Workload, container kube.Container) []listener {
 	var listeners []listener
 	for _, s := range p.settingsOf(w, container) {
 		if !s.endsWith("port", "addr", "address", "listen", "bind", "host") || s.has("upstream", "backend", "target", "remote", "advertise", "external", "client") {

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,24 +14,16 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// ExpectedOnCluster lists what an install needs and does not hold.
-var ExpectedOnCluster = newRule("expected-on-cluster", finding.Note, finding.Start,
-	"The install expects to find some objects on the cluster",
-	`It refers to them and does not create them, and Berth cannot see whether they exist. One note lists them all. --against,
---cluster and the provided list of .berth.yaml settle the question.`)
-
-// A reference is a field that names another object.
-type reference struct {
-	from  *manifest.Object
-	field manifest.Path
-	to    manifest.Key
+func referenceAt(from *manifest.Object, field manifest.Path, to manifest.Key) kube.Reference {
+	return kube.Reference{From: from, Field: field, To: to}
 }
 
 // An absence is an object that is referred to and is not there.
 type absence struct {
-	reference
+	kube.Reference
 	// lookalike is the object that was probably meant, if any.
 	lookalike *manifest.Object
 	// isCertain is false where only the lookalike suggests it.
@@ -40,23 +31,23 @@ type absence struct {
 }
 
 // resolve returns the object if its content is known, or else its absence, or neither.
-func (p *pass) resolve(r reference) (*manifest.Object, *absence) {
-	if r.to.Name == "" {
-		return nil, nil // the API server has a word on that
+func (p *pass) resolve(r kube.Reference) (*manifest.Object, *absence) {
+	if r.To.Name == "" {
+		return nil, nil // validation reports an empty name
 	}
-	object, presence := p.Get(r.to)
+	object, presence := p.Get(r.To)
 	if presence == cluster.Present {
 		return object, nil
 	}
 	if p.mayBeCreated(r) {
 		return nil, nil
 	}
-	missing := &absence{reference: r, isCertain: presence == cluster.Absent}
+	missing := &absence{Reference: r, isCertain: presence == cluster.Absent}
 	// Where the object may be on the cluster, only a lookalike that nothing uses tells of a slip, and those are few.
-	if missing.isCertain || p.nearest(r.to.Name, p.unusedBeside(r.to)) != nil {
-		missing.lookalike = p.lookalikes.Get(r.to, func() *manifest.Object { return p.lookalike(r.to) })
+	if missing.isCertain || p.nearest(r.To.Name, p.unusedBeside(r.To)) != nil {
+		missing.lookalike = p.lookalikes.Get(r.To, func() *manifest.Object { return p.lookalike(r.To) })
 	}
-	if !missing.isCertain && (missing.lookalike == nil || missing.lookalike.GetName() == r.to.Name || p.isUsed(missing.lookalike)) {
+	if !missing.isCertain && (missing.lookalike == nil || missing.lookalike.GetName() == r.To.Name || p.isUsed(missing.lookalike)) {
 		p.expected = append(p.expected, r)
 		return nil, nil
 	}
@@ -65,17 +56,21 @@ func (p *pass) resolve(r reference) (*manifest.Object, *absence) {
 
 // mayBeCreated reports whether a workload of the install may make the object before it is needed.
 // Many may create ConfigMaps and Services without making anyone else's, so for those only a Job counts.
-func (p *pass) mayBeCreated(r reference) bool {
-	resource, _ := p.Server.Resource(r.to.GroupKind)
-	if r.to.GroupKind == kube.Secret && slices.Contains(slices.Collect(maps.Values(p.misbound)), true) && p.meansToGrant("create", r.to.Kind) {
+func (p *pass) mayBeCreated(r kube.Reference) bool {
+	resource, _ := p.Server.Resource(r.To.GroupKind)
+	if r.To.GroupKind == kube.Secret && p.hasFaultInRBAC() && p.meansToGrant("create", r.To.Kind) {
 		return true // once the fault in its RBAC is fixed
 	}
-	return slices.ContainsFunc(p.allowedTo("create", resource.GroupResource, r.to.Namespace, ""), func(w *simulate.Workload) bool {
-		if w.Object == r.from {
-			return w.CanCreateFor(r.field)
+	return slices.ContainsFunc(p.allowedTo("create", resource.GroupResource, r.To.Namespace, ""), func(w *simulate.Workload) bool {
+		if w.Object == r.From {
+			return w.CanCreateFor(r.Field)
 		}
-		return w.Completes() || r.to.GroupKind == kube.Secret
+		return w.Completes() || r.To.GroupKind == kube.Secret
 	})
+}
+
+func (p *pass) hasFaultInRBAC() bool {
+	return slices.ContainsFunc(rule.MissingPodSource.MaskedBy, func(mask *finding.Rule) bool { return len(p.concerned[mask]) > 0 })
 }
 
 func (p *pass) meansToGrant(verb, kind string) bool {
@@ -127,53 +122,49 @@ func unusedKey(object *manifest.Object) string {
 
 // reportAbsence reports an absent object once. A later reference to it becomes a remark.
 func (p *pass) reportAbsence(missing *absence, found finding.Finding) {
-	i, isReported := p.absent[missing.to]
+	i, isReported := p.absent[missing.To]
 	if !isReported || !p.findings[i].Severity.Reaches(found.Severity) {
-		p.absent[missing.to] = len(p.findings)
+		p.absent[missing.To] = len(p.findings)
 		p.report(found)
 		return
 	}
 	// WithRelated would copy all remarks for each.
-	p.findings[i].Related = append(p.findings[i].Related, manifest.Related{Location: found.Location, Message: missing.from.String() + " needs it too"})
+	p.findings[i].Related = append(p.findings[i].Related, manifest.Related{Location: found.Location, Message: missing.From.String() + " needs it too"})
 }
 
-// finding words an absence. The outcome follows the name of the referring object.
-func (p *pass) finding(rule *finding.Rule, missing *absence, outcome string) finding.Finding {
-	to := missing.to
-	found := rule.At(missing.from, missing.field, "%s %s: %s %q does not exist", missing.from, outcome, to.Kind, to.Name).
-		WithFix("add a %s named %q to the install", to.Kind, to.Name)
-	if to.Namespace != "" {
-		found = found.WithFix("add a %s named %q to the namespace %s", to.Kind, to.Name, to.Namespace)
+// finding reports an absence as a fault of the running check.
+func (p *pass) finding(missing *absence, outcome rule.Outcome) finding.Finding {
+	to, other := missing.To, missing.lookalike
+	absent := rule.Absence{Key: to, MayExist: !missing.isCertain}
+	if other != nil && other.GetName() != to.Name {
+		absent.Lookalike = other.GetName()
 	}
-	switch other := missing.lookalike; {
-	case other != nil && other.GetName() == to.Name:
-		found = found.WithRelated(simulate.Where(other), "there is one of that name in the namespace %s", other.GetNamespace())
+	found := rule.Missing(p.rule, finding.Site{Object: missing.From, Field: missing.Field}, outcome, absent)
+	switch {
+	case absent.Lookalike != "":
+		return found.WithRelated(simulate.Where(other), "there is %s", other)
 	case other != nil:
-		found = found.WithRelated(simulate.Where(other), "there is %s", other).WithFix("did you mean %s?", other.GetName())
+		return found.WithRelated(simulate.Where(other), "there is one of that name in the namespace %s", other.GetNamespace())
 	case p.CreatesNamespace(to.Namespace):
 		namespace := p.Own(kube.Key(kube.Namespace, "", to.Namespace))
-		found = found.WithRelated(simulate.Where(namespace), "this install creates the namespace %s, and no such %s in it", to.Namespace, to.Kind)
-	}
-	if !missing.isCertain {
-		found.Message = strings.TrimSuffix(found.Message, "does not exist") + "is not in the install"
-		found = found.As(finding.Warning)
+		return found.WithRelated(simulate.Where(namespace), "this install creates the namespace %s, and no such %s in it", to.Namespace, to.Kind)
 	}
 	return found
 }
 
 func listExpectations(p *pass) {
-	slices.SortStableFunc(p.expected, func(a, b reference) int { return strings.Compare(a.to.String(), b.to.String()) })
-	expected := slices.CompactFunc(p.expected, func(a, b reference) bool { return a.to == b.to })
+	slices.SortStableFunc(p.expected, func(a, b kube.Reference) int { return strings.Compare(a.To.String(), b.To.String()) })
+	expected := slices.CompactFunc(p.expected, func(a, b kube.Reference) bool { return a.To == b.To })
 	if len(expected) == 0 {
 		return
 	}
 	var names []string
 	for _, r := range expected {
-		names = append(names, r.to.String())
+		names = append(names, r.To.String())
 	}
-	found := ExpectedOnCluster.New("the install expects the cluster to have %s", finding.List(names)).InFile(manifest.Location{File: p.Path})
+	found := rule.ExpectedOnCluster.New("the install expects the cluster to have %s", finding.List(names)).InFile(manifest.Location{File: p.Path})
 	for _, r := range expected {
-		found.Related = append(found.Related, manifest.Related{Location: r.from.Locate(r.field, manifest.AtKey).Location, Message: fmt.Sprint(r.to, ", for ", r.from)})
+		found.Related = append(found.Related, manifest.Related{Location: r.From.Locate(r.Field, manifest.AtKey).Location, Message: fmt.Sprint(r.To, ", for ", r.From)})
 	}
 	p.report(found)
 }

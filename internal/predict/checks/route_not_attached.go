@@ -10,21 +10,16 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// RouteNotAttached reports a route that no controller picks up.
-var RouteNotAttached = newRule("route-not-attached", finding.Warning, finding.Reach,
-	"No controller serves an Ingress, Gateway or route",
-	`Its IngressClass, GatewayClass or Gateway does not exist, the Gateway has no such listener or does not allow the route's namespace, or an
-Ingress names no class and there is no default. It is a warning, since some controllers serve what names no class of theirs.`)
 
 var gatewayClassKind = schema.GroupKind{Group: kube.GatewayGroup, Kind: "GatewayClass"}
 
 func checkRouteParents(p *pass) {
-	need := func(r reference) *manifest.Object {
+	need := func(r kube.Reference) *manifest.Object {
 		object, missing := p.resolve(r)
 		if missing != nil {
-			p.reportAbsence(missing, p.finding(RouteNotAttached, missing, "will not be served"))
+			p.reportAbsence(missing, p.finding(missing, "will not be served"))
 		}
 		return object
 	}
@@ -35,17 +30,17 @@ func checkRouteParents(p *pass) {
 			checkDefaultClass(p, object)
 		case kind == kube.Ingress:
 			field := manifest.Field("spec", "ingressClassName")
-			need(reference{object, field, kube.Key(kube.IngressClass, "", object.Text(field))})
+			need(referenceAt(object, field, kube.Key(kube.IngressClass, "", object.Text(field))))
 		case kind == gatewayKind:
 			field := manifest.Field("spec", "gatewayClassName")
-			need(reference{object, field, kube.Key(gatewayClassKind, "", object.Text(field))})
+			need(referenceAt(object, field, kube.Key(gatewayClassKind, "", object.Text(field))))
 		case kind.Group == kube.GatewayGroup && object.GetNamespace() != "":
 			for _, parent := range object.Expand("spec.parentRefs.*") {
 				if cmp.Or(object.Text(parent.Child("kind")), gatewayKind.Kind) != gatewayKind.Kind {
 					continue
 				}
 				key := kube.Key(gatewayKind, cmp.Or(object.Text(parent.Child("namespace")), object.GetNamespace()), object.Text(parent.Child("name")))
-				if gateway := need(reference{object, parent.Child("name"), key}); gateway != nil {
+				if gateway := need(referenceAt(object, parent.Child("name"), key)); gateway != nil {
 					checkListeners(p, object, parent, gateway)
 				}
 			}
@@ -62,7 +57,7 @@ func checkDefaultClass(p *pass, ingress *manifest.Object) {
 	if isComplete && len(classes) > 0 && !slices.ContainsFunc(classes, func(class *manifest.Object) bool {
 		return class.GetAnnotations()[networkingv1.AnnotationIsDefaultIngressClass] == "true"
 	}) {
-		p.report(RouteNotAttached.At(ingress, manifest.Field("spec"), "%s may not be served: it has no ingressClassName, and no IngressClass is the default", ingress).
+		p.report(rule.RouteNotAttached.At(ingress, manifest.Field("spec"), "%s may not be served: it has no ingressClassName, and no IngressClass is the default", ingress).
 			WithFix("set ingressClassName to one of %s", finding.List(slices.Sorted(manifest.Names(classes)))))
 	}
 }
@@ -77,10 +72,10 @@ func checkListeners(p *pass, route *manifest.Object, parent manifest.Path, gatew
 	}
 	switch {
 	case len(listeners) == 0:
-		p.report(RouteNotAttached.At(route, parent.Child("sectionName"), "%s will not be served: %s has no listener named %q", route, gateway, section).
+		p.report(rule.RouteNotAttached.At(route, parent.Child("sectionName"), "%s will not be served: %s has no listener named %q", route, gateway, section).
 			WithFix("name one of its listeners: %s", finding.List(gateway.Texts("spec.listeners.*.name"))))
 	case !slices.ContainsFunc(listeners, allows):
-		p.report(RouteNotAttached.At(route, parent.Child("name"), "%s will not be served: %s takes routes only from its own namespace", route, gateway).
+		p.report(rule.RouteNotAttached.At(route, parent.Child("name"), "%s will not be served: %s takes routes only from its own namespace", route, gateway).
 			WithRelated(gateway.Locate(listeners[0], manifest.AtKey).Location, "its listener is here").
 			WithFix("set allowedRoutes.namespaces.from on the listener to All or Selector"))
 	}

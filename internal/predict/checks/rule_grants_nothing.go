@@ -13,13 +13,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// RuleGrantsNothing reports an RBAC rule that names a resource wrongly.
-var RuleGrantsNothing = newRule("rule-grants-nothing", finding.Warning, finding.Run,
-	"An RBAC rule has a resource in the wrong group, or in the singular",
-	`The API server takes any words, and the rule then matches no request. Berth warns only about a resource that it knows under another
-group or name, and that the role does not grant there. Rules for APIs that it does not know are sound.`)
 
 // A servedResource is one that rules may name.
 type servedResource struct {
@@ -54,15 +49,16 @@ func checkRuleResources(p *pass) {
 	served := p.servedResources()
 	for _, role := range roles {
 		rules := p.RulesOf(role)
-		for i, rule := range rules {
-			for j, written := range rule.Resources {
+		for i, policyRule := range rules {
+			for j, written := range policyRule.Resources {
 				name, _, _ := strings.Cut(written, "/")
-				meant, isSlip := meantResource(served, rule, name)
-				if !isSlip || grantsAll(rules, rule.Verbs, meant) {
+				meant, isSlip := meantResource(served, policyRule, name)
+				if !isSlip || grantsAll(rules, policyRule.Verbs, meant) {
 					continue
 				}
 				p.markAccountsOf(role)
-				p.report(slipInRule(role, manifest.Field("rules").Index(i), j, rule, meant))
+				found := slipInRule(role, manifest.Field("rules").Index(i), j, policyRule, meant)
+				p.report(found.For(finding.Target{Object: role.Key(), Name: meant.Resource}))
 				break
 			}
 		}
@@ -71,18 +67,18 @@ func checkRuleResources(p *pass) {
 
 func grantsAll(rules []rbacv1.PolicyRule, verbs []string, resource schema.GroupResource) bool {
 	return !slices.ContainsFunc(verbs, func(verb string) bool {
-		return !slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
-			return covers(rule, resource) && rbachelper.VerbMatches(&rule, verb)
+		return !slices.ContainsFunc(rules, func(policyRule rbacv1.PolicyRule) bool {
+			return covers(policyRule, resource) && rbachelper.VerbMatches(&policyRule, verb)
 		})
 	})
 }
 
-func covers(rule rbacv1.PolicyRule, resource schema.GroupResource) bool {
-	return rbachelper.APIGroupMatches(&rule, resource.Group) && rbachelper.ResourceMatches(&rule, resource.Resource, "")
+func covers(policyRule rbacv1.PolicyRule, resource schema.GroupResource) bool {
+	return rbachelper.APIGroupMatches(&policyRule, resource.Group) && rbachelper.ResourceMatches(&policyRule, resource.Resource, "")
 }
 
-func meantResource(served []servedResource, rule rbacv1.PolicyRule, name string) (schema.GroupResource, bool) {
-	inRule := func(known servedResource) bool { return rbachelper.APIGroupMatches(&rule, known.Group) }
+func meantResource(served []servedResource, policyRule rbacv1.PolicyRule, name string) (schema.GroupResource, bool) {
+	inRule := func(known servedResource) bool { return rbachelper.APIGroupMatches(&policyRule, known.Group) }
 	if slices.ContainsFunc(served, func(known servedResource) bool { return inRule(known) && known.Resource == name }) {
 		return schema.GroupResource{}, false
 	}
@@ -93,7 +89,7 @@ func meantResource(served []servedResource, rule rbacv1.PolicyRule, name string)
 	}
 	for _, known := range served {
 		// Any group with a dot may be that of an API that is not known, and has a resource of the same name.
-		if known.Resource == name && !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !isSlipFor(group, known.Group, served) }) {
+		if known.Resource == name && !slices.ContainsFunc(policyRule.APIGroups, func(group string) bool { return !isSlipFor(group, known.Group, served) }) {
 			return known.GroupResource, true
 		}
 	}
@@ -107,12 +103,12 @@ func isSlipFor(written, meant string, served []servedResource) bool {
 	return isBuiltIn || !strings.Contains(written, ".") || strings.HasPrefix(written, meant+"/") || isNear && !isKnown
 }
 
-func slipInRule(role *manifest.Object, field manifest.Path, index int, rule rbacv1.PolicyRule, meant schema.GroupResource) finding.Finding {
-	written := rule.Resources[index]
+func slipInRule(role *manifest.Object, field manifest.Path, index int, policyRule rbacv1.PolicyRule, meant schema.GroupResource) finding.Finding {
+	written := policyRule.Resources[index]
 	if name, _, _ := strings.Cut(written, "/"); name != meant.Resource {
-		return RuleGrantsNothing.At(role, field.Child("resources").Index(index), "a rule of %s grants nothing on %q: RBAC knows a resource by its plural, in lower case", role, written).
+		return rule.RuleGrantsNothing.At(role, field.Child("resources").Index(index), "a rule of %s grants nothing on %q: RBAC knows a resource by its plural, in lower case", role, written).
 			WithFix("write %s", meant.Resource)
 	}
-	return RuleGrantsNothing.At(role, field.Child("apiGroups").Index(0), "a rule of %s grants nothing on %s: they are in the API group %q, and the rule has %s", role, meant.Resource, meant.Group, finding.QuotedList(rule.APIGroups)).
-		WithFix("add the rule %s", RuleText(meant, rule.Verbs...))
+	return rule.RuleGrantsNothing.At(role, field.Child("apiGroups").Index(0), "a rule of %s grants nothing on %s: they are in the API group %q, and the rule has %s", role, meant.Resource, meant.Group, finding.QuotedList(policyRule.APIGroups)).
+		WithFix("add the rule %s", rule.PolicyRule(meant, policyRule.Verbs...))
 }

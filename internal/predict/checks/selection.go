@@ -15,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // selected returns the known workloads of a namespace that a selector matches. Those of the install come first, and spare a look at the cluster.
@@ -38,7 +39,7 @@ func (p *pass) selected(namespace string, selector map[string]string) []*simulat
 var controllerLabels = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey, appsv1.DefaultDeploymentUniqueLabelKey}
 
 // emptySelection reports a selector of pods that matches none.
-func (p *pass) emptySelection(rule *finding.Rule, object *manifest.Object, field manifest.Path, selector map[string]string, outcome string) (finding.Finding, bool) {
+func (p *pass) emptySelection(object *manifest.Object, field manifest.Path, selector map[string]string, outcome rule.Outcome) (finding.Finding, bool) {
 	namespace := object.GetNamespace()
 	if len(p.selected(namespace, selector)) > 0 || slices.ContainsFunc(controllerLabels, func(key string) bool { return selector[key] != "" }) || p.operandHasPods(namespace, selector) {
 		return finding.Finding{}, false
@@ -50,20 +51,17 @@ func (p *pass) emptySelection(rule *finding.Rule, object *manifest.Object, field
 	mayMake := len(p.Operands(namespace)) > 0 || slices.ContainsFunc(podMakers, func(resource schema.GroupResource) bool { return may("create", resource) })
 	mayLabel := may("patch", podMakers[0]) || may("update", podMakers[0])
 	near, key := p.nearestWorkload(object, selector, mayMake || !isComplete)
-	text := labels.Set(selector).String()
 	switch {
 	case near == nil && (mayMake || mayLabel || !isComplete), near != nil && mayLabel && !isSlip(selector, key, near.Pod.Labels) && near.Pod.Labels[key] == "":
 		return finding.Finding{}, false
 	case near == nil:
-		return rule.At(object, field, "%s %s: no pod in its namespace has the labels of its selector, %s", object, outcome, text).
-			As(finding.Warning).
-			WithFix("give it the labels of the pods that it is for, or remove it"), true
+		return rule.SelectsNothing(p.rule, finding.Site{Object: object, Field: field}, outcome, selector).As(finding.Warning), true
 	}
-	found := rule.At(object, field.Child(key), "%s %s: its selector asks for %s=%s, which the pods of %s do not have", object, outcome, key, selector[key], near).
-		WithRelated(near.Locate(near.Template.Child("metadata", "labels"), manifest.AtKey).Location, "those pods have %s", templateLabels(near)).
+	found := p.rule.At(object, field.Child(key), "%s %s: its selector asks for %s=%s, which the pods of %s do not have", object, outcome, key, selector[key], near).
+		WithRelated(near.Locate(near.Template().Child("metadata", "labels"), manifest.AtKey).Location, "those pods have %s", templateLabels(near)).
 		WithFix("make the selector and the labels of the pod template agree")
 	if near.GetNamespace() != namespace {
-		found = rule.At(object, manifest.Field("metadata", "namespace"), "%s %s: the pods that its selector matches are in the namespace %s", object, outcome, near.GetNamespace()).
+		found = p.rule.At(object, manifest.Field("metadata", "namespace"), "%s %s: the pods that its selector matches are in the namespace %s", object, outcome, near.GetNamespace()).
 			WithRelated(simulate.Where(near.Object), "those pods are here").
 			WithFix("put it into the namespace of its pods")
 	}

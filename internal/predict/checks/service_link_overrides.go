@@ -9,16 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// ServiceLinkOverrides reports a variable that the kubelet sets behind a program's back.
-var ServiceLinkOverrides = newRule("service-link-overrides", finding.Warning, finding.Run,
-	"A Service makes the kubelet set a variable that the program reads as its port",
-	`For a Service named web, each pod of the namespace gets WEB_PORT=tcp://10.0.0.9:80. Berth warns if the container's command
-reads that variable and nothing sets it, or if the image is of a program that is known to stumble on it.`)
 
 // portVariables has the programs that read NAME_PORT as a number, by a word in the name of their image.
 var portVariables = map[string]string{
@@ -39,24 +34,18 @@ func checkServiceLinks(p *pass) {
 				}
 				env, service := p.environmentOf(w, container), simulate.Stored[*corev1.Service](p.Cluster, object)
 				if env.isComplete && !env.has(name) && service != nil && service.Spec.ClusterIP != corev1.ClusterIPNone && service.Spec.Type != corev1.ServiceTypeExternalName {
-					p.report(ServiceLinkOverrides.At(w.Object, field, "the container %q of %s reads %s, which the kubelet sets to a tcp:// address because of the Service %q", container.Name, w, name, service.Name).
-						WithRelated(simulate.Where(object), "that Service is here").
-						WithFix("set enableServiceLinks: false on the pod, or set %s yourself", name))
+					p.report(rule.ServiceLinkRead(w.ContainerSite(container, field), name, service.Name).
+						WithRelated(simulate.Where(object), "that Service is here"))
 				}
 			}
 		}
 	}
 }
 
-// PortVariable returns the variable in which the kubelet gives pods the address of a Service.
-func PortVariable(service *manifest.Object) string {
-	return strings.ToUpper(strings.ReplaceAll(service.GetName(), "-", "_")) + "_PORT"
-}
-
 var portVariable = regexp.MustCompile(`\w+_PORT\b`)
 
 // portVariablesOf returns those that a container may read.
-func portVariablesOf(container simulate.Container) []string {
+func portVariablesOf(container kube.Container) []string {
 	var names []string
 	for _, text := range slices.Concat(container.Command, container.Args) {
 		if strings.Contains(text, "_PORT") {
@@ -72,7 +61,7 @@ func portVariablesOf(container simulate.Container) []string {
 	return slices.Compact(names)
 }
 
-func whereRead(container simulate.Container, variable string) manifest.Path {
+func whereRead(container kube.Container, variable string) manifest.Path {
 	for _, word := range wordsOf(container) {
 		if !strings.Contains(word.text, variable) {
 			continue

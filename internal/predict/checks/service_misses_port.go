@@ -12,13 +12,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// ServiceMissesPort reports a Service that forwards to a port which its pods do not have.
-var ServiceMissesPort = newRule("service-misses-port", finding.Error, finding.Reach,
-	"The targetPort of a Service is not a port of its pods",
-	`A name that no container declares leaves the port without endpoints. A number need not be declared, so it is a warning, and only where it
-stands nowhere in the pod's settings and a declared port is left that no port of the Service leads to. Without a targetPort, a Service forwards to its own port.`)
 
 func checkTargetPorts(p *pass) {
 	for _, object := range p.own(kube.Service) {
@@ -27,12 +22,12 @@ func checkTargetPorts(p *pass) {
 			continue
 		}
 		targets := p.selected(service.Namespace, service.Spec.Selector)
-		if len(targets) == 0 || slices.ContainsFunc(targets, func(w *simulate.Workload) bool { return !w.IsValid || p.misported[w] }) {
+		if len(targets) == 0 || slices.ContainsFunc(targets, func(w *simulate.Workload) bool { return !w.IsValid || p.isMasked(w.Key()) }) {
 			continue
 		}
 		var declared []corev1.ContainerPort
 		for _, w := range targets {
-			declared = append(declared, portsOf(w)...)
+			declared = append(declared, kube.PortsOf(w.Pod)...)
 		}
 		for i, port := range service.Spec.Ports {
 			field := manifest.Field("spec", "ports").Index(i)
@@ -44,27 +39,27 @@ func checkTargetPorts(p *pass) {
 }
 
 func (p *pass) missedPort(object *manifest.Object, field manifest.Path, port corev1.ServicePort, service *corev1.Service, targets []*simulate.Workload, declared []corev1.ContainerPort) (finding.Finding, bool) {
-	at, number := field.Child("targetPort"), PortNumber(port.TargetPort, declared)
+	at, number := field.Child("targetPort"), kube.PortNumber(port.TargetPort, declared)
 	hasProtocol := slices.ContainsFunc(declared, func(other corev1.ContainerPort) bool {
 		return other.ContainerPort == number && other.Protocol == port.Protocol
 	})
 	// What no other port of the Service leads to is what this one may be meant for.
 	spare := slices.DeleteFunc(slices.Clone(declared), func(candidate corev1.ContainerPort) bool {
 		return slices.ContainsFunc(service.Spec.Ports, func(other corev1.ServicePort) bool {
-			return PortNumber(other.TargetPort, declared) == candidate.ContainerPort && other.Protocol == candidate.Protocol
+			return kube.PortNumber(other.TargetPort, declared) == candidate.ContainerPort && other.Protocol == candidate.Protocol
 		})
 	})
 	switch {
 	case hasProtocol:
 	case number == 0:
-		found := ServiceMissesPort.At(object, at, "the port %d of %s has no endpoints: its targetPort is %q, and the pods declare %s", port.Port, object, port.TargetPort.StrVal, describePorts(declared)).
+		found := rule.ServiceMissesPort.At(object, at, "the port %d of %s has no endpoints: its targetPort is %q, and the pods declare %s", port.Port, object, port.TargetPort.StrVal, rule.Ports(declared)).
 			WithFix("use the name or number of a port that the pods declare")
 		if slices.ContainsFunc(targets, p.mayGainContainers) {
 			found = found.As(finding.Warning)
 		}
 		return found, true
 	case declares(spare, number):
-		return ServiceMissesPort.At(object, field.Child("protocol"), "the port %d of %s is %s, and the pods declare its targetPort %d for another protocol", port.Port, object, port.Protocol, number).
+		return rule.ServiceMissesPort.At(object, field.Child("protocol"), "the port %d of %s is %s, and the pods declare its targetPort %d for another protocol", port.Port, object, port.Protocol, number).
 			As(finding.Warning).
 			WithFix("give both the same protocol"), true
 	case len(spare) > 0 && !declares(declared, number) && service.Spec.ClusterIP != corev1.ClusterIPNone && !slices.ContainsFunc(targets, func(w *simulate.Workload) bool { return p.mayListenOn(w, number) }):
@@ -72,9 +67,8 @@ func (p *pass) missedPort(object *manifest.Object, field manifest.Path, port cor
 		if _, isWritten := at.In(object.Object); !isWritten {
 			at, reason = field.Child("port"), fmt.Sprintf("it has no targetPort, so it forwards to %d", number)
 		}
-		return ServiceMissesPort.At(object, at, "%s probably leads nowhere: %s, and the pods declare %s", object, reason, describePorts(declared)).
-			As(finding.Warning).
-			WithFix("set targetPort to the port that the program listens on, probably %d", likeliest(spare, port).ContainerPort), true
+		reason += ", and the pods declare " + rule.Ports(declared)
+		return rule.TargetPortWrong(finding.Site{Object: object, Field: at}, reason, likeliest(spare, port).ContainerPort).As(finding.Warning), true
 	}
 	return finding.Finding{}, false
 }
@@ -84,7 +78,7 @@ func likeliest(spare []corev1.ContainerPort, port corev1.ServicePort) corev1.Con
 }
 
 func (p *pass) mayListenOn(w *simulate.Workload, port int32) bool {
-	return p.podMentionsPort(w, port) || slices.ContainsFunc(slices.Collect(w.Containers()), func(container simulate.Container) bool {
+	return p.podMentionsPort(w, port) || slices.ContainsFunc(slices.Collect(w.Containers()), func(container kube.Container) bool {
 		return slices.ContainsFunc(probesOf(container), func(probe probe) bool { return probe.port.IntVal == port })
 	})
 }

@@ -3,17 +3,11 @@ package checks
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// ServiceSelectsNothing reports a Service without endpoints.
-var ServiceSelectsNothing = newRule("service-selects-nothing", finding.Error, finding.Reach,
-	"The selector of a Service matches no pod",
-	`It is an error where a workload nearly matches and nothing else can make pods in the namespace, and otherwise a warning. Berth is silent
-where an operator or a custom resource may make or label the pods.`)
 
 func checkServiceSelectors(p *pass) {
 	for _, object := range p.own(kube.Service) {
@@ -21,7 +15,7 @@ func checkServiceSelectors(p *pass) {
 		if service == nil || len(service.Spec.Selector) == 0 || service.Spec.Type == corev1.ServiceTypeExternalName {
 			continue
 		}
-		if found, isEmpty := p.emptySelection(ServiceSelectsNothing, object, manifest.Field("spec", "selector"), service.Spec.Selector, "has no endpoints"); isEmpty {
+		if found, isEmpty := p.emptySelection(object, manifest.Field("spec", "selector"), service.Spec.Selector, rule.HasNoEndpoints); isEmpty {
 			p.report(found)
 		}
 	}

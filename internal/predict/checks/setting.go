@@ -37,11 +37,11 @@ func newSetting(name, value string, field func() manifest.Path) setting {
 	return setting{name: name, parts: parts, value: strings.Trim(value, `"'`), field: field}
 }
 
-func (p *pass) settingsOf(w *simulate.Workload, container simulate.Container) []setting {
+func (p *pass) settingsOf(w *simulate.Workload, container kube.Container) []setting {
 	return p.settings.Get(container.Container, func() []setting { return p.readSettings(w, container) })
 }
 
-func (p *pass) readSettings(w *simulate.Workload, container simulate.Container) []setting {
+func (p *pass) readSettings(w *simulate.Workload, container kube.Container) []setting {
 	env := p.environmentOf(w, container)
 	var settings []setting
 	words := wordsOf(container)
@@ -76,11 +76,11 @@ func (s setting) endsWith(parts ...string) bool {
 }
 
 // mentionsPort reports whether a number stands anywhere in what configures a container.
-func (p *pass) mentionsPort(w *simulate.Workload, container simulate.Container, port int32) bool {
+func (p *pass) mentionsPort(w *simulate.Workload, container kube.Container, port int32) bool {
 	texts := slices.Concat(container.Command, container.Args, slices.Collect(maps.Values(p.environmentOf(w, container).values)))
 	for _, mount := range container.VolumeMounts {
-		if v, isKeyVolume := asKeyVolume(w, volumeNamed(w, mount.Name)); isKeyVolume && v.source.GroupKind == kube.ConfigMap {
-			if object, _ := p.Get(v.source); object != nil {
+		if v, isKeyVolume := kube.KeyVolumeOf(w.GetNamespace(), kube.VolumeNamed(w.Pod, mount.Name)); isKeyVolume && v.Source.GroupKind == kube.ConfigMap {
+			if object, _ := p.Get(v.Source); object != nil {
 				texts = append(texts, fmt.Sprint(object.Object["data"]))
 			}
 		}

@@ -14,23 +14,12 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// SettingNamesMissingObject reports a flag or variable that names what is not there.
-var SettingNamesMissingObject = newRule("setting-names-missing-object", finding.Warning, finding.Run,
-	"A flag or variable names a Secret, ConfigMap or Service that does not exist",
-	`This is inferred from the name of the setting and the form of its value, as in --tls-secret=$(POD_NAMESPACE)/cert or an address that
-ends in .svc. Berth is silent where the program may create the object, and about any value that may itself be a secret.`)
-
-// SettingNamesForbiddenObject reports a flag or variable that names what the program may not read.
-var SettingNamesForbiddenObject = newRule("setting-names-forbidden-object", finding.Warning, finding.Run,
-	"A flag or variable names an object that the pod's account may not read",
-	`A program that is given namespace/name of an object, or the name of a ConfigMap that it does not mount, fetches it from the API
-server. Berth warns if the account may neither get nor list it.`)
 
 // A namedObject is one that a setting names.
 type namedObject struct {
-	reference
+	kube.Reference
 	setting setting
 	// isFetched means that the program probably reads it from the API server.
 	isFetched bool
@@ -47,7 +36,7 @@ func (p *pass) namedObjects(w *simulate.Workload) []namedObject {
 		settings := p.settingsOf(w, container)
 		for _, s := range settings {
 			next, isNamed := p.objectOf(w, s, settings)
-			if isNamed && !slices.ContainsFunc(named, func(other namedObject) bool { return other.to == next.to }) {
+			if isNamed && !slices.ContainsFunc(named, func(other namedObject) bool { return other.To == next.To }) {
 				named = append(named, next)
 			}
 		}
@@ -59,7 +48,7 @@ func (p *pass) objectOf(w *simulate.Workload, s setting, all []setting) (namedOb
 	// An address may hold a password, and a finding shows its line.
 	if strings.Contains(s.value, ".svc") && !strings.Contains(s.value, "@") && !s.has("proxy", "dns", "names", "domain", "issuer", "audience", "san") {
 		if match := serviceAddress.FindStringSubmatch(s.value); match != nil {
-			return namedObject{reference: reference{w.Object, s.field(), kube.Key(kube.Service, match[2], match[1])}, setting: s}, match[2] == w.GetNamespace()
+			return namedObject{Reference: referenceAt(w.Object, s.field(), kube.Key(kube.Service, match[2], match[1])), setting: s}, match[2] == w.GetNamespace()
 		}
 	}
 	hasNamespace := strings.Contains(s.value, "/")
@@ -81,8 +70,8 @@ func (p *pass) objectOf(w *simulate.Workload, s setting, all []setting) (namedOb
 		return namedObject{}, false
 	}
 	key := kube.Key(kind, cmp.Or(match[1], w.GetNamespace()), match[2])
-	isMounted := slices.ContainsFunc(p.sourcesOf(w), func(source podSource) bool { return source.to == key })
-	return namedObject{reference{w.Object, s.field(), key}, s, hasNamespace || kind == kube.ConfigMap}, !isMounted
+	isMounted := slices.ContainsFunc(p.sourcesOf(w), func(source kube.PodSource) bool { return source.To == key })
+	return namedObject{referenceAt(w.Object, s.field(), key), s, hasNamespace || kind == kube.ConfigMap}, !isMounted
 }
 
 // kindNamedBy is strict with a bare value: that of --client-secret is the secret itself.
@@ -120,8 +109,8 @@ func NamedByArguments(simulated *simulate.Cluster, w *simulate.Workload) []manif
 func checkNamedObjects(p *pass) {
 	for _, w := range p.valid() {
 		for _, named := range p.namedObjects(w) {
-			if _, missing := p.resolve(named.reference); missing != nil {
-				p.reportAbsence(missing, p.finding(SettingNamesMissingObject, missing, "will not find what "+named.setting.name+" names"))
+			if _, missing := p.resolve(named.Reference); missing != nil {
+				p.reportAbsence(missing, p.finding(missing, rule.Outcome("cannot find what "+named.setting.name+" names")))
 			}
 		}
 	}
@@ -133,23 +122,25 @@ func checkNamedAccess(p *pass) {
 		var first schema.GroupResource
 		var others []string
 		for _, named := range p.namedObjects(w) {
-			resource, _ := p.Server.Resource(named.to.GroupKind)
+			resource, _ := p.Server.Resource(named.To.GroupKind)
 			access, isJudgeable := p.judgeable(w)
 			if !named.isFetched || !isJudgeable || slices.ContainsFunc(readVerbs, func(verb string) bool {
-				return access.Allows(verb, resource.GroupResource, named.to.Namespace, named.to.Name)
+				return access.Allows(verb, resource.GroupResource, named.To.Namespace, named.To.Name)
 			}) {
 				continue
 			}
-			forbidden = append(forbidden, fmt.Sprintf("%s (%s)", named.to, named.setting.name))
-			if text := RuleText(resource.GroupResource, readVerbs...); first.Empty() {
+			forbidden = append(forbidden, fmt.Sprintf("%s (%s)", named.To, named.setting.name))
+			if text := rule.PolicyRule(resource.GroupResource, readVerbs...); first.Empty() {
 				first = resource.GroupResource
 			} else if resource.GroupResource != first && !slices.Contains(others, text) {
 				others = append(others, text)
 			}
 		}
 		if len(forbidden) > 0 {
-			found := p.atRole(SettingNamesForbiddenObject, w, first, readVerbs, "%s is told to use %s, and RBAC does not let its ServiceAccount %q read that", w, finding.List(forbidden), w.Account().Name)
-			found.Fix = strings.Join(append([]string{found.Fix}, others...), " and ")
+			found := p.atRole(w, first, readVerbs, "%s is told to use %s, and RBAC does not let its ServiceAccount %q read that", w, finding.List(forbidden), w.Account().Name)
+			if len(others) > 0 {
+				found = found.WithOtherFix("and %s", strings.Join(others, " and "))
+			}
 			p.report(found)
 		}
 	}

@@ -13,13 +13,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// UndefinedVariable reports a $(VAR) that stays as it is.
-var UndefinedVariable = newRule("undefined-variable", finding.Warning, finding.Run,
-	"A command, argument or variable uses a $(VAR) that nothing defines",
-	`The kubelet leaves such a reference as text. In env, only the variables above it count. Berth looks at names in upper case, so
-that a shell's $(command) is left alone, and is silent where envFrom brings names that it cannot see.`)
 
 var (
 	variableName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
@@ -66,8 +61,8 @@ func (p *pass) isServiceLink(w *simulate.Workload, name string) bool {
 	return service == "kubernetes" || presence == cluster.Present || presence == cluster.Unknown && strings.Contains(name, "_SERVICE_")
 }
 
-func undefined(w *simulate.Workload, container simulate.Container, field manifest.Path, name string) finding.Finding {
-	found := UndefinedVariable.At(w.Object, field, "the container %q of %s gets the text $(%s), since no variable of that name is defined before it", container.Name, w, name)
+func undefined(w *simulate.Workload, container kube.Container, field manifest.Path, name string) finding.Finding {
+	found := rule.UndefinedVariable.At(w.Object, field, "the container %q of %s gets the text $(%s), since no variable of that name is defined before it", container.Name, w, name)
 	var names []string
 	for _, variable := range container.Env {
 		names = append(names, variable.Name)

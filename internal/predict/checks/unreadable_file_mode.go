@@ -6,16 +6,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// UnreadableFileMode reports mounted files that their container cannot read.
-var UnreadableFileMode = newRule("unreadable-file-mode", finding.Warning, finding.Run,
-	"A container that is not root mounts files that only root may read",
-	`The files of a Secret or ConfigMap belong to root. With a mode such as 0400, another user reads them only if the pod has an
-fsGroup. It is a warning, since some distributions fill one in.`)
 
 func checkFileModes(p *pass) {
 	for _, w := range p.valid() {
@@ -27,7 +22,7 @@ func checkFileModes(p *pass) {
 			for container := range w.Containers() {
 				mounts := slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name })
 				if field != nil && mounts && !mayRead(w, container, mode) {
-					p.report(UnreadableFileMode.At(w.Object, w.Spec("volumes").Index(i).Join(field),
+					p.report(rule.UnreadableFileMode.At(w.Object, w.Spec("volumes").Index(i).Join(field),
 						"the container %q of %s cannot read the volume %q: its files belong to root and have the mode %#o, and the container is not root", container.Name, w, volume.Name, mode).
 						WithFix("set an fsGroup in the pod's securityContext, or a defaultMode of 0444"))
 					break
@@ -39,28 +34,28 @@ func checkFileModes(p *pass) {
 
 // tightestMode returns a mode that keeps others from reading, and its field in the volume.
 func tightestMode(w *simulate.Workload, volume corev1.Volume) (manifest.Path, int32) {
-	v, isKeyVolume := asKeyVolume(w, volume)
+	v, isKeyVolume := kube.KeyVolumeOf(w.GetNamespace(), volume)
 	// The kubelet hands a token to the pod's user.
 	if projected := volume.Projected; projected != nil && !slices.ContainsFunc(projected.Sources, func(source corev1.VolumeProjection) bool { return source.ServiceAccountToken != nil }) {
-		v, isKeyVolume = keyVolume{field: "projected", mode: ptr.Deref(projected.DefaultMode, 0)}, true
+		v, isKeyVolume = kube.KeyVolume{Field: "projected", Mode: ptr.Deref(projected.DefaultMode, 0)}, true
 	}
-	usesDefault := len(v.items) == 0
-	for i, item := range v.items {
+	usesDefault := len(v.Items) == 0
+	for i, item := range v.Items {
 		if item.Mode != nil && *item.Mode&0o004 == 0 {
-			return manifest.Field(v.field, "items").Index(i).Child("mode"), *item.Mode
+			return manifest.Field(v.Field, "items").Index(i).Child("mode"), *item.Mode
 		}
 		usesDefault = usesDefault || item.Mode == nil
 	}
-	if isKeyVolume && usesDefault && v.mode&0o004 == 0 {
-		return manifest.Field(v.field, "defaultMode"), v.mode
+	if isKeyVolume && usesDefault && v.Mode&0o004 == 0 {
+		return manifest.Field(v.Field, "defaultMode"), v.Mode
 	}
 	return nil, 0
 }
 
-func mayRead(w *simulate.Workload, container simulate.Container, mode int32) bool {
-	who := identityOf(w, container)
-	mayBeRoot := who.user == nil && !who.isNonRoot || who.user != nil && *who.user == 0
+func mayRead(w *simulate.Workload, container kube.Container, mode int32) bool {
+	who := container.Identity()
+	mayBeRoot := who.User == nil && !who.IsNonRoot || who.User != nil && *who.User == 0
 	// A user that the image does not list is in the group of root.
-	mayBeInRootGroup := ptr.Deref(who.group, 0) == 0 || w.Pod.Spec.SecurityContext != nil && slices.Contains(w.Pod.Spec.SecurityContext.SupplementalGroups, 0)
+	mayBeInRootGroup := ptr.Deref(who.Group, 0) == 0 || w.Pod.Spec.SecurityContext != nil && slices.Contains(w.Pod.Spec.SecurityContext.SupplementalGroups, 0)
 	return mayBeRoot || mode&0o040 != 0 && mayBeInRootGroup
 }

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,17 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// WaitsForNothing reports a wait that cannot end.
-var WaitsForNothing = newRule("waits-for-nothing", finding.Warning, finding.Start,
-	"An init container or a Job waits for something that never comes",
-	`Its command speaks of waiting, and names a Job, workload or Service that does not exist, or one that Helm creates only afterwards.
-This is inferred from the words of the command.`)
 
 var (
 	speaksOfWaiting = regexp.MustCompile(`(?i)wait|\buntil\b|\bwhile\b|rollout status`)
@@ -45,7 +38,7 @@ func checkWaits(p *pass) {
 	}
 }
 
-func awaitedBy(p *pass, w *simulate.Workload, container simulate.Container) []reference {
+func awaitedBy(p *pass, w *simulate.Workload, container kube.Container) []kube.Reference {
 	if len(container.Command)+len(container.Args) == 0 {
 		return nil
 	}
@@ -53,13 +46,13 @@ func awaitedBy(p *pass, w *simulate.Workload, container simulate.Container) []re
 	if !speaksOfWaiting.MatchString(container.Name+" "+container.Image+" "+line) || namesNamespace.MatchString(line) && !strings.Contains(line, w.GetNamespace()) {
 		return nil
 	}
-	var awaited []reference
+	var awaited []kube.Reference
 	add := func(kind schema.GroupKind, name string) {
 		words := wordsOf(container)
 		key := kube.Key(kind, w.GetNamespace(), name)
 		at := slices.IndexFunc(words, func(word word) bool { return strings.Contains(word.text, name) })
-		if at >= 0 && name != "localhost" && name != "kubernetes" && !slices.ContainsFunc(awaited, func(r reference) bool { return r.to == key }) {
-			awaited = append(awaited, reference{w.Object, words[at].field, key})
+		if at >= 0 && name != "localhost" && name != "kubernetes" && !slices.ContainsFunc(awaited, func(r kube.Reference) bool { return r.To == key }) {
+			awaited = append(awaited, referenceAt(w.Object, words[at].field, key))
 		}
 	}
 	for _, match := range awaitedObject.FindAllStringSubmatch(line, -1) {
@@ -74,15 +67,15 @@ func awaitedBy(p *pass, w *simulate.Workload, container simulate.Container) []re
 	return awaited
 }
 
-func checkWait(p *pass, w *simulate.Workload, container simulate.Container, r reference) {
+func checkWait(p *pass, w *simulate.Workload, container kube.Container, r kube.Reference) {
 	object, missing := p.resolve(r)
 	if missing != nil {
-		p.reportAbsence(missing, p.finding(WaitsForNothing, missing, fmt.Sprintf("will wait for ever in its container %q", container.Name)))
+		p.reportAbsence(missing, p.finding(missing, rule.WaitsIn(container.Name)))
 		return
 	}
-	_, before := p.Before.Get(r.to)
-	if object != nil && p.RunsHooks && before != cluster.Present && (p.comesAfter(p.Own(r.to), w) || w.Phase == manifest.PhaseMain && object.Phase == manifest.PhasePostHook) {
-		p.report(WaitsForNothing.At(w.Object, r.field, "the container %q of %s waits for %s, which Helm creates only after it has waited for these pods", container.Name, w, object).
+	_, before := p.Before.Get(r.To)
+	if object != nil && p.RunsHooks && before != cluster.Present && (p.comesAfter(p.Own(r.To), w) || w.Phase == manifest.PhaseMain && object.Phase == manifest.PhasePostHook) {
+		p.report(rule.WaitsForNothing.At(w.Object, r.Field, "the container %q of %s waits for %s, which Helm creates only after it has waited for these pods", container.Name, w, object).
 			WithRelated(simulate.Where(object), "that comes later, because one of the two is a hook").
 			WithFix("have it created first: change the hook's event, or make it an ordinary object"))
 	}

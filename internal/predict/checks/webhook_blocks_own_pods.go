@@ -9,13 +9,8 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// WebhookBlocksOwnPods reports a webhook that must approve the pods that serve it.
-var WebhookBlocksOwnPods = newRule("webhook-blocks-own-pods", finding.Error, finding.Admit,
-	"A webhook that fails closed matches its own pods",
-	`While none of its pods runs, none can be created. The first install is a race at best, and any later outage lasts. Berth is silent if the
-webhook has matchConditions, and warns if the labels of the namespace are not known.`)
 
 // serversOf returns the workloads behind the Service of a hook.
 func (p *pass) serversOf(hook webhook.Hook) []*simulate.Workload {
@@ -41,9 +36,9 @@ func checkWebhookDeadlocks(p *pass) {
 				if !hook.Matches(request) {
 					continue
 				}
-				found := WebhookBlocksOwnPods.AtKey(configuration, hook.Field.Child("failurePolicy"), "%s must approve its own pods, those of %s, so they cannot be created while none runs", hook, w).
-					WithRelated(configuration.Locate(hook.Field.Child("rules"), manifest.AtKey).Location, "its rules match pods").
-					WithFix("leave out the namespace %s with a namespaceSelector, or these pods with an objectSelector, or set failurePolicy: Ignore", w.GetNamespace())
+				site := finding.Site{Object: configuration, Field: hook.Field.Child("failurePolicy")}.Key()
+				found := rule.OwnPodsBlocked(site, hook.String(), w.Object).
+					WithRelated(configuration.Locate(hook.Field.Child("rules"), manifest.AtKey).Location, "its rules match pods")
 				if !request.IsCertain(hook.NamespaceSelector) {
 					found = found.As(finding.Warning)
 				}

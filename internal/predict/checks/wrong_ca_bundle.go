@@ -13,14 +13,9 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
-
-// WrongCABundle reports a webhook that the API server will not trust.
-var WrongCABundle = newRule("wrong-ca-bundle", finding.Warning, finding.Admit,
-	"The caBundle of a webhook does not fit the certificate that it serves",
-	`The bundle in the install does not verify the certificate that the webhook's pods mount, or it overwrites another one that is on the cluster
-while the certificate stays. A webhook without a bundle is sound: most get it at run time.`)
 
 func checkCABundles(p *pass) {
 	for _, configuration := range p.own(kube.MutatingWebhooks, kube.ValidatingWebhooks) {
@@ -30,8 +25,8 @@ func checkCABundles(p *pass) {
 				continue
 			}
 			if problem := p.bundleProblem(hook, roots); problem != "" {
-				p.report(WrongCABundle.AtKey(configuration, hook.Field.Child("clientConfig", "caBundle"), "the API server will not trust %s: its caBundle %s", hook, problem).
-					WithFix("leave caBundle out if the webhook or cert-manager fills it in; otherwise make it and the certificate together"))
+				site := finding.Site{Object: configuration, Field: hook.Field.Child("clientConfig", "caBundle")}.Key()
+				p.report(rule.Untrusted(site, hook.String(), problem))
 				break
 			}
 		}
@@ -70,7 +65,7 @@ func (p *pass) servingSecrets(hook webhook.Hook) []*corev1.Secret {
 	var secrets []*corev1.Secret
 	for _, w := range p.serversOf(hook) {
 		for _, source := range p.sourcesOf(w) {
-			object, _ := p.Get(source.to)
+			object, _ := p.Get(source.To)
 			if secret := simulate.Stored[*corev1.Secret](p.Cluster, object); secret != nil && slices.Contains(keysOf(object), corev1.TLSCertKey) {
 				secrets = append(secrets, secret)
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -55,7 +56,7 @@ func (r *render) applicationChart(ctx context.Context, source manifest.Path, t t
 		rendered.Objects = slices.DeleteFunc(rendered.Objects, isFromCRDs)
 	}
 	if d.IsTrue(block.Child("skipSchemaValidation")) {
-		rendered.Findings = slices.DeleteFunc(rendered.Findings, func(found finding.Finding) bool { return found.Rule == helm.ValueBreaksSchema.Name })
+		rendered.Findings = slices.DeleteFunc(rendered.Findings, func(found finding.Finding) bool { return found.Rule == rule.ValueBreaksSchema.Name })
 	}
 	r.Add(rendered)
 	return err
@@ -90,7 +91,7 @@ func (r *render) valueFile(ctx context.Context, field manifest.Path, t tree, cha
 		}
 		folder, name = "", rest
 	case strings.HasPrefix(name, "$"):
-		return "", r.stop(finding.SourceUnavailable.At(r.GitOpsObject, field, "%s names %s, and none of its sources has that ref", r.GitOpsObject, first).WithFix("add ref: %s to the source that has the file", first[1:]))
+		return "", r.stop(rule.SourceUnavailable.At(r.GitOpsObject, field, "%s names %s, and none of its sources has that ref", r.GitOpsObject, first).WithFix("add ref: %s to the source that has the file", first[1:]))
 	case first == "":
 		folder = ""
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/source/helm"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // parameters are what one Application is made from.
@@ -130,7 +130,7 @@ func (r *render) addApplications(ctx context.Context, sets []parameters, values 
 	}
 	made, err := appTemplateTask.Run(ctx, encoded, nil)
 	if err != nil {
-		return r.stop(helm.TemplateFails.AtKey(d, r.subject, "the template of %s fails: %s", d, finding.Brief(err.Error())).WithFix("correct the template, or give each generator the parameter that it reads"))
+		return r.stop(rule.TemplateFails.AtKey(d, r.subject, "the template of %s fails: %s", d, finding.Brief(err.Error())).WithFix("correct the template, or give each generator the parameter that it reads"))
 	}
 	for _, data := range made {
 		application := &manifest.Object{Origin: d.Below(r.subject)}

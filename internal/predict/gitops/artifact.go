@@ -18,6 +18,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -82,14 +83,14 @@ func (p *Plan) generate(generator *manifest.Object, item manifest.Path, sources 
 		}
 		switch made.doubt = cmp.Or(made.doubt, from.doubt); {
 		case generator.Text(operation.Child("strategy")) == "Extract":
-			return artifact{fault: new(finding.NotChecked.AtKey(generator, operation.Child("strategy"), "an artifact of %s is not checked: Berth does not extract archives", generator))}
+			return artifact{fault: new(rule.NotChecked.AtKey(generator, operation.Child("strategy"), "an artifact of %s is not checked: Berth does not extract archives", generator))}
 		case !isKnown:
 			err = fmt.Errorf("no source has the alias %s", strings.TrimPrefix(alias, "@"))
 		case err == nil:
 			err = c.copyAll(pattern)
 		}
 		if err != nil {
-			found := finding.SourceUnavailable.At(generator, operation.Child("from"), "%s cannot make the artifact %s: %v", generator, generator.Text(item.Child("name")), err).WithFix("correct what it copies from")
+			found := rule.SourceUnavailable.At(generator, operation.Child("from"), "%s cannot make the artifact %s: %v", generator, generator.Text(item.Child("name")), err).WithFix("correct what it copies from")
 			if from.doubt != "" {
 				found = found.Doubted("%s", from.doubt)
 			}

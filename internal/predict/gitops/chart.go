@@ -10,9 +10,9 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/berth-dev/berth/internal/base/bounds"
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -64,7 +64,7 @@ func (r *render) assign(key, value string, isText bool, holder *manifest.Object,
 	}
 	values, err := parse(key + "=" + value)
 	if err != nil {
-		return r.stop(helm.InvalidChart.AtKey(holder, field, "Helm cannot set %s from this", key).WithFix("escape each comma in the value with a backslash"))
+		return r.stop(rule.InvalidChart.AtKey(holder, field, "Helm cannot set %s from this", key).WithFix("escape each comma in the value with a backslash"))
 	}
 	encoded, err := json.Marshal(values)
 	r.addInline(manifest.Tracer(func(manifest.Path, manifest.Part) manifest.Place { return holder.Locate(field, manifest.AtValue) }), key, string(encoded))
@@ -74,5 +74,5 @@ func (r *render) assign(key, value string, isText bool, holder *manifest.Object,
 // goWithout notes values that are not at hand.
 func (r *render) goWithout(field manifest.Path, what string) {
 	r.lacksValues = true
-	r.Findings = append(r.Findings, finding.NotChecked.AtKey(r.GitOpsObject, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.GitOpsObject, what))
+	r.Findings = append(r.Findings, rule.NotChecked.AtKey(r.GitOpsObject, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.GitOpsObject, what))
 }

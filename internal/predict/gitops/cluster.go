@@ -14,9 +14,6 @@ import (
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
-// Rules lists the rules that this package raises.
-var Rules = []*finding.Rule{UnsetVariable, MissingDependency, DependencyCycle, TwoOwners}
-
 // A Cluster is the units of one root that go to one place, parents first.
 type Cluster struct {
 	Name  string
@@ -75,7 +72,7 @@ func (c *Cluster) Faults(installs []*simulate.Install, env simulate.Environment,
 	for i, u := range c.Units {
 		own := slices.Concat(c.missingReferences(u, env), g.cycleAt(u), c.lateDefinitions(g, i, installs, env, hasBase), c.misspeltNamespaces(installs[i], env))
 		for _, found := range own {
-			if !hasStandIn(found.Message) {
+			if !found.Quotes(hasStandIn) {
 				findings = append(findings, c.expansion.relocate(u, found))
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -130,7 +131,7 @@ func (r *render) valuesOfRelease() error {
 		switch entry, hasKey := holder.Entries()[name]; {
 		case !hasKey && isOptional:
 		case !hasKey:
-			return r.stop(finding.SourceUnavailable.At(d, item.Child("valuesKey"), "%s cannot be installed: %s has no key %s", d, holder, name).WithFix("set valuesKey to one of its keys"))
+			return r.stop(rule.SourceUnavailable.At(d, item.Child("valuesKey"), "%s cannot be installed: %s has no key %s", d, holder, name).WithFix("set valuesKey to one of its keys"))
 		case d.Has(item.Child("targetPath")):
 			text := strings.Trim(entry.Text, `"'`)
 			assignments = append(assignments, func() error {
@@ -163,7 +164,7 @@ func (r *render) postRender(block manifest.Path) error {
 		if r.Objects = crds; r.Incomplete {
 			return errStopped
 		}
-		return r.stop(kustomize.InvalidKustomization.AtKey(r.GitOpsObject, block, "a post-renderer of %s fails: %s", r.GitOpsObject, finding.Brief(err.Error())).WithFix("correct the patch, or its target"))
+		return r.stop(rule.InvalidKustomization.AtKey(r.GitOpsObject, block, "a post-renderer of %s fails: %s", r.GitOpsObject, finding.Brief(err.Error())).WithFix("correct the patch, or its target"))
 	}
 	before := cluster.NewSet(templated)
 	for i, object := range amended {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
 
@@ -69,7 +69,7 @@ func (r *render) refuseWithoutNamespace() {
 		if object.GetNamespace() != "" || !resource.Namespaced && !isOfController(object) {
 			return false
 		}
-		r.leaveOut(apiserver.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).
+		r.leaveOut(rule.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).
 			WithRelated(r.GitOpsObject.Locate(r.subject, manifest.AtKey).Location, "%s applies it", r.GitOpsObject).
 			WithFix("set metadata.namespace, or targetNamespace in %s", r.GitOpsObject))
 		return true
@@ -84,7 +84,7 @@ func (r *render) refuseEncrypted() {
 	if i < 0 || r.GitOpsObject.Has(spec("decryption")) {
 		return
 	}
-	found := apiserver.MissingField.AtKey(r.GitOpsObject, spec(), "%s fails: %s is encrypted with sops, and it has no spec.decryption", r.GitOpsObject, r.Objects[i]).
+	found := rule.MissingField.AtKey(r.GitOpsObject, spec(), "%s fails: %s is encrypted with sops, and it has no spec.decryption", r.GitOpsObject, r.Objects[i]).
 		WithRelated(simulate.Where(r.Objects[i]), "the Secret is here").
 		WithFix("add decryption: {provider: sops, secretRef: {name: ...}}")
 	if !r.root.isBootstrap || r.parent == nil {

@@ -11,17 +11,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// MissingDependency reports a dependsOn that names nothing.
-var MissingDependency = &finding.Rule{
-	Name:     "missing-dependency",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "A Kustomization or a HelmRelease depends on one that does not exist",
-	Doc: `Flux waits for it without end. It is an error where Berth has rendered all of a bootstrapped cluster, or finds a near
-name in it, or reads the cluster. It is a warning where a part could not be rendered, and otherwise a note.`,
-}
 
 func (u *Unit) dependencies() []reference {
 	var needed []reference
@@ -37,7 +28,7 @@ func (c *Cluster) missingReferences(u *Unit, env simulate.Environment) []finding
 	var findings []finding.Finding
 	for _, needed := range u.dependencies() {
 		if _, presence := c.expansion.viewOf(u.home).Get(needed.to.Key); c.expansion.lookUp(needed.to) == nil && presence != cluster.Present && !env.Provides(needed.to.Key) {
-			findings = append(findings, c.weigh(MissingDependency.At(needed.holder, needed.field, "%s waits without end: it depends on %s, which does not exist", u.GitOpsObject, needed.to.Key), needed))
+			findings = append(findings, c.weigh(needed.missing(rule.MissingDependency), needed))
 		}
 	}
 	for _, needed := range u.missing {
@@ -45,13 +36,17 @@ func (c *Cluster) missingReferences(u *Unit, env simulate.Environment) []finding
 			findings = append(findings, notAtHand(needed))
 			continue
 		}
-		findings = append(findings, c.weigh(finding.SourceUnavailable.At(needed.holder, needed.field, "%s names %s, which does not exist", needed.holder, needed.to.Key), needed))
+		findings = append(findings, c.weigh(needed.missing(rule.SourceUnavailable), needed))
 	}
 	return findings
 }
 
+func (r reference) missing(of *finding.Rule) finding.Finding {
+	return rule.NeedsMissing(of, finding.Site{Object: r.holder, Field: r.field}, rule.Absence{Key: r.to.Key})
+}
+
 func notAtHand(needed reference) finding.Finding {
-	return finding.NotChecked.At(needed.holder, needed.field, "%s is not checked in full: %s is not at hand", needed.holder, needed.to.Key)
+	return rule.NotChecked.At(needed.holder, needed.field, "%s is not checked in full: %s is not at hand", needed.holder, needed.to.Key)
 }
 
 // weigh decides by how sure it is that nothing else brings an object.
@@ -112,7 +107,7 @@ func (c *Cluster) misspeltNamespaces(install *simulate.Install, env simulate.Env
 			continue
 		}
 		if likely, isNear := suggest.Closest(key.Name, manifest.Names(env.Neighbours.List(kube.Namespace, ""))); isNear {
-			findings = append(findings, simulate.MissingNamespace.At(object, manifest.Field("metadata", "namespace"), "%s goes into the namespace %q, which the repository does not create", object, key.Name).
+			findings = append(findings, rule.MissingNamespace.At(object, manifest.Field("metadata", "namespace"), "%s goes into the namespace %q, which the repository does not create", object, key.Name).
 				As(finding.Warning).WithFix("did you mean %s?", likely))
 		}
 	}

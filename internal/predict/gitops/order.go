@@ -8,16 +8,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// DependencyCycle reports units that wait for each other.
-var DependencyCycle = &finding.Rule{
-	Name:     "dependency-cycle",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "Kustomizations or HelmReleases wait for each other",
-	Doc:      `None of them is ever applied. A cycle may also lead through a Kustomization with "wait: true", which waits for the objects that it holds.`,
-}
 
 // A milestone is a unit being applied, or being ready.
 type milestone struct {
@@ -79,13 +71,15 @@ func (g graph) way(from, to milestone) []*Unit {
 	return nil
 }
 
-func describe(way []*Unit) string {
+func namesOf(way []*Unit) []string {
 	names := make([]string, len(way))
 	for i, u := range way {
 		names[i] = u.GitOpsObject.GetName()
 	}
-	return strings.Join(names, " → ")
+	return names
 }
+
+func describe(way []*Unit) string { return strings.Join(namesOf(way), " → ") }
 
 // dependencyOn returns the field by which a unit depends on another, or nil.
 func (u *Unit) dependencyOn(other *Unit) manifest.Path {
@@ -109,7 +103,7 @@ func (g graph) cycleAt(u *Unit) []finding.Finding {
 	if way == nil || u.dependencyOn(way[1]) == nil {
 		return nil
 	}
-	found := DependencyCycle.At(u.GitOpsObject, u.dependencyOn(way[1]), "%s is never applied: it waits for itself, through %s", u.GitOpsObject, describe(way)).WithFix("remove one of these dependencies")
+	found := rule.Cycle(finding.Site{Object: u.GitOpsObject, Field: u.dependencyOn(way[1])}, namesOf(way[:len(way)-1]))
 	for i, member := range way[1 : len(way)-1] {
 		field := member.dependencyOn(way[i+2])
 		if field != nil && member.GitOpsObject.String() > u.GitOpsObject.String() {
@@ -139,7 +133,7 @@ func (c *Cluster) lateDefinitions(g graph, index int, installs []*simulate.Insta
 		if way == nil || presence == cluster.Present {
 			continue
 		}
-		found := simulate.CRDTooLate.At(object, manifest.Field("kind"), "%s is never applied: its CRD comes with %s, which waits for %s, which holds this object", object, way[0].GitOpsObject, u.GitOpsObject).
+		found := rule.CRDTooLate.At(object, manifest.Field("kind"), "%s is never applied: its CRD comes with %s, which waits for %s, which holds this object", object, way[0].GitOpsObject, u.GitOpsObject).
 			WithRelated(way[0].GitOpsObject.Locate(way[0].subject, manifest.AtKey).Location, "it waits through %s", describe(way)).
 			WithFix("move it to an install of its own, which comes after %s", way[0].GitOpsObject.GetName())
 		if presence == cluster.Unknown && !hasBase {

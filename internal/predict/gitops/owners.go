@@ -8,17 +8,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// TwoOwners reports an object that two units of a cluster apply.
-var TwoOwners = &finding.Rule{
-	Name:     "two-owners",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "Two installs of one cluster hold the same object",
-	Doc: `Each undoes the other's changes, and one that drops the object deletes it for both. Equal copies are a warning. So are namespaces
-and CRDs that differ, which are often shared, and equal ones pass. So does an object that Flux is told to merge or leave alone.`,
-}
 
 func (c *Cluster) twoOwners(installs []*simulate.Install) []finding.Finding {
 	type claim struct {
@@ -40,7 +31,7 @@ func (c *Cluster) twoOwners(installs []*simulate.Install) []finding.Finding {
 			}
 			isEqual, isShareable := reflect.DeepEqual(earlier.object.Object, object.Object), object.GroupKind() == kube.Namespace || object.GroupKind() == kube.CRD
 			if pair := [2]*Unit{earlier.unit, u}; earlier.unit != u && !isReported[pair] && (!isEqual || !isShareable) {
-				found := TwoOwners.At(object, manifest.Field("metadata", "name"), "%s belongs to both %s and %s, which undo each other's changes", object, earlier.unit.GitOpsObject, u.GitOpsObject).
+				found := rule.TwoOwners.At(object, manifest.Field("metadata", "name"), "%s belongs to both %s and %s, which undo each other's changes", object, earlier.unit.GitOpsObject, u.GitOpsObject).
 					WithRelated(simulate.Where(earlier.object), "%s has it from here", earlier.unit.GitOpsObject.GetName()).
 					WithFix("leave it, and any other object that they share, to one of the two")
 				if isEqual || isShareable || u.lacksValues || earlier.unit.lacksValues {

@@ -12,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -41,7 +42,7 @@ func (r *render) run(ctx context.Context) (err error) {
 		err = r.applicationSet(ctx)
 	}
 	if err != nil && !errors.Is(err, errStopped) {
-		err = r.stop(finding.SourceUnavailable.AtKey(r.GitOpsObject, r.subject, "%s cannot be rendered: %s", r.GitOpsObject, finding.Brief(err.Error())).WithFix("correct what the message names"))
+		err = r.stop(rule.SourceUnavailable.AtKey(r.GitOpsObject, r.subject, "%s cannot be rendered: %s", r.GitOpsObject, finding.Brief(err.Error())).WithFix("correct what the message names"))
 	}
 	r.Incomplete = r.Incomplete || err != nil
 	return ctx.Err()
@@ -59,7 +60,7 @@ func (r *render) stop(why finding.Finding) error {
 
 // skip stops with a note.
 func (r *render) skip(field manifest.Path, format string, args ...any) error {
-	return r.stop(finding.NotChecked.AtKey(r.GitOpsObject, field, "what %s installs is not checked: %s", r.GitOpsObject, fmt.Sprintf(format, args...)))
+	return r.stop(rule.NotChecked.AtKey(r.GitOpsObject, field, "what %s installs is not checked: %s", r.GitOpsObject, fmt.Sprintf(format, args...)))
 }
 
 // find returns nil for an object that is nowhere. The cluster words that later, once it is known what else there is.
@@ -83,10 +84,10 @@ func (r *render) download(ctx context.Context, remote fetch.Remote, holder *mani
 	path, err := r.options.Source.Cache.Get(ctx, remote)
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		return "", r.stop(finding.NotChecked.AtKey(r.GitOpsObject, r.subject, "what %s installs is not checked: %s is not in the cache", r.GitOpsObject, remote).WithFix("add --fetch"))
+		return "", r.stop(rule.NotChecked.AtKey(r.GitOpsObject, r.subject, "what %s installs is not checked: %s is not in the cache", r.GitOpsObject, remote).WithFix("add --fetch"))
 	case err != nil:
 		place := holder.Locate(field, manifest.AtValue)
-		return "", r.stop(finding.DownloadFails(remote, err).About(r.GitOpsObject, nil).In(place))
+		return "", r.stop(rule.DownloadFails(remote, err).About(r.GitOpsObject, nil).In(place))
 	}
 	return path, nil
 }

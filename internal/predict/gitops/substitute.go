@@ -16,17 +16,8 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// UnsetVariable reports a variable that Flux replaces with nothing.
-var UnsetVariable = &finding.Rule{
-	Name:     "unset-variable",
-	Severity: finding.Error,
-	Stage:    finding.Render,
-	Summary:  "Nothing sets a ${VARIABLE} that Flux substitutes",
-	Doc: `With postBuild, Flux replaces a variable that has no value and no default with nothing. It is an error if the object is then
-refused, and otherwise a warning. The rule is silent while a ConfigMap or Secret of substituteFrom is not at hand.`,
-}
 
 // standIn is the value of a variable that is secret or not known. A finding that has to do with it is dropped.
 const standIn = "berthunknown"
@@ -59,7 +50,7 @@ func (r *render) variables() variables {
 		field := spec("postBuild", "substitute", name)
 		value, _ := field.In(r.GitOpsObject.Object)
 		if _, isText := value.(string); !isText {
-			r.leaveOut(apiserver.WrongType.At(r.GitOpsObject, field, "%s is refused: %s must be a string", r.GitOpsObject, field).WithFix("put it in quotes"))
+			r.leaveOut(rule.WrongType.At(r.GitOpsObject, field, "%s is refused: %s must be a string", r.GitOpsObject, field).WithFix("put it in quotes"))
 			value = standIn
 		}
 		v.values[name], _ = value.(string)
@@ -92,7 +83,7 @@ func (r *render) substitute(v variables) {
 			next, _, err = variables{v.values, true}.fill(object) // what follows from an empty value is no news
 		}
 		if err != nil {
-			r.leaveOut(UnsetVariable.At(object, object.Find(nil, hasVariable), "Flux cannot substitute the variables of %s: one is malformed, or its value breaks the YAML", object).
+			r.leaveOut(rule.UnsetVariable.At(object, object.Find(nil, hasVariable), "Flux cannot substitute the variables of %s: one is malformed, or its value breaks the YAML", object).
 				WithFix("%s", escapeFix))
 			continue
 		}
@@ -148,7 +139,7 @@ func (r *render) unset(object *manifest.Object, name string, v variables, isSure
 	if object.GroupKind() == kube.Secret {
 		shown, placeholder = "in "+field.String(), "NAME" // it may be a part of a password
 	}
-	found := UnsetVariable.At(object, field, "nothing sets the variable %s, so Flux puts nothing in its place in %s", shown, object).
+	found := rule.UnsetVariable.At(object, field, "nothing sets the variable %s, so Flux puts nothing in its place in %s", shown, object).
 		WithRelated(r.GitOpsObject.Locate(spec("postBuild"), manifest.AtKey).Location, "%s sets its variables here", r.GitOpsObject).
 		WithFix("set it, give it a default as in ${%s:=...}, or %s", placeholder, escapeFix)
 	if likely, isNear := suggest.Closest(name, slices.Values(slices.Sorted(maps.Keys(v.values)))); isNear {

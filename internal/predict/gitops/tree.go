@@ -15,8 +15,8 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/suggest"
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
@@ -113,7 +113,7 @@ func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, na
 	if t.holds(file) && !t.isEmptied(file) {
 		return file, nil
 	}
-	found := finding.SourceUnavailable.At(holder, field, "%s names %s, which its source does not have", holder, holder.Text(field)).WithFix("correct the path, or add what it names")
+	found := rule.SourceUnavailable.At(holder, field, "%s names %s, which its source does not have", holder, holder.Text(field)).WithFix("correct the path, or add what it names")
 	if t.holds(file) {
 		found = found.WithFix("let .sourceignore, or the source's spec.ignore, include it")
 	} else if likely, isNear := nearPath(file); isNear {

@@ -11,6 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 )
 
@@ -86,13 +87,12 @@ func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, 
 
 // doubts reports whether a finding may come from what the render had to do without.
 func (u *Unit) doubts(found finding.Finding) bool {
-	if found.Object == u.GitOpsObject.Ref() && !hasStandIn(found.Message) {
+	if found.Object == u.GitOpsObject.Ref() && !found.Quotes(hasStandIn) {
 		return false
 	}
 	if u.hasStandIns {
-		isTouched := strings.Contains(found.Location.Text, "${") && found.Rule != UnsetVariable.Name
-		found.Reworded(func(text string) string { isTouched = isTouched || hasStandIn(text); return text })
-		if isTouched || u.isBesideStandIn(found) {
+		isTouched := strings.Contains(found.Location.Text, "${") && found.Rule != rule.UnsetVariable.Name
+		if isTouched || found.Quotes(hasStandIn) || u.isBesideStandIn(found) {
 			return true
 		}
 	}
@@ -106,7 +106,7 @@ const reach = 2
 
 // isBesideStandIn reports whether a value is refused for what stands near it.
 func (u *Unit) isBesideStandIn(found finding.Finding) bool {
-	if found.Rule != apiserver.InvalidValue.Name && found.Rule != apiserver.MissingField.Name {
+	if found.Rule != rule.InvalidValue.Name && found.Rule != rule.MissingField.Name {
 		return false
 	}
 	for _, object := range u.Objects {

@@ -3,15 +3,13 @@ package simulate
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
-	"github.com/berth-dev/berth/internal/source/helm"
-	"github.com/berth-dev/berth/internal/source/plain"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // Apply submits each object of the install. It also counts those that there is nothing to judge by.
@@ -25,7 +23,7 @@ func (s *Cluster) Apply(ctx context.Context) (findings []finding.Finding, unchec
 		}
 		for _, fault := range verdict.Faults {
 			found := s.report(object, fault)
-			s.refused[object] = s.refused[object] || found.Severity == finding.Error || fault.Rule == apiserver.UnknownField
+			s.refused[object] = s.refused[object] || found.Severity == finding.Error || fault.Rule == rule.UnknownField
 			findings = append(findings, found)
 		}
 		if verdict.workload != nil {
@@ -46,11 +44,10 @@ func (s *Cluster) sourceFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, found := range s.Findings {
 		switch {
-		case found.Rule == helm.ReleaseTooLarge.Name && !s.RunsHelm:
+		case found.Rule == rule.ReleaseTooLarge.Name && !s.RunsHelm:
 			continue
-		case found.Rule == plain.DuplicateField.Name && s.RunsKustomize:
-			found = found.As(finding.Error)
-			found.Message = strings.Replace(found.Message, "only the last one counts", s.Name+" refuses that", 1)
+		case found.Rule == rule.DuplicateField.Name && s.RunsKustomize:
+			found = found.As(finding.Error).WithRemark("%s refuses that", s.Name)
 		}
 		findings = append(findings, found)
 	}
@@ -96,7 +93,7 @@ func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding
 		found = fault.Finding(object, "may be refused")
 	case fault.RefusedIn == s.Modes:
 		found = fault.Finding(object, "is refused")
-		if fault.Rule == apiserver.DuplicateListItem || fault.Rule == apiserver.MissingField && fault.Upstream == "" && object.GetGenerateName() != "" {
+		if fault.Rule == rule.DuplicateListItem || fault.Rule == rule.MissingField && fault.Upstream == "" && object.GetGenerateName() != "" {
 			found = s.OfInstaller(found)
 		}
 	case fault.RefusedIn == 0:

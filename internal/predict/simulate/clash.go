@@ -11,36 +11,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// DuplicateObject reports an object that an install holds twice.
-var DuplicateObject = &finding.Rule{
-	Name:     "duplicate-object",
-	Severity: finding.Warning,
-	Stage:    finding.Apply,
-	Summary:  "An install holds the same object twice",
-	Doc: `kubectl and Helm 4 apply both, so the later one replaces the earlier. Helm 3 stops at the second. Flux refuses the
-install, which is an error. Loose manifests in different folders are taken for alternatives, and equal copies do kubectl no harm.`,
-}
-
-// NodePortTaken reports a node port that two Services ask for.
-var NodePortTaken = &finding.Rule{
-	Name:     "node-port-taken",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "A Service asks for a node port that another one has",
-	Doc:      `A node port belongs to one Service in the whole cluster. A server-side dry run does not notice.`,
-}
-
-// CRDNameTaken reports a CRD that is stored and never served.
-var CRDNameTaken = &finding.Rule{
-	Name:     "crd-name-taken",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "Two CRDs of one group share a kind or a name",
-	Doc: `The API server stores the second CRD, and a controller then refuses its names. It never becomes established, so its
-kind is not served.`,
-}
 
 func (s *Cluster) clashes() []finding.Finding {
 	return slices.Concat(s.duplicates(), s.takenNodePorts(), s.takenCRDNames())
@@ -65,7 +37,7 @@ func (s *Cluster) duplicates() []finding.Finding {
 			} else if s.RunsHelm {
 				outcome = "Helm 3 stops because it already exists; with Helm 4 " + outcome
 			}
-			findings = append(findings, DuplicateObject.At(again, nameField, "%s is defined twice, and %s", again, outcome).
+			findings = append(findings, rule.DuplicateObject.At(again, nameField, "%s is defined twice, and %s", again, outcome).
 				As(severity).
 				WithRelated(Where(copies[first]), "it is first defined here").
 				WithFix("remove one of the two, or rename it"))
@@ -103,7 +75,7 @@ func (s *Cluster) takenNodePorts() []finding.Finding {
 				continue
 			}
 			if rivals := rivalsFor(object, port); len(rivals) > 0 {
-				findings = append(findings, NodePortTaken.At(object, manifest.Field("spec", "ports").Index(i).Child("nodePort"),
+				findings = append(findings, rule.NodePortTaken.At(object, manifest.Field("spec", "ports").Index(i).Child("nodePort"),
 					"%s is refused: the node port %d is already allocated to %s", object, port, rivals[0]).
 					WithRelated(Where(rivals[0]), "that Service has the port").
 					WithFix("choose another nodePort, or leave it out so that the cluster picks one"))
@@ -135,7 +107,7 @@ func (s *Cluster) takenCRDNames() []finding.Finding {
 				continue
 			}
 			if rivals := rivalsFor(crd, name); len(rivals) > 0 {
-				findings = append(findings, CRDNameTaken.At(crd, field, "%s will never be established: the name %q is already in use by %s", crd, crd.Text(field), rivals[0]).
+				findings = append(findings, rule.CRDNameTaken.At(crd, field, "%s will never be established: the name %q is already in use by %s", crd, crd.Text(field), rivals[0]).
 					WithRelated(Where(rivals[0]), "that CRD is of the same group").
 					WithFix("give one of the two another %s", field.LastKey()))
 				break

@@ -14,20 +14,19 @@ import (
 	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
 // revisionHash stands for the hash of a template. Three in four are this long, and the rest shorter.
 const revisionHash = "xxxxxxxxxx"
 
-var usualTemplate = manifest.Field("spec", "template")
-
 // newWorkload makes the pod that the controller of an object would make. It uses up the stored object.
 func newWorkload(object *manifest.Object, stored runtime.Object) *Workload {
-	w := &Workload{Object: object, Template: usualTemplate, Replicas: 1}
+	w := &Workload{Workload: kube.Workload{Object: object}, Replicas: 1}
 	switch stored := stored.(type) {
 	case *corev1.Pod:
-		w.Template, w.Pod = nil, stored
+		w.Pod = stored
 	case *appsv1.Deployment:
 		w.Replicas = ptr.Deref(stored.Spec.Replicas, 1)
 		w.makePod(stored.Spec.Template, appsv1.DefaultDeploymentUniqueLabelKey, revisionHash)
@@ -44,23 +43,17 @@ func newWorkload(object *manifest.Object, stored runtime.Object) *Workload {
 	case *batchv1.Job:
 		w.makeJobPod(stored.Spec, stored.Spec.Suspend)
 	case *batchv1.CronJob:
-		w.Template = manifest.Field("spec", "jobTemplate", "spec", "template")
 		w.makeJobPod(stored.Spec.JobTemplate.Spec, stored.Spec.Suspend)
 	default:
 		return nil
 	}
 	w.Pod.Spec.ServiceAccountName = cmp.Or(w.Pod.Spec.ServiceAccountName, "default")
 	w.Pod.Spec.DeprecatedServiceAccount = w.Pod.Spec.ServiceAccountName
-	for i := range w.Pod.Spec.InitContainers {
-		w.containers = append(w.containers, Container{&w.Pod.Spec.InitContainers[i], w.Spec("initContainers").Index(i), true})
-	}
-	for i := range w.Pod.Spec.Containers {
-		w.containers = append(w.containers, Container{&w.Pod.Spec.Containers[i], w.Spec("containers").Index(i), false})
-	}
+	w.Workload = kube.NewWorkload(object, w.Pod)
 	for i, volume := range w.Pod.Spec.Volumes {
 		if volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil {
 			field := w.Spec("volumes").Index(i).Child("ephemeral", "volumeClaimTemplate", "spec")
-			w.Claims = append(w.Claims, Claim{Owner: object, Name: volume.Name, Spec: volume.Ephemeral.VolumeClaimTemplate.Spec, Field: field})
+			w.Claims = append(w.Claims, kube.VolumeClaim{Owner: object, Name: volume.Name, Spec: volume.Ephemeral.VolumeClaimTemplate.Spec, Field: field})
 		}
 	}
 	return w
@@ -95,7 +88,7 @@ func (w *Workload) makeStatefulPod(set *appsv1.StatefulSet) {
 	w.makePod(set.Spec.Template, appsv1.StatefulSetRevisionLabel, set.Name+"-"+revisionHash, appsv1.StatefulSetPodNameLabel, name, appsv1.PodIndexLabel, "0")
 	w.Pod.Name, w.Pod.Spec.Hostname, w.Pod.Spec.Subdomain = name, name, set.Spec.ServiceName
 	for i, template := range set.Spec.VolumeClaimTemplates {
-		claim := Claim{Owner: w.Object, Name: template.Name + "-" + name, Spec: template.Spec, Field: manifest.Field("spec", "volumeClaimTemplates").Index(i).Child("spec")}
+		claim := kube.VolumeClaim{Owner: w.Object, Name: template.Name + "-" + name, Spec: template.Spec, Field: manifest.Field("spec", "volumeClaimTemplates").Index(i).Child("spec")}
 		w.Claims = append(w.Claims, claim)
 		volume := corev1.Volume{Name: template.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}}}
 		if same := slices.IndexFunc(w.Pod.Spec.Volumes, func(other corev1.Volume) bool { return other.Name == volume.Name }); same >= 0 {

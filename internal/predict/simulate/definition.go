@@ -10,36 +10,16 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// MissingCRD reports resources of a kind that nothing defines.
-var MissingCRD = &finding.Rule{
-	Name:     "missing-crd",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "No CRD defines the kind of an object",
-	Doc: `Neither the install nor the cluster has the CRD. Berth knows that the cluster lacks it only with --fresh or --cluster;
-otherwise it counts the object as unchecked.`,
-}
-
-// CRDTooLate reports resources that are applied in one go with their CRD.
-var CRDTooLate = &finding.Rule{
-	Name:     "crd-too-late",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "A custom resource is applied in the same run as its CRD",
-	Doc: `kubectl and Helm look up every kind before they create anything, so the order of the files does not help. kubectl works
-on a second run. Helm never does, unless the CRD is in crds/ or the resource is a post-install hook.`,
-}
 
 func (s *Cluster) definitionFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, members := range groupBy(s.Objects, (*manifest.Object).GroupKind) {
 		switch resource, isKnown := s.Server.Resource(members[0].GroupKind()); {
 		case !isKnown && !s.refused[members[0]] && s.lacksDefinition(members[0].GroupVersionKind()):
-			findings = append(findings, MissingCRD.At(members[0], kindField, "%s refused: no CRD defines the kind %s in %s",
-				andOthers(members), members[0].GetKind(), members[0].GroupKind().Group).
-				WithFix("install the CRD, or the operator that brings it, first"))
+			site, kind := finding.Site{Object: members[0], Field: kindField}, members[0].GroupKind()
+			findings = append(findings, rule.KindMissing(site, andOthers(members)+" refused", kind.Kind, kind.Group))
 		case resource.Definition != nil && !s.WaitsForCRDs:
 			findings = append(findings, s.lateDefinition(s.Own(resource.Definition.Object.Key()), members)...)
 		}
@@ -73,7 +53,7 @@ func (s *Cluster) lateDefinition(crd *manifest.Object, members []*manifest.Objec
 	if before == cluster.Present || len(early) == 0 {
 		return nil
 	}
-	found := CRDTooLate.At(early[0], kindField, "%s refused on a first install: %s looks up the kind %s before it creates the CRD", andOthers(early), s.Name, early[0].GetKind()).
+	found := rule.CRDTooLate.At(early[0], kindField, "%s refused on a first install: %s looks up the kind %s before it creates the CRD", andOthers(early), s.Name, early[0].GetKind()).
 		WithRelated(Where(crd), "the CRD is in the same run, here").
 		WithFix("apply the CRDs first and wait until they are established, or apply twice")
 	if s.RunsHelm {

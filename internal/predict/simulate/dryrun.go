@@ -3,7 +3,6 @@ package simulate
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,46 +11,18 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A DryRunner asks a real API server, which stores nothing.
 type DryRunner interface {
 	// DryRun returns neither an object nor a refusal where the server has given no verdict.
 	DryRun(ctx context.Context, object *manifest.Object, isUpdate bool) (*manifest.Object, *metav1.Status)
-}
-
-// WebhookDenies reports what a webhook on the cluster refuses.
-var WebhookDenies = &finding.Rule{
-	Name:     "webhook-denies",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "An admission webhook denies an object or its pods",
-	Doc: `With --cluster, each object and a pod of each workload get a server-side dry run, if their namespace exists. A denial that
-only says that another object of the install is not there yet is passed over.`,
-}
-
-// WebhookUnreachable reports a webhook that is down and fails closed.
-var WebhookUnreachable = &finding.Rule{
-	Name:     "webhook-unreachable",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "A webhook that must approve an object does not answer",
-	Doc: `The API server cannot call a webhook with failurePolicy: Fail, often one that an uninstall has left behind. It needs --cluster,
-and is passed over if the install brings that webhook or its Service.`,
-}
-
-// RefusedByCluster reports any other refusal of a dry run.
-var RefusedByCluster = &finding.Rule{
-	Name:     "refused-by-cluster",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "The cluster refuses a dry run for a reason of its own",
-	Doc: `The reason lies in the cluster's flags or state: an address outside its ranges, a namespace that is being deleted, a role
-that grants more than the user has. It needs --cluster.`,
 }
 
 const parallelDryRuns = 8
@@ -71,18 +42,64 @@ func (s *Cluster) dryRunFindings(ctx context.Context) []finding.Finding {
 	})
 	var findings []finding.Finding
 	for i, refusal := range refusals {
-		if object := s.Objects[i]; refusal != nil && !s.isBeyondDryRun(object, refusal) {
-			for _, found := range s.explainRefusal(refusal, object, object, nameField, "is refused") {
-				s.denied[object], findings = true, append(findings, found.During(finding.Apply))
-			}
+		if refusal == nil {
+			continue
+		}
+		object, refused := s.Objects[i], RefusalIn(refusal)
+		if s.isBeyondDryRun(object, refused) {
+			continue
+		}
+		for _, found := range s.explainRefusal(refusalOf(object, nameField), refused) {
+			s.denied[object] = true
+			findings = append(findings, found.During(finding.Apply))
 		}
 	}
 	return findings
 }
 
+// A Refusal is why the API server has turned a request away.
+type Refusal struct {
+	message.Message
+	// InvalidField is the first field that validation has refused, if any.
+	InvalidField string
+	// reason and isServerError are known only of an answer to a dry run.
+	reason        metav1.StatusReason
+	isServerError bool
+}
+
+// RefusalIn reads the API server's own answer.
+func RefusalIn(status *metav1.Status) Refusal {
+	refusal := ParseRefusal(status.Message)
+	refusal.reason = status.Reason
+	refusal.isServerError = !slices.Contains([]int32{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, status.Code)
+	if details := status.Details; details != nil && len(details.Causes) > 0 {
+		refusal.InvalidField = details.Causes[0].Field
+	}
+	return refusal
+}
+
+// ParseRefusal reads an answer that an event or a tool quotes.
+func ParseRefusal(text string) Refusal {
+	refusal := Refusal{Message: message.Parse(text)}
+	if objects := message.InvalidObjects(text); len(objects) > 0 {
+		refusal.InvalidField = objects[0].Errors[0].Field
+	}
+	return refusal
+}
+
+// Reason leaves out the name of the object, which for a pod is random and would make two reports differ.
+func (r Refusal) Reason() string {
+	if r.Is(message.Invalid) {
+		return r.Detail
+	}
+	return message.Unwrap(message.Unwrap(r.Text, message.CreateFailed), message.ObjectForbidden)
+}
+
+func (r Refusal) isFromWebhook() bool { return r.Is(message.WebhookDenied, message.WebhookCallFailed) }
+
 // isBeyondDryRun reports whether a refusal may come from the dry run differing from the real thing.
-func (s *Cluster) isBeyondDryRun(object *manifest.Object, refusal *metav1.Status) bool {
-	if hookInRefusal.MatchString(refusal.Message) || policyInRefusal.MatchString(refusal.Message) {
+func (s *Cluster) isBeyondDryRun(object *manifest.Object, refusal Refusal) bool {
+	if refusal.isFromWebhook() || refusal.Is(message.PolicyDenied) {
 		return false
 	}
 	resource, _ := s.Server.Resource(object.GroupKind())
@@ -91,70 +108,69 @@ func (s *Cluster) isBeyondDryRun(object *manifest.Object, refusal *metav1.Status
 	}
 	// An update is sent by another manager than the installer, and so keeps fields that the installer would remove.
 	_, presence := s.Before.Get(object.Key())
-	return presence == cluster.Present && refusal.Reason != metav1.StatusReasonForbidden && Stored[runtime.Object](s, object) != nil
+	return presence == cluster.Present && refusal.reason != metav1.StatusReasonForbidden && Stored[runtime.Object](s, object) != nil
 }
 
-var (
-	hookInRefusal   = regexp.MustCompile(`(?s)(admission webhook|failed calling webhook) "([^"]+)"(?: denied the request)?:? ?(.*)`)
-	policyInRefusal = regexp.MustCompile(`(?s)ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)' denied request: (.*)`)
-	// judgedOffline are the refusals that the simulation knows better, since it sees the install as a whole.
-	judgedOffline = regexp.MustCompile(`exceeded quota|failed quota|status unknown for quota|already allocated|does not support dry run|error looking up service account`)
-	saysAbsent    = regexp.MustCompile(`(?i)not found|not exist|n't exist|no such|not be found|missing`)
-)
+// isSimulated reports whether the simulation knows better than a dry run, since it sees the install as a whole.
+func isSimulated(refusal Refusal) bool {
+	return refusal.Is(message.QuotaExceeded, message.QuotaNeedsResources, message.QuotaNotReady) ||
+		refusal.Is(message.NotFound) && strings.EqualFold(refusal.Resource, kube.ServiceAccount.Kind) ||
+		message.Says(refusal.Text, message.AlreadyAllocated, message.DryRunUnsupported)
+}
 
 // explainRefusal words what the server says of an object, or of a pod of it.
-func (s *Cluster) explainRefusal(refusal *metav1.Status, object, sent *manifest.Object, field manifest.Path, outcome string) []finding.Finding {
-	message := refusal.Message
-	if judgedOffline.MatchString(message) || s.awaitsInstall(message, object) {
+func (s *Cluster) explainRefusal(request rule.Request, refusal Refusal) []finding.Finding {
+	object := request.Object
+	if isSimulated(refusal) || s.awaitsInstall(refusal, object) {
 		return nil
 	}
-	said := func(text string) string {
+	quote := func(text string) string {
 		if object.GroupKind() == kube.Secret {
 			return withheld
 		}
 		return strings.Join(strings.Fields(text), " ")
 	}
-	if match := hookInRefusal.FindStringSubmatch(message); match != nil {
-		hook, isReplaced := s.hookNamed(match[2])
-		switch {
-		case isReplaced && match[1] != "admission webhook":
-			return nil
-		case match[1] != "admission webhook":
-			return []finding.Finding{WebhookUnreachable.At(object, field, "%s %s: %s does not answer: %s", object, outcome, hook, strings.TrimPrefix(match[3], "failed to call webhook: ")).
-				WithFix("repair the webhook's pods and Service, or delete its configuration if it was left behind")}
-		}
-		return []finding.Finding{WebhookDenies.At(object, field, "%s %s: %s denies the %s: %s", object, outcome, hook, sent.GetKind(), said(match[3])).WithFix("%s", policyFix(object, sent))}
-	}
-	if match := policyInRefusal.FindStringSubmatch(message); match != nil {
-		if s.Own(kube.Key(kube.AdmissionPolicy, "", match[1])) != nil || s.Own(kube.Key(kube.AdmissionPolicyBinding, "", match[2])) != nil {
+	switch refusal.Kind {
+	case message.WebhookCallFailed:
+		hook, isReplaced := s.hookNamed(refusal.Name)
+		if isReplaced {
 			return nil
 		}
-		return []finding.Finding{PolicyDenies.At(object, field, "%s %s: ValidatingAdmissionPolicy %s denies the %s: %s", object, outcome, match[1], sent.GetKind(), said(match[3])).
-			WithFix("%s", policyFix(object, sent))}
+		return []finding.Finding{rule.Unreachable(request.Site, hook, object.String(), refusal.Detail)}
+	case message.WebhookDenied:
+		hook, _ := s.hookNamed(refusal.Name)
+		return []finding.Finding{request.DeniedByWebhook(hook, quote(refusal.Detail))}
+	case message.PolicyDenied:
+		if s.Own(kube.Key(kube.AdmissionPolicy, "", refusal.Name)) != nil || s.Own(kube.Key(kube.AdmissionPolicyBinding, "", refusal.Value)) != nil {
+			return nil
+		}
+		return []finding.Finding{request.DeniedByPolicy(refusal.Name, quote(refusal.Detail))}
+	default:
 	}
-	if !slices.Contains([]int32{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, refusal.Code) {
+	if refusal.isServerError {
 		return nil
 	}
-	if details := refusal.Details; details != nil && len(details.Causes) > 0 && object == sent {
-		field = manifest.ParsePath(details.Causes[0].Field, object.Object)
+	if refusal.InvalidField != "" && request.Outcome == rule.IsRefused {
+		request.Field = manifest.ParsePath(refusal.InvalidField, object.Object)
 	}
-	return []finding.Finding{RefusedByCluster.At(object, field, "%s %s: %s", object, outcome, said(generatedName.ReplaceAllString(message, ""))).WithFix("change what the message names, in the object or on the cluster")}
+	if found, isKnown := request.Refused(refusal.Message); isKnown {
+		return []finding.Finding{found}
+	}
+	return []finding.Finding{request.RefusedFor(quote(refusal.Reason()))}
 }
 
-// generatedName is the random name of a simulated pod, which would make two reports differ.
-var generatedName = regexp.MustCompile(`^[Pp]ods? "[^"]*" is (forbidden|invalid): `)
-
-// awaitsInstall reports whether a message misses something that the install would bring.
-func (s *Cluster) awaitsInstall(message string, subject *manifest.Object) bool {
-	if strings.Contains(message, "violates PodSecurity") {
+// awaitsInstall reports whether a refusal is for something that the install would bring or change.
+func (s *Cluster) awaitsInstall(refusal Refusal, subject *manifest.Object) bool {
+	switch {
+	case refusal.Is(message.PodSecurityViolated):
 		return s.Own(kube.Key(kube.Namespace, "", subject.GetNamespace())) != nil
-	}
-	if strings.Contains(message, " usage per ") {
+	case refusal.Is(message.LimitRangeViolated):
 		return len(s.own.List(kube.LimitRange, subject.GetNamespace())) > 0
+	case !message.Says(refusal.Text, message.SomethingAbsent):
+		return false
 	}
-	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" \"'`/:,()[]", r) })
-	return saysAbsent.MatchString(message) && slices.ContainsFunc(s.Objects, func(object *manifest.Object) bool {
-		if object == subject || !slices.Contains(words, object.GetName()) || !strings.Contains(strings.ToLower(strings.ReplaceAll(message, " ", "")), strings.ToLower(object.GetKind())) {
+	return slices.ContainsFunc(s.Objects, func(object *manifest.Object) bool {
+		if object == subject || !refusal.Mentions(object.GetKind(), object.GetName()) {
 			return false
 		}
 		_, presence := s.Before.Get(object.Key())

@@ -14,17 +14,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// OutsideLimitRange reports resources that a LimitRange refuses.
-var OutsideLimitRange = &finding.Rule{
-	Name:     "outside-limit-range",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "A LimitRange refuses a pod or a claim",
-	Doc: `The request or limit is outside the bounds of a LimitRange in the namespace. Or the container sets only a request, and
-the default limit that the LimitRange fills in is below it.`,
-}
 
 // limitRangeFindings also gives the applicant the defaults of the ranges.
 func (s *Cluster) limitRangeFindings(a *pendingPod) []finding.Finding {
@@ -43,9 +34,9 @@ func (s *Cluster) limitRangeFindings(a *pendingPod) []finding.Finding {
 	}
 	for _, object := range objects {
 		if err := limitranger.PodValidateLimitFunc(Stored[*corev1.LimitRange](s, object), &pod); err != nil && findings == nil {
-			findings = append(findings, OutsideLimitRange.At(a.Object, outlier(a, Stored[*corev1.LimitRange](s, object), &pod), "%s %s: %s refuses them: %s", a, a.RefusalOutcome(), object, sorted(err)).
-				WithRelated(Where(object), "the LimitRange is here").
-				WithFix("set requests and limits within its bounds"))
+			findings = append(findings, a.request(outlier(a, Stored[*corev1.LimitRange](s, object), &pod)).
+				ViolatesLimitRange(object.String(), sorted(err)).
+				WithRelated(Where(object), "the LimitRange is here"))
 		}
 	}
 	a.admitted = &corev1.Pod{TypeMeta: a.admitted.TypeMeta}
@@ -77,10 +68,10 @@ func defaultBelowRequest(a *pendingPod, limitRange *manifest.Object, defaulted *
 		for _, name := range slices.Sorted(maps.Keys(container.Resources.Requests)) {
 			request := container.Resources.Requests[name]
 			if limit, isSet := containerNamed(defaulted, container.Name).Resources.Limits[core.ResourceName(name)]; isSet && request.Cmp(limit) > 0 {
-				findings = append(findings, OutsideLimitRange.At(a.Object, container.Field.Child("resources", "requests", string(name)),
-					"%s %s: the container %q requests %s of %s, and %s gives it a default limit of %s", a, a.RefusalOutcome(), container.Name, &request, name, limitRange, &limit).
-					WithRelated(Where(limitRange), "the LimitRange is here").
-					WithFix("set a %s limit of at least %s on the container", name, &request))
+				refused := a.request(container.Field.Child("resources", "requests", string(name)))
+				refused.Container = container.Name
+				findings = append(findings, refused.ExceedsDefaultLimit(limitRange.String(), string(name), request.String(), limit.String()).
+					WithRelated(Where(limitRange), "the LimitRange is here"))
 			}
 		}
 	}
@@ -99,7 +90,7 @@ func outlier(a *pendingPod, limitRange *corev1.LimitRange, pod *core.Pod) manife
 }
 
 // claimRangeFindings judges the size of claims.
-func (s *Cluster) claimRangeFindings(claim Claim) []finding.Finding {
+func (s *Cluster) claimRangeFindings(claim kube.VolumeClaim) []finding.Finding {
 	var internal core.PersistentVolumeClaim
 	if coreconversion.Convert_v1_PersistentVolumeClaimSpec_To_core_PersistentVolumeClaimSpec(&claim.Spec, &internal.Spec, nil) != nil {
 		return nil
@@ -108,9 +99,10 @@ func (s *Cluster) claimRangeFindings(claim Claim) []finding.Finding {
 	for _, object := range objects {
 		if limitRange := Stored[*corev1.LimitRange](s, object); limitRange != nil {
 			if err := limitranger.PersistentVolumeClaimValidateLimitFunc(limitRange, &internal); err != nil {
-				return []finding.Finding{OutsideLimitRange.At(claim.Owner, claim.Field.Child("resources", "requests", "storage"), "%s is refused by %s: %s", claim, object, sorted(err)).
-					WithRelated(Where(object), "the LimitRange is here").
-					WithFix("request a size within its bounds")}
+				site := finding.Site{Object: claim.Owner, Field: claim.Field.Child("resources", "requests", "storage")}
+				return []finding.Finding{rule.Request{Site: site, Outcome: rule.Outcome("gets no claim " + claim.Name)}.
+					ViolatesLimitRange(object.String(), sorted(err)).
+					WithRelated(Where(object), "the LimitRange is here")}
 			}
 		}
 	}

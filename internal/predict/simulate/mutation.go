@@ -10,64 +10,64 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// WebhookDropsField reports a mutating webhook that damages a pod.
-var WebhookDropsField = &finding.Rule{
-	Name:     "webhook-drops-field",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "A mutating webhook removes a field from a pod, or makes the pod invalid",
-	Doc: `A webhook that is built on old API types drops the fields that it does not know, such as a grpc probe or the restartPolicy of
-a sidecar. With --cluster, Berth compares a dry run with what it sent, and replays the matching webhooks one by one to name the culprit.
-It is a warning where the pod still runs.`,
+// An Admission is what the API server has made of a pod. It is zero if there is no verdict.
+type Admission struct {
+	// Pod is the pod as it was admitted.
+	Pod     *manifest.Object
+	Refusal *Refusal
 }
 
-// SidecarBlocksJob reports an injected container that keeps a Job from ending.
-var SidecarBlocksJob = &finding.Rule{
-	Name:     "sidecar-blocks-job",
-	Severity: finding.Warning,
-	Stage:    finding.Run,
-	Summary:  "A webhook adds a container to the pods of a Job",
-	Doc: `A Job is complete only when all ordinary containers have exited, and an injected proxy never does. It needs --cluster. A
-sidecar that is injected as an init container is sound.`,
+// dryRun sends the pod of a workload to the cluster, if there is one.
+func (s *Cluster) dryRun(ctx context.Context, w *Workload) Admission {
+	if s.env.DryRunner == nil || s.denied[w.Object] {
+		return Admission{}
+	}
+	admitted, status := s.env.DryRunner.DryRun(ctx, s.sendable(w), false)
+	if status == nil {
+		return Admission{Pod: admitted}
+	}
+	return Admission{Refusal: new(RefusalIn(status))}
 }
 
-// probePod sends a pod to the cluster as a dry run. It returns what webhooks do to the pod, and any other refusal.
-func (s *Cluster) probePod(ctx context.Context, a *pendingPod) (damage, refused []finding.Finding) {
-	if s.env.DryRunner == nil || s.denied[a.Object] {
+// explainAdmission returns what webhooks have done to a pod, and any other refusal.
+func (s *Cluster) explainAdmission(ctx context.Context, a *pendingPod, admission Admission) (damage, refused []finding.Finding) {
+	if admission == (Admission{}) {
 		return nil, nil
 	}
-	sent := s.sendable(a)
-	returned, refusal := s.env.DryRunner.DryRun(ctx, sent, false)
-	probe := &mutationProbe{Cluster: s, pendingPod: a, request: webhook.NewRequest(s.Before, sent, "pods")}
-	switch {
-	case returned != nil:
-		if pod := Stored[*corev1.Pod](s, returned); pod != nil {
+	probe := &mutationProbe{Cluster: s, pendingPod: a, request: webhook.NewRequest(s.Before, s.sendable(a.Workload), "pods")}
+	if admission.Pod != nil {
+		if pod := Stored[*corev1.Pod](s, admission.Pod); pod != nil {
 			// What was changed for the dry run stays as the install has it.
-			pod.Name, pod.Spec.ServiceAccountName, pod.Spec.PriorityClassName = a.Pod.Name, a.Pod.Spec.ServiceAccountName, a.Pod.Spec.PriorityClassName
-			a.admitted, a.mayChange = pod, len(s.own.List(kube.MutatingWebhooks, "")) > 0
+			a.admitted = pod.DeepCopy()
+			a.admitted.Name = a.Pod.Name
+			a.admitted.Spec.ServiceAccountName = a.Pod.Spec.ServiceAccountName
+			a.admitted.Spec.PriorityClassName = a.Pod.Spec.PriorityClassName
+			a.mayChange = len(s.own.List(kube.MutatingWebhooks, "")) > 0
 		}
-		return append(probe.droppedFields(ctx, returned), probe.injectedSidecars(ctx, returned)...), nil
-	case refusal == nil:
-		return nil, nil
-	case refusal.Reason == metav1.StatusReasonInvalid && !policyInRefusal.MatchString(refusal.Message) && !hookInRefusal.MatchString(refusal.Message):
+		return append(probe.droppedFields(ctx, admission.Pod), probe.injectedSidecars(ctx, admission.Pod)...), nil
+	}
+	refusal := *admission.Refusal
+	if refusal.Is(message.Invalid) {
 		if found, isDamaged := probe.madeInvalid(ctx, refusal); isDamaged {
 			return nil, []finding.Finding{found}
 		}
 	}
 	// The cluster has run its webhooks, and still refuses.
-	a.mayChange = a.mayChange && hookInRefusal.MatchString(refusal.Message)
-	return nil, s.explainRefusal(refusal, a.Object, sent, a.Template.Child("metadata", "labels"), a.RefusalOutcome())
+	a.mayChange = a.mayChange && refusal.isFromWebhook()
+	return nil, s.explainRefusal(a.request(a.Template().Child("metadata", "labels")), refusal)
 }
 
 // sendable returns the pod without its references to what the cluster does not have yet. Other rules judge those.
-func (s *Cluster) sendable(a *pendingPod) *manifest.Object {
+func (s *Cluster) sendable(a *Workload) *manifest.Object {
 	pod := a.Pod.DeepCopy()
 	isMissing := func(key manifest.Key) bool { _, presence := s.Before.Get(key); return presence != cluster.Present }
 	if isMissing(a.Account()) {
@@ -108,7 +108,7 @@ func (p *mutationProbe) blame(ctx context.Context, made func(webhook.Step) bool)
 	if i := slices.IndexFunc(p.steps, made); i >= 0 {
 		return culprit{name: p.steps[i].Hook.String(), step: &p.steps[i]}, true
 	}
-	c := culprit{name: "a mutating webhook", suspects: slices.DeleteFunc(slices.Clone(p.steps), func(step webhook.Step) bool { return step.Err == nil })}
+	c := culprit{name: rule.SomeWebhook, suspects: slices.DeleteFunc(slices.Clone(p.steps), func(step webhook.Step) bool { return step.Err == nil })}
 	var names []string
 	for _, step := range c.suspects {
 		names = append(names, step.Hook.Configuration.GetName())
@@ -122,17 +122,18 @@ func (p *mutationProbe) blame(ctx context.Context, made func(webhook.Step) bool)
 	return c, len(names) > 0 || !areHooksKnown
 }
 
-func (c culprit) explain(found finding.Finding, remedy string) finding.Finding {
+// explain adds what a replay has shown to a finding.
+func (c culprit) explain(found finding.Finding) finding.Finding {
 	for _, suspect := range c.suspects {
 		found = found.WithRemark("%s matches the pod, and was not replayed: %v", suspect.Hook, suspect.Err)
 	}
 	if c.step == nil {
-		return found.WithFix("%s", remedy)
+		return found
 	}
 	if label := optOut(c.step.Hook); label != "" {
-		remedy += "; the pod label " + label + " exempts these pods"
+		found = found.WithOtherFix("the pod label %s exempts these pods", label)
 	}
-	return found.WithFix("%s", remedy).WithEvidence(finding.FromWebhook, "its patch: "+strings.Join(c.step.Operations(), ", "))
+	return found.WithEvidence(finding.FromWebhook, "its patch: "+strings.Join(c.step.Operations(), ", "))
 }
 
 // optOut returns a label that takes a pod out of a hook's objectSelector.
@@ -151,19 +152,17 @@ func optOut(hook webhook.Hook) string {
 	return ""
 }
 
-const upgradeWebhook = "upgrade that webhook, which is probably built on old Kubernetes types"
-
 func (p *mutationProbe) droppedFields(ctx context.Context, returned *manifest.Object) []finding.Finding {
 	a, fields := p.pendingPod, webhook.Dropped(p.request.Object, returned)
 	if len(fields) == 0 {
 		return nil
 	}
-	consequence, severity := "so that has no effect", finding.Warning
+	outcome, severity := rule.Outcome("does not run as it is written"), finding.Warning
 	if i := slices.IndexFunc(fields, func(field manifest.Path) bool {
 		return field.LastKey() == "restartPolicy" && field[1].Key == "initContainers"
 	}); i >= 0 {
 		fields[0], fields[i] = fields[i], fields[0]
-		consequence, severity = "so the pod waits for ever for its sidecar to exit", finding.Error
+		outcome, severity = rule.WaitsForSidecar, finding.Error
 	}
 	who, isWebhook := p.blame(ctx, func(step webhook.Step) bool {
 		return slices.ContainsFunc(webhook.Dropped(step.Before, step.After), func(field manifest.Path) bool { return field.LastKey() == fields[0].LastKey() })
@@ -171,8 +170,8 @@ func (p *mutationProbe) droppedFields(ctx context.Context, returned *manifest.Ob
 	if !isWebhook {
 		return nil
 	}
-	found := WebhookDropsField.AtKey(a.Object, a.Template.Join(fields[0]), "%s removes %s from the pods of %s, %s", who.name, fieldList(fields), a, consequence)
-	return []finding.Finding{who.explain(found.As(severity), upgradeWebhook)}
+	damaged := rule.Request{Site: a.Site(a.Template().Join(fields[0])).Key(), Outcome: outcome}
+	return []finding.Finding{who.explain(damaged.Mutated(who.name, "removes "+fieldList(fields)+" from its pods").As(severity))}
 }
 
 func fieldList(fields []manifest.Path) string {
@@ -184,27 +183,28 @@ func fieldList(fields []manifest.Path) string {
 }
 
 // madeInvalid explains why the cluster finds a pod invalid that was valid when it was sent.
-func (p *mutationProbe) madeInvalid(ctx context.Context, refusal *metav1.Status) (finding.Finding, bool) {
+func (p *mutationProbe) madeInvalid(ctx context.Context, refusal Refusal) (finding.Finding, bool) {
 	a := p.pendingPod
 	who, isWebhook := p.blame(ctx, func(step webhook.Step) bool {
 		return len(p.Server.Submit(apiserver.Request{Object: step.After, Modes: apiserver.Lenient}).Faults) > 0
 	})
 	field, change := a.Spec(), "changes them"
-	if details := refusal.Details; details != nil && len(details.Causes) > 0 {
-		field = manifest.ParsePath(details.Causes[0].Field, p.request.Object.Object)
+	if refusal.InvalidField != "" {
+		field = manifest.ParsePath(refusal.InvalidField, p.request.Object.Object)
 		if parts := webhook.PartsAt(p.request.Object, field); len(parts) > 0 {
 			change = fmt.Sprintf("changes %s, which was sent with %s", field, finding.List(parts))
 		}
-		field = a.Template.Join(field)
+		field = a.Template().Join(field)
 	}
 	if who.step != nil {
 		if fields := webhook.Dropped(p.request.Object, who.step.After); len(fields) > 0 {
-			field, change = a.Template.Join(fields[0]), "removes "+fieldList(fields)
+			field, change = a.Template().Join(fields[0]), "removes "+fieldList(fields)
 		}
 	}
-	found := WebhookDropsField.AtKey(a.Object, field, "%s %s: %s %s, and they are then invalid", a, a.RefusalOutcome(), who.name, change).
-		WithEvidence(finding.FromAPIServer, generatedName.ReplaceAllString(refusal.Message, ""))
-	return who.explain(found, upgradeWebhook), isWebhook
+	refused := a.request(field)
+	refused.Part = manifest.AtKey
+	found := refused.Mutated(who.name, change+", and they are then invalid").WithEvidence(finding.FromAPIServer, refusal.Reason())
+	return who.explain(found), isWebhook
 }
 
 func (p *mutationProbe) injectedSidecars(ctx context.Context, returned *manifest.Object) []finding.Finding {
@@ -213,6 +213,5 @@ func (p *mutationProbe) injectedSidecars(ctx context.Context, returned *manifest
 		return nil
 	}
 	who, _ := p.blame(ctx, func(step webhook.Step) bool { return len(webhook.Injected(step.Before, step.After)) > 0 })
-	found := SidecarBlocksJob.AtKey(a.Object, a.Template.Child("metadata"), "%s may never complete: %s injects the container %s, and the pod ends only if that exits too", a, who.name, finding.QuotedList(added))
-	return []finding.Finding{who.explain(found, "turn injection off for these pods, or have it injected as a native sidecar")}
+	return []finding.Finding{who.explain(rule.SidecarKeepsRunning(a.Site(a.Template().Child("metadata")).Key(), added, who.name))}
 }

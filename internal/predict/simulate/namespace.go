@@ -8,29 +8,9 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 )
-
-// MissingNamespace reports objects in a namespace that nothing creates.
-var MissingNamespace = &finding.Rule{
-	Name:     "missing-namespace",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "An object goes into a namespace that does not exist",
-	Doc: `Neither the install nor --create-namespace creates the namespace. Berth knows that the cluster lacks it only with
---fresh or --cluster.`,
-}
-
-// NamespaceTooLate reports objects that are applied before their namespace.
-var NamespaceTooLate = &finding.Rule{
-	Name:     "namespace-too-late",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "An object is applied before the namespace that holds it",
-	Doc: `kubectl applies files in the order of their names, and documents as they come, so the first run fails and a second
-one works. Helm sorts namespaces first, but runs pre-install hooks and stores its release before that. Where the
-namespace may exist already, this is a warning.`,
-}
 
 func (s *Cluster) namespaceFindings() []finding.Finding {
 	var findings []finding.Finding
@@ -45,7 +25,7 @@ func (s *Cluster) namespaceFindings() []finding.Finding {
 			findings = append(findings, s.missingNamespace(members))
 		case namespace == nil:
 		case s.RunsHelm && name == s.TargetNamespace() && before == cluster.Absent:
-			findings = append(findings, s.OfInstaller(NamespaceTooLate.At(namespace, nameField,
+			findings = append(findings, s.OfInstaller(rule.NamespaceTooLate.At(namespace, nameField,
 				"Helm stores its release in the namespace %q before the chart creates it", name).
 				WithFix("take the Namespace out of the chart, and install with --create-namespace")))
 		default:
@@ -57,7 +37,7 @@ func (s *Cluster) namespaceFindings() []finding.Finding {
 
 func (s *Cluster) missingNamespace(members []*manifest.Object) finding.Finding {
 	name := members[0].GetNamespace()
-	found := MissingNamespace.At(members[0], namespaceField, "%s refused: the namespace %q does not exist", andOthers(members), name).
+	found := rule.MissingNamespace.At(members[0], namespaceField, "%s refused: the namespace %q does not exist", andOthers(members), name).
 		WithFix("add a Namespace named %q to the install, or create it first", name)
 	if s.Kind == source.Chart && name == s.TargetNamespace() {
 		return found.WithFix("install with --create-namespace")
@@ -80,7 +60,7 @@ func (s *Cluster) lateNamespace(namespace *manifest.Object, members []*manifest.
 	if len(early) == 0 {
 		return nil
 	}
-	found := NamespaceTooLate.At(early[0], namespaceField, "%s applied before the namespace %q is created, and refused", andOthers(early), namespace.GetName()).
+	found := rule.NamespaceTooLate.At(early[0], namespaceField, "%s applied before the namespace %q is created, and refused", andOthers(early), namespace.GetName()).
 		WithRelated(Where(s.Objects[first]), "the namespace comes later in the order, here").
 		WithFix("put the Namespace first: at the top of its file, in a file whose name sorts first, such as 00-namespace.yaml")
 	if s.RunsHelm {

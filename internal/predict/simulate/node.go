@@ -54,7 +54,7 @@ func (s *Cluster) nodes() []*node {
 // replaces goes by names, which each controller passes on to its pods with a suffix.
 func (s *Cluster) replaces(pod *corev1.Pod) bool {
 	for name := pod.Name; pod.DeletionTimestamp == nil; {
-		if slices.ContainsFunc(workloadKinds, func(kind schema.GroupKind) bool { return s.Own(kube.Key(kind, pod.Namespace, name)) != nil }) {
+		if slices.ContainsFunc(podMakers, func(kind schema.GroupKind) bool { return s.Own(kube.Key(kind, pod.Namespace, name)) != nil }) {
 			return true
 		}
 		end := strings.LastIndex(name, "-")

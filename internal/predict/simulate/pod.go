@@ -17,17 +17,8 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// InvalidPod reports a sound workload whose pods are refused.
-var InvalidPod = &finding.Rule{
-	Name:     "invalid-pod",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "A workload is accepted, and the pods that it makes are not",
-	Doc: `A pod is validated more strictly than its template, and with what its controller adds. An image with white space around it
-passes in a Deployment. The name of a StatefulSet goes into a label and a host name, so it may have 52 characters and no dot.`,
-}
 
 // A pendingPod is a pod on its way through admission.
 type pendingPod struct {
@@ -36,6 +27,8 @@ type pendingPod struct {
 	admitted *corev1.Pod
 	// mayChange means that a webhook or policy changes it in a way that is not known.
 	mayChange bool
+	// hasFailed means that such a pod was seen to fail, so that no webhook has fixed it.
+	hasFailed bool
 }
 
 // RunPods puts the pod of each workload through admission and scheduling. Call it after Apply.
@@ -47,7 +40,7 @@ func (s *Cluster) RunPods(ctx context.Context) []finding.Finding {
 		w := valid[i]
 		a := &pendingPod{Workload: w, admitted: w.Pod}
 		if w.IsValid = len(found) == 0; w.IsValid {
-			found = s.admit(ctx, a)
+			found = s.admit(ctx, a, s.dryRun(ctx, w))
 			pendingPods = append(pendingPods, a)
 		}
 		for _, f := range found {
@@ -57,18 +50,26 @@ func (s *Cluster) RunPods(ctx context.Context) []finding.Finding {
 	return slices.Concat(findings, s.quotaFindings(pendingPods), s.schedule(pendingPods))
 }
 
-// Admit puts the pod of one workload through admission, but for its quota.
-func (s *Cluster) Admit(ctx context.Context, w *Workload) []finding.Finding {
+// Readmit explains what has become of the pod of a workload on the cluster, but for its quota. It sends a dry run where it may,
+// and returns the answer too. A refusal of that counts for more than one that was seen, which may be old.
+func (s *Cluster) Readmit(ctx context.Context, w *Workload, seen Admission) (findings []finding.Finding, now Admission) {
 	if found := s.invalidPod(w); len(found) > 0 {
-		return found
+		return found, Admission{}
 	}
-	return s.admit(ctx, &pendingPod{Workload: w, admitted: w.Pod})
+	// A pod that exists shows what was done to it, also by a webhook that has changed since.
+	if seen.Pod == nil {
+		now = s.dryRun(ctx, w)
+	}
+	if now.Refusal != nil {
+		seen = now
+	}
+	return s.admit(ctx, &pendingPod{Workload: w, admitted: w.Pod, hasFailed: true}, seen), now
 }
 
-func (s *Cluster) admit(ctx context.Context, a *pendingPod) []finding.Finding {
+func (s *Cluster) admit(ctx context.Context, a *pendingPod, admission Admission) []finding.Finding {
 	policies, _ := s.List(kube.MutatingPolicy, "")
 	a.mayChange = len(policies) > 0 || len(webhook.All(s)) > 0 && len(webhook.Mutators(s, s.podRequest(a.admitted))) > 0
-	probed, refusal := s.probePod(ctx, a)
+	probed, refusal := s.explainAdmission(ctx, a, admission)
 
 	var findings []finding.Finding
 	for _, found := range slices.Concat(s.limitRangeFindings(a), s.podSecurityFindings(a), s.podPolicyFindings(ctx, a)) {
@@ -80,12 +81,9 @@ func (s *Cluster) admit(ctx context.Context, a *pendingPod) []finding.Finding {
 	return append(findings, probed...)
 }
 
-// MayChange is the remark on a fault of a pod that admission may yet fix.
-const MayChange = "a mutating webhook or policy may change the pod first"
-
 func (a *pendingPod) doubt(found finding.Finding) finding.Finding {
-	if a.mayChange && found.Severity == finding.Error {
-		return found.Doubted(MayChange)
+	if a.mayChange && !a.hasFailed && found.Severity == finding.Error {
+		return found.Doubted("a mutating webhook or policy may change the pod first")
 	}
 	return found
 }
@@ -110,13 +108,13 @@ func (s *Cluster) invalidPod(w *Workload) []finding.Finding {
 		case fault.Field.LastKey() == "subdomain" && w.GroupKind() == kube.StatefulSet:
 			fault.Field = manifest.Field("spec", "serviceName")
 		default:
-			fault.Field = w.Template.Join(fault.Field)
+			fault.Field = w.Template().Join(fault.Field)
 		}
 		if strings.Contains(fault.Upstream, "whitespace") {
 			fault.Fix = `remove the white space; in a chart, trim the helper with "-}}" or pipe it through trim`
 		}
-		fault.Rule = InvalidPod
-		findings = append(findings, fault.Finding(w.Object, w.RefusalOutcome()))
+		fault.Rule = rule.InvalidPod
+		findings = append(findings, fault.Finding(w.Object, string(rule.RefusalOf(w.Object))))
 	}
 	return findings
 }
@@ -134,7 +132,7 @@ func badStatefulSetName(w *Workload, fault apiserver.Fault) finding.Finding {
 			severity = finding.Warning // some hashes are that much shorter
 		}
 	}
-	return InvalidPod.At(w.Object, nameField, "%s will create no pods: %s", w, problem).
+	return rule.InvalidPod.At(w.Object, nameField, "%s %s: %s", w, rule.CannotCreatePods, problem).
 		As(severity).
 		WithFix("give it a name of up to %d characters, without dots", longest).
 		WithEvidence(finding.FromAPIServer, fault.Upstream)

@@ -13,16 +13,6 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-// PodSecurity reports pods that the level of their namespace forbids.
-var PodSecurity = &finding.Rule{
-	Name:     "pod-security",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "The Pod Security level of the namespace forbids a pod",
-	Doc: `The namespace has the label pod-security.kubernetes.io/enforce. The workload is accepted with a warning, and its pods are
-refused. A default level in the API server's own configuration shows only with --cluster.`,
-}
-
 var podSecurityChecks = sync.OnceValues(func() (psapolicy.Evaluator, error) { return psapolicy.NewEvaluator(psapolicy.DefaultChecks(), nil) })
 
 func (s *Cluster) podSecurityFindings(a *pendingPod) []finding.Finding {
@@ -48,10 +38,9 @@ func (s *Cluster) podSecurityFindings(a *pendingPod) []finding.Finding {
 		return nil
 	}
 	level := manifest.Field("metadata", "labels", psa.EnforceLevelLabel)
-	return []finding.Finding{PodSecurity.At(a.Object, offendingField(a.Workload, result.ForbiddenDetail()),
-		"%s %s: the namespace enforces the PodSecurity level %q, which forbids %s", a, a.RefusalOutcome(), levels.Enforce.Level, result.ForbiddenDetail()).
-		WithRelated(namespace.Locate(level, manifest.AtValue).Location, "%s sets that level", namespace).
-		WithFix("change those settings, or lower the label %s of the namespace", psa.EnforceLevelLabel)}
+	return []finding.Finding{a.request(offendingField(a.Workload, result.ForbiddenDetail())).
+		ViolatesPodSecurity(string(levels.Enforce.Level), result.ForbiddenDetail()).
+		WithRelated(namespace.Locate(level, manifest.AtValue).Location, "%s sets that level", namespace)}
 }
 
 // offendingField finds a written field that upstream's text names.

@@ -12,17 +12,8 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/policy"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// PolicyDenies reports what an admission policy refuses.
-var PolicyDenies = &finding.Rule{
-	Name:     "policy-denies",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "A ValidatingAdmissionPolicy denies an object or its pods",
-	Doc: `Berth evaluates the policies of the cluster on new objects, and those of the install too on pods. It passes over a policy
-that asks who sends the request, or whose parameters are not known.`,
-}
 
 func (s *Cluster) podPolicyFindings(ctx context.Context, a *pendingPod) []finding.Finding {
 	if s.policies == nil {
@@ -35,7 +26,7 @@ func (s *Cluster) podPolicyFindings(ctx context.Context, a *pendingPod) []findin
 	if pod.Name == "" {
 		pod.Name = pod.GenerateName + "xxxxx"
 	}
-	return denials(ctx, s.policies, s.podRequest(pod), a.Object, a.Template.Child("metadata", "labels"), a.RefusalOutcome())
+	return denials(ctx, s.policies, s.podRequest(pod), a.request(a.Template().Child("metadata", "labels")))
 }
 
 // policyFindings leaves out the install's own policies, which take effect only some seconds after it.
@@ -54,7 +45,7 @@ func (s *Cluster) policyFindings(ctx context.Context) []finding.Finding {
 		defaulted := cluster.NewObject(object.GroupKind(), stored.DeepCopyObject())
 		defaulted.SetAPIVersion(object.GetAPIVersion())
 		request := webhook.NewRequest(s, defaulted, resource.Resource)
-		for _, found := range denials(ctx, policies, request, object, nameField, "is refused") {
+		for _, found := range denials(ctx, policies, request, refusalOf(object, nameField)) {
 			if len(webhook.Mutators(s.Before, request)) > 0 {
 				found = found.As(finding.Warning)
 			}
@@ -64,16 +55,15 @@ func (s *Cluster) policyFindings(ctx context.Context) []finding.Finding {
 	return findings
 }
 
-func denials(ctx context.Context, policies []*policy.Policy, request webhook.Request, object *manifest.Object, field manifest.Path, outcome string) []finding.Finding {
+func denials(ctx context.Context, policies []*policy.Policy, request webhook.Request, refused rule.Request) []finding.Finding {
 	var findings []finding.Finding
 	for _, p := range policies {
 		if messages := p.Denials(ctx, request); len(messages) > 0 {
-			if object.GroupKind() == kube.Secret {
+			if refused.Object.GroupKind() == kube.Secret {
 				messages = []string{withheld}
 			}
-			findings = append(findings, PolicyDenies.At(object, field, "%s %s: %s denies the %s: %s", object, outcome, p.Object, request.Object.GetKind(), strings.Join(messages, "; ")).
-				WithRelated(Where(p.Object), "the policy is bound by %s", p.Binding.GetName()).
-				WithFix("%s", policyFix(object, request.Object)))
+			findings = append(findings, refused.DeniedByPolicy(p.Object.GetName(), strings.Join(messages, "; ")).
+				WithRelated(Where(p.Object), "the policy is bound by %s", p.Binding.GetName()))
 		}
 	}
 	return findings
@@ -82,9 +72,7 @@ func denials(ctx context.Context, policies []*policy.Policy, request webhook.Req
 // withheld stands for what a policy or webhook says of a Secret.
 const withheld = "its message is not shown, since it may quote the Secret"
 
-func policyFix(object, judged *manifest.Object) string {
-	if object.GroupKind() != judged.GroupKind() {
-		return "change the pod template as the message asks; labels of the " + object.GetKind() + " itself do not reach its pods"
-	}
-	return "change the object as the message asks"
+// refusalOf returns a field of an object, for a finding about the refusal of the object itself.
+func refusalOf(object *manifest.Object, field manifest.Path) rule.Request {
+	return rule.Request{Site: finding.Site{Object: object, Field: field}, Outcome: rule.IsRefused}
 }

@@ -18,17 +18,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// QuotaExceeded reports what a ResourceQuota refuses.
-var QuotaExceeded = &finding.Rule{
-	Name:     "quota-exceeded",
-	Severity: finding.Error,
-	Stage:    finding.Admit,
-	Summary:  "A ResourceQuota has no room for a pod or an object",
-	Doc: `Berth adds what the install needs to what the quota has used, less what the install replaces. A rollout that may take no
-pod down needs room for one more. A quota on CPU or memory also refuses any container, init containers too, that does not state it.`,
-}
 
 var podEvaluator = evaluators.NewPodEvaluator(nil, clock.RealClock{})
 
@@ -83,8 +74,8 @@ func (s *Cluster) charge(b *budget, members []*manifest.Object, pendingPods []*p
 	}
 	for _, object := range members {
 		if _, presence := s.Before.Get(object.Key()); presence != cluster.Present && s.meets(object, b.object) && len(b.quota.Spec.Scopes) == 0 && b.quota.Spec.ScopeSelector == nil {
-			if excess := b.spend(s.objectUsage(object)); excess != "" {
-				findings = append(findings, b.exceeded(object, nameField, "is refused", excess))
+			if excess := b.spend(s.objectUsage(object)); len(excess) > 0 {
+				findings = append(findings, b.exceeded(refusalOf(object, nameField), excess))
 			}
 		}
 	}
@@ -94,8 +85,9 @@ func (s *Cluster) charge(b *budget, members []*manifest.Object, pendingPods []*p
 		}
 	}
 	for _, a := range pendingPods {
-		if excess := b.excess(podUsage(a.admitted)); len(findings) == 0 && excess != "" && s.mustSurge(a.Workload) {
-			findings = append(findings, b.exceeded(a.Object, manifest.Field("spec", "strategy"), "cannot roll out, since it adds a pod before it removes one (maxSurge)", excess).
+		if excess := b.excess(podUsage(a.admitted)); len(findings) == 0 && len(excess) > 0 && s.mustSurge(a.Workload) {
+			surge := rule.Request{Site: a.Site(manifest.Field("spec", "strategy")), Outcome: "cannot roll out, since it adds a pod before it removes one (maxSurge)"}
+			findings = append(findings, b.exceeded(surge, excess).
 				WithFix("set maxUnavailable: 1 in its strategy, or raise the quota"))
 		}
 	}
@@ -121,46 +113,44 @@ func (b *budget) chargePods(a *pendingPod) (finding.Finding, bool) {
 				field = container.Field.Child("resources")
 			}
 		}
-		return QuotaExceeded.At(a.Object, field, "%s %s: under the quota %s, each container %v", a, a.RefusalOutcome(), b.object.GetName(), err).
-			WithRelated(Where(b.object), "the ResourceQuota is here").
-			WithFix("set those on each container that is named, or give the namespace a LimitRange with defaults"), true
+		return a.request(field).LacksResourcesForQuota(b.object.GetName(), err.Error()).WithRelated(Where(b.object), "the ResourceQuota is here"), true
 	}
-	if excess := b.excess(podUsage(a.admitted)); excess != "" && a.Replicas > 0 {
-		return b.exceeded(a.Object, a.Spec("containers").Index(0).Child("resources"), a.RefusalOutcome(), excess), true
+	if excess := b.excess(podUsage(a.admitted)); len(excess) > 0 && a.Replicas > 0 {
+		return b.exceeded(a.request(a.Spec("containers").Index(0).Child("resources")), excess), true
 	}
 	if a.Completes() {
 		return finding.Finding{}, false // its pods can take turns, and give their share back
 	}
-	if excess := b.spend(times(podUsage(a.admitted), a.Replicas)); excess != "" {
-		return b.exceeded(a.Object, manifest.Field("spec", "replicas"), fmt.Sprintf("will not get all of its %d pods", a.Replicas), excess), true
+	if excess := b.spend(times(podUsage(a.admitted), a.Replicas)); len(excess) > 0 {
+		outcome := rule.Outcome(fmt.Sprintf("cannot get all of its %d pods", a.Replicas))
+		return b.exceeded(rule.Request{Site: a.Site(manifest.Field("spec", "replicas")), Outcome: outcome}, excess), true
 	}
 	return finding.Finding{}, false
 }
 
-func (b *budget) exceeded(object *manifest.Object, field manifest.Path, outcome, excess string) finding.Finding {
-	return QuotaExceeded.At(object, field, "%s %s: the quota %s is exceeded: %s", object, outcome, b.object.GetName(), excess).
-		WithRelated(Where(b.object), "the ResourceQuota is here").
-		WithFix("ask for less, or raise the quota")
+func (b *budget) exceeded(refused rule.Request, excess []rule.Excess) finding.Finding {
+	return refused.ExceedsQuota(b.object.GetName(), excess).WithRelated(Where(b.object), "the ResourceQuota is here")
 }
 
 // spend charges a usage, unless it does not fit.
-func (b *budget) spend(usage corev1.ResourceList) (excess string) {
-	if excess = b.excess(usage); excess == "" {
+func (b *budget) spend(usage corev1.ResourceList) []rule.Excess {
+	excess := b.excess(usage)
+	if len(excess) == 0 {
 		b.used = quota.Add(b.used, usage)
 	}
 	return excess
 }
 
-func (b *budget) excess(usage corev1.ResourceList) string {
-	var parts []string
+func (b *budget) excess(usage corev1.ResourceList) []rule.Excess {
+	var excess []rule.Excess
 	total := quota.Add(b.used, usage)
 	for _, name := range slices.Sorted(maps.Keys(usage)) {
 		wanted, used := usage[name], b.used[name]
 		if hard, isLimited := b.quota.Spec.Hard[name]; isLimited && !wanted.IsZero() && hard.Cmp(total[name]) < 0 {
-			parts = append(parts, fmt.Sprintf("it needs %s of %s, and %s of %s are used", &wanted, name, &used, &hard))
+			excess = append(excess, rule.Excess{Resource: string(name), Requested: wanted.String(), Used: used.String(), Hard: hard.String()})
 		}
 	}
-	return strings.Join(parts, "; ")
+	return excess
 }
 
 func podUsage(pod *corev1.Pod) corev1.ResourceList {

@@ -11,17 +11,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// RolloutStuck reports an update whose new pod waits for an old one that waits for it.
-var RolloutStuck = &finding.Rule{
-	Name:     "rollout-stuck",
-	Severity: finding.Error,
-	Stage:    finding.Schedule,
-	Summary:  "A rolling update can never place its new pod",
-	Doc: `With maxUnavailable at 0, which 25% is for up to three replicas, the old pods stay until a new one is ready. If they fill
-every node that the new pod may use, by anti-affinity, a host port or their requests, it never is. Berth needs the nodes and the running Deployment.`,
-}
 
 // mustSurge reports whether an update replaces the pods of a Deployment, and may remove none before a new one is ready.
 func (s *Cluster) mustSurge(w *Workload) bool {
@@ -50,8 +41,8 @@ func KeepsOldPods(deployment *appsv1.Deployment) bool {
 
 // Exclusion returns what keeps the pod of a workload away from another pod of its namespace, and its field, or nothing.
 func Exclusion(w *Workload, other *corev1.Pod) (what string, field manifest.Path) {
-	rule, _ := exclusionOf(w, other)
-	return rule.what, rule.field
+	excluded, _ := exclusionOf(w, other)
+	return excluded.what, excluded.field
 }
 
 // An exclusion is why two pods cannot share a node, or a group of nodes.
@@ -98,9 +89,9 @@ func (e exclusion) places(nodes []*node) (int32, bool) {
 
 // crowdingFindings judges whether the nodes that fit one pod have a place for each, and for one more during a rollout.
 func (s *Cluster) crowdingFindings(a *pendingPod, nodes []*node) []finding.Finding {
-	if rule, excludes := exclusionOf(a.Workload, a.Pod); excludes && !a.Completes() {
-		if places, isBound := rule.places(nodes); isBound && a.Replicas > places {
-			return []finding.Finding{NoNodeFits.At(a.Object, rule.field, "%s will run only %d of its %d pods: %s keeps them apart, and there is no other node for them", a, places, a.Replicas, rule.what).
+	if excluded, excludes := exclusionOf(a.Workload, a.Pod); excludes && !a.Completes() {
+		if places, isBound := excluded.places(nodes); isBound && a.Replicas > places {
+			return []finding.Finding{rule.NoNodeFits.At(a.Object, excluded.field, "%s will run only %d of its %d pods: %s keeps them apart, and there is no other node for them", a, places, a.Replicas, excluded.what).
 				WithFix("lower the replicas, add nodes, or let the pods share a node")}
 		}
 	}
@@ -108,16 +99,14 @@ func (s *Cluster) crowdingFindings(a *pendingPod, nodes []*node) []finding.Findi
 		return nil
 	}
 	previous := s.Previous(a.Workload)
-	rule, excludes := exclusionOf(a.Workload, previous.Pod)
-	if places, isBound := rule.places(nodes); !excludes || !isBound || previous.Replicas < places {
-		if rule, excludes = fillsNodes(a, previous, nodes); !excludes {
+	excluded, excludes := exclusionOf(a.Workload, previous.Pod)
+	if places, isBound := excluded.places(nodes); !excludes || !isBound || previous.Replicas < places {
+		if excluded, excludes = fillsNodes(a, previous, nodes); !excludes {
 			return nil
 		}
 	}
-	return []finding.Finding{RolloutStuck.At(a.Object, rule.field,
-		"the rollout of %s will never finish: %s keeps the new pod off every node that has an old pod, and no old pod may stop before a new one is ready", a, rule.what).
-		WithRelated(a.Locate(manifest.Field("spec", "strategy"), manifest.AtKey).Location, "maxUnavailable comes to 0 here").
-		WithFix("set maxUnavailable: 1 in its strategy, or use the strategy Recreate")}
+	return []finding.Finding{rule.RolloutBlocked(a.Site(excluded.field), rule.KeptOffNodes(excluded.what)).
+		WithRelated(a.Locate(manifest.Field("spec", "strategy"), manifest.AtKey).Location, "maxUnavailable comes to 0 here")}
 }
 
 // fillsNodes reports whether the old pods leave no node with room for a new one, wherever they run.

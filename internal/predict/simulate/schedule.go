@@ -13,37 +13,10 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
 
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
-	"github.com/berth-dev/berth/internal/manifest"
-)
-
-// NoNodeFits reports pods that stay pending.
-var NoNodeFits = &finding.Rule{
-	Name:     "no-node-fits",
-	Severity: finding.Error,
-	Stage:    finding.Schedule,
-	Summary:  "No node can take a pod",
-	Doc: `Each node is ruled out by a selector, affinity, taint, request or host port. Berth needs the nodes, from --cluster or --against.
-It is a warning where an autoscaler may add a node, or where other pods use up the room. A DaemonSet that selects no node is sound.`,
-}
-
-// An obstacle is why a node does not take a pod. The later its rank, the nearer the node came.
-type obstacle struct {
-	rank        int
-	field       manifest.Path
-	reason, fix string
-	// mayPass means that it depends on other pods.
-	mayPass bool
-}
-
-// The filters, in the order in which they are tried. The first two say where a pod is meant to run.
-const (
-	bySelector = iota
-	byTaint
-	bySize
-	byHostPort
-	byRoom
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 func (s *Cluster) schedule(pendingPods []*pendingPod) []finding.Finding {
@@ -68,55 +41,66 @@ func (s *Cluster) schedule(pendingPods []*pendingPod) []finding.Finding {
 
 func (s *Cluster) place(a *pendingPod, nodes []*node) []finding.Finding {
 	var fitting []*node
-	var obstacles []obstacle
+	var failures []rule.FilterFailure
 	for _, n := range nodes {
-		if blocked, isBlocked := obstacleOn(n, a); isBlocked {
-			obstacles = append(obstacles, blocked)
+		if failure, isRuledOut := filter(n, a); isRuledOut {
+			failures = append(failures, failure)
 		} else {
 			fitting = append(fitting, n)
 		}
 	}
-	isDaemon := a.GroupKind() == kube.DaemonSet
-	if isDaemon {
+	if a.GroupKind() == kube.DaemonSet {
 		for _, n := range fitting {
 			n.pods = append(n.pods, a.admitted)
 		}
-		obstacles = slices.DeleteFunc(obstacles, func(o obstacle) bool { return o.rank <= byTaint })
+		failures = slices.DeleteFunc(failures, func(f rule.FilterFailure) bool { return f.Closeness() == rule.WrongPlacement })
 	} else if len(fitting) > 0 {
 		return s.crowdingFindings(a, fitting)
 	}
-	if len(obstacles) == 0 {
+	if len(failures) == 0 {
 		return nil
 	}
-	nearest := slices.MaxFunc(obstacles, func(a, b obstacle) int { return cmp.Compare(a.rank, b.rank) })
-	outcome := fmt.Sprintf("the pods of %s will stay pending, since no node of %d fits", a, len(nodes))
+	scope := fmt.Sprintf(", since no node of %d fits", len(nodes))
 	if len(fitting) > 0 {
-		outcome = fmt.Sprintf("the pods of %s will stay pending on %s", a, finding.Plural(len(obstacles), "node"))
+		scope = " on " + finding.Plural(len(failures), "node")
 	}
-	found := NoNodeFits.At(a.Object, nearest.field, "%s: %s", outcome, nearest.reason).WithFix("%s", nearest.fix)
-	if nearest.mayPass {
+	closest := slices.MaxFunc(failures, compareFailures)
+	found := rule.Unschedulable(kube.NewWorkload(a.Object, a.admitted), scope, []rule.FilterFailure{closest})
+	// Other pods may go, and a device plugin of the same install may bring an extended resource.
+	if closest.Filter == message.InsufficientResource && (closest.Closeness() == rule.Occupied || strings.Contains(string(closest.Resource), "/")) {
 		found = found.As(finding.Warning)
 	}
 	return []finding.Finding{found}
 }
 
-func obstacleOn(n *node, a *pendingPod) (obstacle, bool) {
+// filterOrder is the order in which filter tries them.
+var filterOrder = []message.Kind{message.NodeAffinityNotMet, message.TaintNotTolerated, message.HostPortTaken, message.InsufficientResource}
+
+// compareFailures puts last the node that has come closest, and of two that are too small the larger.
+func compareFailures(a, b rule.FilterFailure) int {
+	order := cmp.Or(cmp.Compare(a.Closeness(), b.Closeness()), slices.Index(filterOrder, a.Filter)-slices.Index(filterOrder, b.Filter))
+	if order == 0 && a.Allocatable != nil && a.Resource == b.Resource {
+		return a.Allocatable.Cmp(*b.Allocatable)
+	}
+	return order
+}
+
+func filter(n *node, a *pendingPod) (_ rule.FilterFailure, isRuledOut bool) {
 	pod := a.admitted
 	if pod.Spec.NodeName != "" && pod.Spec.NodeName != n.Name {
-		return obstacle{bySelector, a.Spec("nodeName"), fmt.Sprintf("no node is named %q", pod.Spec.NodeName), "correct nodeName, or remove it", false}, true
+		return rule.FilterFailure{Filter: message.NodeAffinityNotMet}, true
 	}
 	for _, key := range slices.Sorted(maps.Keys(pod.Spec.NodeSelector)) {
 		if value, isSet := n.Labels[key]; !isSet || value != pod.Spec.NodeSelector[key] {
-			reason := fmt.Sprintf("its nodeSelector asks for the label %s=%s", key, pod.Spec.NodeSelector[key])
-			return obstacle{bySelector, a.Spec("nodeSelector", key), reason, "correct the nodeSelector, or label a node", false}, true
+			return rule.FilterFailure{Filter: message.NodeAffinityNotMet, Label: key}, true
 		}
 	}
 	if matches, err := nodeaffinity.GetRequiredNodeAffinity(pod).Match(n.Node); err == nil && !matches {
-		return obstacle{bySelector, a.Spec("affinity", "nodeAffinity"), "its required node affinity (" + affinityTerms(pod) + ") matches none", "correct the nodeAffinity, or label a node", false}, true
+		return rule.FilterFailure{Filter: message.NodeAffinityNotMet}, true
 	}
-	if taint, isTainted := schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, n.Spec.Taints, pod.Spec.Tolerations, lasts, true); isTainted && pod.Spec.NodeName == "" {
-		reason := fmt.Sprintf("it does not tolerate the taint %s of %s", taint.ToString(), n.Name)
-		return obstacle{byTaint, a.Spec("tolerations"), reason, "add a toleration for " + taint.Key, false}, true
+	taint, isTainted := schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, n.Spec.Taints, pod.Spec.Tolerations, lasts, true)
+	if isTainted && pod.Spec.NodeName == "" {
+		return rule.FilterFailure{Filter: message.TaintNotTolerated, Taint: taint}, true
 	}
 	return lackOfRoom(n, a)
 }
@@ -131,38 +115,21 @@ func lasts(taint *corev1.Taint) bool {
 	return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !strings.Contains(taint.Key, "not-ready") && !strings.HasSuffix(taint.Key, "/uninitialized")
 }
 
-func affinityTerms(pod *corev1.Pod) string {
-	var terms []string
-	for _, term := range pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
-		for _, requirement := range slices.Concat(term.MatchExpressions, term.MatchFields) {
-			terms = append(terms, strings.TrimSpace(fmt.Sprintf("%s %s %s", requirement.Key, requirement.Operator, strings.Join(requirement.Values, ","))))
-		}
-	}
-	return finding.List(terms)
-}
-
-func lackOfRoom(n *node, a *pendingPod) (obstacle, bool) {
+func lackOfRoom(n *node, a *pendingPod) (_ rule.FilterFailure, isRuledOut bool) {
 	wanted, free := requestsOf(a.admitted), n.Status.Allocatable
+	insufficient := func(name corev1.ResourceName) rule.FilterFailure {
+		return rule.FilterFailure{Filter: message.InsufficientResource, Resource: name, Requested: wanted[name], Allocatable: new(n.Status.Allocatable[name])}
+	}
 	if name := shortage(wanted, free); name != "" {
-		reason := fmt.Sprintf("it requests %s of %s, and %s has %s in all", new(wanted[name]), name, n.Name, new(free[name]))
-		// A device plugin of the same install may bring an extended resource.
-		return obstacle{bySize, largestRequest(a, name), reason, "lower the request, or add a larger node", strings.Contains(string(name), "/")}, true
+		return insufficient(name), true
 	}
 	for _, other := range n.pods {
 		if field, port := sharedHostPort(a.Workload, other); field != nil {
-			holder := cmp.Or(other.Name, strings.TrimSuffix(other.GenerateName, "-"))
-			return obstacle{byHostPort, field, fmt.Sprintf("the host port %s is taken by the pod %s/%s", port, other.Namespace, holder), "choose another hostPort", false}, true
+			holder := other.Namespace + "/" + cmp.Or(other.Name, strings.TrimSuffix(other.GenerateName, "-"))
+			return rule.FilterFailure{Filter: message.HostPortTaken, HostPort: port, HostPortField: field, Holder: holder}, true
 		}
 		free = quota.SubtractWithNonNegativeResult(free, quota.Mask(requestsOf(other), quota.ResourceNames(free)))
 	}
-	if name := shortage(wanted, free); name != "" {
-		reason := fmt.Sprintf("it requests %s of %s, and other pods leave %s on %s", new(wanted[name]), name, new(free[name]), n.Name)
-		return obstacle{byRoom, largestRequest(a, name), reason, "lower the request, or make room", true}, true
-	}
-	return obstacle{}, false
-}
-
-func largestRequest(a *pendingPod, name corev1.ResourceName) manifest.Path {
-	largest := slices.MaxFunc(slices.Collect(a.Containers()), func(a, b Container) int { return new(a.Resources.Requests[name]).Cmp(b.Resources.Requests[name]) })
-	return largest.Field.Child("resources", "requests", string(name))
+	name := shortage(wanted, free)
+	return insufficient(name), name != ""
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 const (
@@ -15,26 +16,6 @@ const (
 	requestLimit = 3 << 20
 	etcdLimit    = 3 << 19
 )
-
-// ObjectTooLarge reports an object that cannot be stored.
-var ObjectTooLarge = &finding.Rule{
-	Name:     "object-too-large",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "An object is too large to send or to store",
-	Doc: `The API server takes requests of up to 3 MiB. etcd stores up to 1.5 MiB unless it is configured otherwise, so a size
-between the two is a warning.`,
-}
-
-// TooLargeForApply reports an object that does not fit into its own annotation.
-var TooLargeForApply = &finding.Rule{
-	Name:     "too-large-for-client-side-apply",
-	Severity: finding.Error,
-	Stage:    finding.Apply,
-	Summary:  "An object does not fit in the annotation that kubectl apply keeps",
-	Doc: `Client-side apply stores a copy of each object in its last-applied-configuration annotation, and all annotations
-together may have 256 KiB. Large CRDs and dashboards go past that. Server-side apply and Helm keep no such copy.`,
-}
 
 // mayBeTooLarge spares most objects an encoding. Annotations count twice in the copy.
 func mayBeTooLarge(object *manifest.Object) bool {
@@ -79,7 +60,7 @@ func mostBytesOf(content any) int {
 }
 
 func tooLarge(object *manifest.Object, size, limit int, who string) finding.Finding {
-	return ObjectTooLarge.At(object, nameField, "%s has %d bytes, and %s up to %d", object, size, who, limit).
+	return rule.ObjectTooLarge.At(object, nameField, "%s has %d bytes, and %s up to %d", object, size, who, limit).
 		WithFix("split it; for a CRD, drop the descriptions or the versions that are no longer needed")
 }
 
@@ -96,7 +77,7 @@ func (s *Cluster) copyFindings(object *manifest.Object, size int) []finding.Find
 	if size <= validation.TotalAnnotationSizeLimitB || s.RunsWaves && (HasSyncOption(object, "ServerSideApply=true") || HasSyncOption(object, "Replace=true")) {
 		return nil
 	}
-	found := TooLargeForApply.At(object, nameField, "%s is refused: %s copies it into an annotation of %d bytes, and annotations may have %d",
+	found := rule.TooLargeForApply.At(object, nameField, "%s is refused: %s copies it into an annotation of %d bytes, and annotations may have %d",
 		object, s.Name, size, validation.TotalAnnotationSizeLimitB).
 		WithFix("use kubectl apply --server-side")
 	if s.RunsWaves {

@@ -13,17 +13,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// ClaimNeverBinds reports a claim that no volume will serve.
-var ClaimNeverBinds = &finding.Rule{
-	Name:     "claim-never-binds",
-	Severity: finding.Error,
-	Stage:    finding.Schedule,
-	Summary:  "Nothing will give a PersistentVolumeClaim a volume",
-	Doc: `Its StorageClass is missing, or it names none and the cluster has no default, or the class cannot give its access mode; and
-no PersistentVolume fits it. Berth needs the classes, from --cluster or --against.`,
-}
 
 // singleNodeProvisioners make disks that one node mounts at a time.
 var singleNodeProvisioners = []string{
@@ -32,11 +23,11 @@ var singleNodeProvisioners = []string{
 }
 
 // claims returns those that the install adds to the cluster.
-func (s *Cluster) claims() []Claim {
-	var claims []Claim
+func (s *Cluster) claims() []kube.VolumeClaim {
+	var claims []kube.VolumeClaim
 	for _, object := range s.own.List(kube.Claim, "") {
 		if stored := Stored[*corev1.PersistentVolumeClaim](s, object); stored != nil && !s.refused[object] {
-			claims = append(claims, Claim{Owner: object, Name: stored.Name, Spec: stored.Spec, Field: manifest.Field("spec")})
+			claims = append(claims, kube.VolumeClaim{Owner: object, Name: stored.Name, Spec: stored.Spec, Field: manifest.Field("spec")})
 		}
 	}
 	for _, w := range s.Workloads() {
@@ -44,7 +35,7 @@ func (s *Cluster) claims() []Claim {
 			claims = append(claims, w.Claims...)
 		}
 	}
-	return slices.DeleteFunc(claims, func(claim Claim) bool {
+	return slices.DeleteFunc(claims, func(claim kube.VolumeClaim) bool {
 		existing, _ := s.Before.Get(kube.Key(kube.Claim, claim.Owner.GetNamespace(), claim.Name))
 		return existing != nil && existing.Text(manifest.Field("status", "phase")) != string(corev1.ClaimPending)
 	})
@@ -66,7 +57,7 @@ func (s *Cluster) StorageFindings() []finding.Finding {
 }
 
 // unprovisioned reports why no provisioner will make a volume for a claim.
-func (s *Cluster) unprovisioned(claim Claim) (finding.Finding, bool) {
+func (s *Cluster) unprovisioned(claim kube.VolumeClaim) (finding.Finding, bool) {
 	objects, isComplete := s.List(kube.StorageClass, "")
 	name := cmp.Or(claim.Owner.GetAnnotations()[corev1.BetaStorageClassAnnotation], ptr.Deref(claim.Spec.StorageClassName, ""))
 	var class *storagev1.StorageClass
@@ -76,27 +67,22 @@ func (s *Cluster) unprovisioned(claim Claim) (finding.Finding, bool) {
 			class = stored
 		}
 	}
-	at, choices := claim.Field.Child("storageClassName"), "install a provisioner and its StorageClass"
-	if len(objects) > 0 {
-		choices = "set storageClassName to one that the cluster has: " + finding.List(slices.Sorted(manifest.Names(objects)))
-	}
+	at := claim.Field.Child("storageClassName")
 	switch {
 	case claim.Spec.VolumeName != "", class == nil && !isComplete:
-	case class == nil && name != "":
-		return ClaimNeverBinds.At(claim.Owner, at, "%s will stay pending: the StorageClass %q does not exist", claim, name).WithFix("%s", choices), true
 	case class == nil:
-		return ClaimNeverBinds.At(claim.Owner, at, "%s will stay pending: it names no StorageClass, and gets no default one", claim).WithFix("%s", choices), true
+		return rule.ClassMissing(claim, name, slices.Sorted(manifest.Names(objects))), true
 	case class.Provisioner == volumehelper.NotSupportedProvisioner:
-		return ClaimNeverBinds.At(claim.Owner, at, "%s will stay pending: the StorageClass %q makes no volumes, and no PersistentVolume has its size and access modes", claim, class.Name).
+		return rule.ClaimNeverBinds.At(claim.Owner, at, "%s stays pending: the StorageClass %q makes no volumes, and no PersistentVolume has its size and access modes", claim, class.Name).
 			WithFix("create a PersistentVolume of that class that fits"), true
 	case slices.Contains(singleNodeProvisioners, class.Provisioner) && slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) && ptr.Deref(claim.Spec.VolumeMode, "") != corev1.PersistentVolumeBlock:
-		return ClaimNeverBinds.At(claim.Owner, claim.Field.Child("accessModes"), "%s will stay pending: the StorageClass %q makes disks, which cannot be ReadWriteMany", claim, class.Name).
+		return rule.ClaimNeverBinds.At(claim.Owner, claim.Field.Child("accessModes"), "%s stays pending: the StorageClass %q makes disks, which cannot be ReadWriteMany", claim, class.Name).
 			WithFix("use ReadWriteOnce, or a class that is backed by a file server"), true
 	}
 	return finding.Finding{}, false
 }
 
-func (s *Cluster) hasVolumeFor(claim Claim) bool {
+func (s *Cluster) hasVolumeFor(claim kube.VolumeClaim) bool {
 	volumes, _ := s.List(kube.Volume, "")
 	return slices.ContainsFunc(volumes, func(object *manifest.Object) bool {
 		volume := Stored[*corev1.PersistentVolume](s, object)

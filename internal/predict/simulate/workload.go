@@ -1,79 +1,42 @@
 package simulate
 
 import (
-	"fmt"
-	"iter"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
-// A Workload is an object that makes pods, and one pod that it would make.
+// A Workload is an object that makes pods. Its Pod is one that it would make, with defaults and with what its controller adds.
 type Workload struct {
-	*manifest.Object
-	// Template is where the object has its pod. It is empty for a Pod.
-	Template manifest.Path
-	// Pod has its defaults, and what its controller adds. Its lists are in the order of the template's.
-	Pod *corev1.Pod
-	// Replicas is how many of them run at once. It is 1 for a DaemonSet.
+	kube.Workload
+	// Replicas is how many pods run at once. It is 1 for a DaemonSet.
 	Replicas int32
 	// Claims are those that are made with each pod.
-	Claims []Claim
+	Claims []kube.VolumeClaim
 	// IsValid is false if the object or its pod is refused, so that fields may be missing.
 	IsValid bool
-
-	containers []Container
 }
 
-// A Claim is a PersistentVolumeClaim, or the template of one.
-type Claim struct {
-	Owner *manifest.Object
-	Name  string
-	Spec  corev1.PersistentVolumeClaimSpec
-	// Field is where the owner has the spec.
-	Field manifest.Path
+// Site returns a field of the workload, for a finding.
+func (w *Workload) Site(field manifest.Path) finding.Site {
+	return finding.Site{Object: w.Object, Field: field}
 }
 
-// String names the claim in a sentence.
-func (c Claim) String() string {
-	if c.Owner.GroupKind() == kube.Claim {
-		return c.Owner.String()
-	}
-	return fmt.Sprintf("the claim %s of %s", c.Name, c.Owner)
+// ContainerSite returns a field of the workload, for a finding about a container.
+func (w *Workload) ContainerSite(container kube.Container, field manifest.Path) finding.Site {
+	return finding.Site{Object: w.Object, Field: field, Container: container.Name}
 }
 
-// A Container is one container of a workload.
-type Container struct {
-	*corev1.Container
-	Field  manifest.Path
-	IsInit bool
+// request returns a field of the workload, for a finding about the refusal of its pods.
+func (w *Workload) request(field manifest.Path) rule.Request {
+	return rule.Request{Site: w.Site(field), Outcome: rule.RefusalOf(w.Object)}
 }
-
-// RunsAlongside reports whether the container runs for as long as its pod.
-func (c Container) RunsAlongside() bool {
-	return !c.IsInit || podutil.IsRestartableInitContainer(c.Container)
-}
-
-// Spec returns the path of a field of the pod's spec.
-func (w *Workload) Spec(keys ...string) manifest.Path { return w.Template.Child("spec").Child(keys...) }
-
-// Containers yields the init containers, and then the others.
-func (w *Workload) Containers() iter.Seq[Container] { return slices.Values(w.containers) }
-
-// Account returns the ServiceAccount of the pods.
-func (w *Workload) Account() manifest.Key {
-	return kube.Key(kube.ServiceAccount, w.GetNamespace(), w.Pod.Spec.ServiceAccountName)
-}
-
-// Completes reports whether the pods are meant to end.
-func (w *Workload) Completes() bool { return w.Pod.Spec.RestartPolicy != corev1.RestartPolicyAlways }
 
 // CanCreateFor reports whether the pod gets to run anything before it needs the object that a field names.
 // Volumes are needed first, and the variables of a container after the init containers.
@@ -85,14 +48,6 @@ func (w *Workload) CanCreateFor(field manifest.Path) bool {
 	return !isVariable || len(w.Pod.Spec.InitContainers) > 0
 }
 
-// RefusalOutcome words the outcome of a fault at admission.
-func (w *Workload) RefusalOutcome() string {
-	if w.GroupKind() == kube.Pod {
-		return "is refused"
-	}
-	return "will create no pods"
-}
-
 // Weigh lowers an error in a workload that runs no pods for now.
 func (w *Workload) Weigh(found finding.Finding) finding.Finding {
 	if w.Replicas == 0 && found.Severity == finding.Error {
@@ -101,10 +56,7 @@ func (w *Workload) Weigh(found finding.Finding) finding.Finding {
 	return found
 }
 
-var (
-	workloadKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.Job, kube.CronJob, kube.Pod}
-	podMakers     = append(slices.Clip(workloadKinds), kube.ReplicaSet, kube.Replicator)
-)
+var podMakers = append(slices.Clip(kube.WorkloadKinds), kube.Pod)
 
 // Workloads returns those of the install, but for the hooks that it does not run.
 func (s *Cluster) Workloads() []*Workload {
@@ -146,7 +98,7 @@ func (s *Cluster) findWorkloads(namespace string) (workloads []*Workload, isComp
 func (s *Cluster) isOutdated(object *manifest.Object) bool {
 	for _, owner := range object.GetOwnerReferences() {
 		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
-		if kind == kube.ReplicaSet || slices.Contains(workloadKinds, kind) {
+		if slices.Contains(podMakers, kind) {
 			return s.Own(object.Key()) == nil
 		}
 	}

@@ -12,11 +12,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/berth-dev/berth/api/v1alpha1"
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -38,14 +38,14 @@ func (e *inputError) Unwrap() error { return e.cause }
 
 // Explain turns an error of Gather or Write into a finding.
 func (r Request) Explain(err error) finding.Finding {
-	if found, isForbidden := diagnose.MissingRight(err.Error()); isForbidden {
+	if found, isForbidden := rule.InstallerForbidden(err.Error()); isForbidden {
 		return found
 	}
 	field := manifest.Field("source")
 	if failed, isKnown := errors.AsType[*inputError](err); isKnown {
 		field = failed.field
 	}
-	found := finding.SourceUnavailable.At(r.holder, r.specField.Join(field), "%s cannot be installed: %s", r.Object, finding.Brief(err.Error()))
+	found := rule.SourceUnavailable.At(r.holder, r.specField.Join(field), "%s cannot be installed: %s", r.Object, finding.Brief(err.Error()))
 	if errors.Is(err, ErrAbsent) {
 		return found.WithFix("create it, or correct the name")
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -99,7 +100,7 @@ func (p *filled) fill(ctx context.Context, values map[string]any) ([]finding.Fin
 	}
 	p.drafts, err = fillTask.Run(ctx, work, nil)
 	if overrun, isOverrun := errors.AsType[*sandbox.OverrunError](err); isOverrun {
-		return []finding.Finding{helm.TemplateFails.New("the package does not finish rendering: %s", overrun).
+		return []finding.Finding{rule.TemplateFails.New("the package does not finish rendering: %s", overrun).
 			InFile(manifest.Location{File: p.folder}).WithFix("look for a loop over a very large number")}, nil
 	}
 	var faults []finding.Finding
@@ -126,9 +127,9 @@ func explain(source *manifest.File, failure string) finding.Finding {
 	at := source.At(line, column+1, 1)
 	at.Sensitive = plain.MayBeSecret(source.Text)
 	if unset := unsetValue.FindStringSubmatch(match[3]); unset != nil {
-		return helm.TemplateFails.New("the package uses %s, which has no value", unset[1]).InFile(at).WithFix("give that value, or a default in the package's %s", DefaultsFile)
+		return rule.TemplateFails.New("the package uses %s, which has no value", unset[1]).InFile(at).WithFix("give that value, or a default in the package's %s", DefaultsFile)
 	}
-	return helm.TemplateFails.New("a template of the package fails: %s", finding.Brief(match[3])).InFile(at).
+	return rule.TemplateFails.New("a template of the package fails: %s", finding.Brief(match[3])).InFile(at).
 		WithFix(`correct it; braces that are meant for another program are written {{ "{{" }}`)
 }
 

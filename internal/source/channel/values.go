@@ -15,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -54,7 +55,7 @@ func (p *filled) unused(given, defaults map[string]any, supplied helm.Values) []
 		if isUsed {
 			continue
 		}
-		found := helm.UnusedValue.New("the package has no use for the value %s", key).InFile(cmp.Or(supplied.Locate(manifest.Field(key), manifest.AtKey), manifest.Location{File: p.folder})).WithFix("remove it")
+		found := rule.UnusedValue.New("the package has no use for the value %s", key).InFile(cmp.Or(supplied.Locate(manifest.Field(key), manifest.AtKey), manifest.Location{File: p.folder})).WithFix("remove it")
 		if likely, isNear := suggest.Closest(key, slices.Values(slices.AppendSeq(slices.Sorted(maps.Keys(defaults)), maps.Keys(aliases)))); isNear {
 			found = found.WithFix("did you mean %s?", likely)
 		}

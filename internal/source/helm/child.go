@@ -15,7 +15,7 @@ var renderTask = sandbox.Task[job, Question, output]{
 		release, fault := j.prepare()
 		switch {
 		case fault != nil:
-			return output{}, errors.New(fault.Message)
+			return output{}, errors.New(fault.Text())
 		case j.Options.Target != nil:
 			return release.renderToInstall(oracle)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -37,7 +38,7 @@ func FetchDependencies(ctx context.Context, folder string, cache *fetch.Cache) (
 		if path, err := cache.Get(ctx, remote); err == nil {
 			archives[wanted.Name] = path
 		} else if !errors.Is(err, fetch.ErrNotCached) {
-			failures = append(failures, finding.DownloadFails(remote, err).InFile(manifest.Location{File: filepath.Join(folder, chartutil.ChartfileName)}))
+			failures = append(failures, rule.DownloadFails(remote, err).InFile(manifest.Location{File: filepath.Join(folder, chartutil.ChartfileName)}))
 		}
 	}
 	return archives, failures

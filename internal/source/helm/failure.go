@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A frame is one position in an error of Helm's engine.
@@ -72,18 +73,23 @@ func (r *release) explainFailure(failed failure) finding.Finding {
 func inPlainWords(text string, at manifest.Location) finding.Finding {
 	if match := nilPointer.FindStringSubmatch(text); match != nil {
 		parent, _, _ := strings.Cut(match[1], "."+match[2])
-		return TemplateFails.New("the template reads %s, and %s is not set", match[1], parent).
+		return rule.TemplateFails.New("the template reads %s, and %s is not set", match[1], parent).
 			WithFix(`set that value, correct its name, or guard the line with "with"`)
 	}
 	match := ownMessage.FindStringSubmatch(text)
 	switch {
 	case match == nil:
 		problem := strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:])
-		return TemplateFails.New("the template fails: %s", problem).WithFix("correct the template, or the value that it reads")
+		found := rule.TemplateFails.New("the template fails: %s", problem)
+		// A lookup that is refused is no fault of the chart.
+		if refused, isForbidden := rule.InstallerForbidden(problem); isForbidden {
+			return found.WithFix("%s", refused.Advice())
+		}
+		return found.WithFix("correct the template, or the value that it reads")
 	case match[1] == "parse":
-		return TemplateFails.New("the template has a syntax error: %s", match[2]).WithFix("correct the syntax: each {{ needs its }}, and each if, with and range its end")
+		return rule.TemplateFails.New("the template has a syntax error: %s", match[2]).WithFix("correct the syntax: each {{ needs its }}, and each if, with and range its end")
 	}
-	found := TemplateFails.New("the chart stops itself: %s", strings.Join(strings.Fields(match[2]), " "))
+	found := rule.TemplateFails.New("the chart stops itself: %s", strings.Join(strings.Fields(match[2]), " "))
 	if value := valueMention.FindStringSubmatch(at.Text); value != nil && strings.Contains(at.Text, "required") {
 		return found.WithFix("set the value %s; for a subchart, set it under the subchart's name", value[1][1:])
 	}

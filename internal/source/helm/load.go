@@ -17,6 +17,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -150,7 +151,7 @@ func unloadable(path string, err error) finding.Finding {
 	at := manifest.Location{File: path}
 	if pastBudget.MatchString(err.Error()) {
 		past := limit.Archive.Exceeded()
-		return InvalidChart.New("the chart is not read: %s, which is the limit", past.Excess).InFile(at).WithFix("list what it does not need in .helmignore, or add %s", past.Flag)
+		return rule.InvalidChart.New("the chart is not read: %s, which is the limit", past.Excess).InFile(at).WithFix("list what it does not need in .helmignore, or add %s", past.Flag)
 	}
 	if IsChart(path) && !strings.Contains(err.Error(), "subchart") {
 		at.File = filepath.Join(path, chartutil.ChartfileName)
@@ -163,7 +164,7 @@ func unloadable(path string, err error) finding.Finding {
 			}
 		}
 	}
-	return InvalidChart.New("Helm cannot load the chart: %s", strings.TrimPrefix(err.Error(), "validation: ")).
+	return rule.InvalidChart.New("Helm cannot load the chart: %s", strings.TrimPrefix(err.Error(), "validation: ")).
 		InFile(at).
 		WithFix("correct what the message names")
 }
@@ -180,7 +181,7 @@ func (l *loaded) missingDependencies() []finding.Finding {
 				names = append(names, dependency.Name)
 			}
 		}
-		findings = append(findings, finding.NotChecked.New("the chart %s depends on what is not on disk, and was not checked: %s", first.of.Name(), finding.List(names)).
+		findings = append(findings, rule.NotChecked.New("the chart %s depends on what is not on disk, and was not checked: %s", first.of.Name(), finding.List(names)).
 			In(l.inChartfile(first.of, manifest.Field("dependencies"))).
 			WithFix("add --fetch, or run: helm dependency update %s", plain.ShellWord(first.path)))
 	}
@@ -188,7 +189,7 @@ func (l *loaded) missingDependencies() []finding.Finding {
 }
 
 func libraryChart(r *release) finding.Finding {
-	return finding.NotChecked.New("%s is a library chart, which cannot be installed", r.chart.Name()).
+	return rule.NotChecked.New("%s is a library chart, which cannot be installed", r.chart.Name()).
 		In(r.inChartfile(r.chart, manifest.Field("type"))).
 		WithFix("check a chart that uses it")
 }

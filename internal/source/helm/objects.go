@@ -12,6 +12,7 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -19,7 +20,7 @@ import (
 func (r *release) read(rendered output) plain.Result {
 	result := plain.Result{Incomplete: len(r.missing) > 0 || len(rendered.Failures) > 0 || rendered.Overrun != ""}
 	if rendered.Overrun != "" {
-		result.Findings = append(result.Findings, TemplateFails.New("the chart does not finish rendering: %s", rendered.Overrun).
+		result.Findings = append(result.Findings, rule.TemplateFails.New("the chart does not finish rendering: %s", rendered.Overrun).
 			InFile(manifest.Location{File: r.path}).
 			WithFix("look for a value that passes itself to tpl, and for a loop over a very large number"))
 	}

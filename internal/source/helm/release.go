@@ -20,6 +20,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -84,7 +85,7 @@ func (j job) prepare() (*release, *finding.Finding) {
 }
 
 func (r *release) unmergeable(err error) finding.Finding {
-	return InvalidChart.New("Helm cannot merge the values: %v", err).
+	return rule.InvalidChart.New("Helm cannot merge the values: %v", err).
 		InFile(manifest.Location{File: r.path}).
 		WithFix("give a map where the chart has a map")
 }
@@ -157,7 +158,7 @@ func (r *release) kubeVersionFindings() []finding.Finding {
 	if constraint == "" || slices.ContainsFunc(candidates, func(version string) bool { return chartutil.IsCompatibleRange(constraint, version) }) {
 		return nil
 	}
-	found := InvalidChart.New("the chart needs Kubernetes %s, and is checked against %s", constraint, named).
+	found := rule.InvalidChart.New("the chart needs Kubernetes %s, and is checked against %s", constraint, named).
 		In(r.inChartfile(r.chart, manifest.Field("kubeVersion"))).
 		WithFix("use a version of the chart that supports the cluster, or name the cluster's release with --kubernetes-version")
 	switch {

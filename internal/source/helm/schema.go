@@ -18,6 +18,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -53,12 +54,12 @@ func (r *release) validate(c *chart.Chart, values table, prefix manifest.Path) [
 	at := manifest.Location{File: r.files[rawFile(c, chartutil.SchemafileName)]().Name}
 	schema, err := compile(c.Schema)
 	if remote, isRemote := errors.AsType[*jsonschema.LoadURLError](err); isRemote {
-		return []finding.Finding{finding.NotChecked.New("the values were not checked against the chart's schema: it refers to %s", remote.URL).
+		return []finding.Finding{rule.NotChecked.New("the values were not checked against the chart's schema: it refers to %s", remote.URL).
 			InFile(at).
 			WithFix("let Helm fetch it: helm lint %s", plain.ShellWord(r.path))}
 	}
 	if err != nil {
-		return []finding.Finding{InvalidChart.New("the chart's schema cannot be read: %s", strings.Join(strings.Fields(err.Error()), " ")).
+		return []finding.Finding{rule.InvalidChart.New("the chart's schema cannot be read: %s", strings.Join(strings.Fields(err.Error()), " ")).
 			InFile(at).
 			WithFix("make it a valid JSON Schema")}
 	}
@@ -132,13 +133,13 @@ func (r *release) explainViolation(violation *jsonschema.ValidationError, path m
 		problem = "it must have one of several forms"
 	}
 	source, _ := r.layerOf(path)
-	found := ValueBreaksSchema.New("%s not fit the chart's schema: %s", name, problem).
+	found := rule.ValueBreaksSchema.New("%s not fit the chart's schema: %s", name, problem).
 		WithFix("change it to what %s asks for at %s", chartutil.SchemafileName, strings.TrimPrefix(violation.SchemaURL, schemaURL))
 	return []finding.Finding{r.atValue(found, source, path, manifest.AtValue)}
 }
 
 func (r *release) forbiddenKey(path manifest.Path) finding.Finding {
-	found := ValueBreaksSchema.New("the chart's schema does not allow the value %s", path).WithFix("remove it")
+	found := rule.ValueBreaksSchema.New("the chart's schema does not allow the value %s", path).WithFix("remove it")
 	for _, defaults := range r.layers() {
 		if !defaults.isSupplied && defaults.has(path.Parent()) {
 			parent, _ := path.Parent()[len(defaults.prefix):].In(defaults.values)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // sizeFindings reports a release whose record is too large.
@@ -24,7 +25,7 @@ func (r *release) sizeFindings(manifests []string) []finding.Finding {
 	if fits {
 		return nil
 	}
-	found := ReleaseTooLarge.New("Helm's record of this release takes %d bytes, and the Secret that holds it may have %d", size, corev1.MaxSecretSize).
+	found := rule.ReleaseTooLarge.New("Helm's record of this release takes %d bytes, and the Secret that holds it may have %d", size, corev1.MaxSecretSize).
 		InFile(manifest.Location{File: r.path}).
 		WithFix("list the files that no template needs in .helmignore, or move large CRDs to a subchart or a release of their own")
 	if largest := largestFile(r.chart); largest != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // unusedValues judges what the user supplies, and what a chart's own values supply to its subcharts.
@@ -52,7 +53,7 @@ func (r *release) unusedIn(source layer, known *usage) []finding.Finding {
 		if !source.isSupplied && (likely == nil || r.scopes.subcharts[likely[0].Key] == nil || !r.isEnabled(likely[0].Key)) {
 			continue
 		}
-		found := UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).WithFix("remove it")
+		found := rule.UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).WithFix("remove it")
 		if likely != nil {
 			found = found.WithFix("did you mean %s?", likely)
 		}

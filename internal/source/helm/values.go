@@ -14,6 +14,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -178,16 +179,16 @@ func unreadableValues(file *manifest.File) []finding.Finding {
 	if broken := syntaxFindings(file); len(broken) > 0 {
 		return broken
 	}
-	return []finding.Finding{plain.InvalidYAML.New("%s cannot be read as values: its top level is not a map", file.Name).
+	return []finding.Finding{rule.InvalidYAML.New("%s cannot be read as values: its top level is not a map", file.Name).
 		InFile(manifest.Location{File: file.Name}).
 		WithFix(`write "key: value" lines, with a space after each colon`)}
 }
 
 // unreadable quotes nothing, since the text may be that of a Secret.
 func (i Inline) unreadable() finding.Finding {
-	found := plain.InvalidYAML.New("%s cannot be read as values: its top level is not a map", i.Name).WithFix(`write "key: value" lines, with a space after each colon`)
+	found := rule.InvalidYAML.New("%s cannot be read as values: its top level is not a map", i.Name).WithFix(`write "key: value" lines, with a space after each colon`)
 	if broken := syntaxFindings(manifest.NewFile("", []byte(i.Text))); len(broken) > 0 {
-		found = plain.InvalidYAML.New("%s cannot be read as values: its YAML breaks in line %d", i.Name, broken[0].Location.Line).WithFix("correct that line")
+		found = rule.InvalidYAML.New("%s cannot be read as values: its YAML breaks in line %d", i.Name, broken[0].Location.Line).WithFix("correct that line")
 	}
 	if i.origin != nil {
 		found = found.In(i.origin.Locate(nil, manifest.AtKey))

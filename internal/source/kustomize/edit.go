@@ -11,6 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 func editLayer(folder string, edit *manifest.Object) (*layer, *finding.Finding) {
@@ -24,7 +25,7 @@ func editLayer(folder string, edit *manifest.Object) (*layer, *finding.Finding) 
 func ReadEdit(edit *manifest.Object) (kustomization types.Kustomization, fault *finding.Finding) {
 	data, err := json.Marshal(edit.Object)
 	if err = cmp.Or(err, json.Unmarshal(data, &kustomization)); err != nil {
-		fault = new(InvalidKustomization.New("kustomize cannot take these settings: %v", err).In(edit.Locate(nil, manifest.AtKey)).WithFix("correct what the message names"))
+		fault = new(rule.InvalidKustomization.New("kustomize cannot take these settings: %v", err).In(edit.Locate(nil, manifest.AtKey)).WithFix("correct what the message names"))
 	}
 	return kustomization, fault
 }

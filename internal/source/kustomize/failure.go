@@ -7,6 +7,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -45,7 +46,7 @@ func (t *tree) explain(err error) finding.Finding {
 	if i := strings.LastIndex(text, "': "); i >= 0 {
 		cause = text[i+len("': "):]
 	}
-	return InvalidKustomization.New("kustomize cannot build this: %s", strings.Join(strings.Fields(cause), " ")).
+	return rule.InvalidKustomization.New("kustomize cannot build this: %s", strings.Join(strings.Fields(cause), " ")).
 		InFile(at).
 		WithFix("correct what the message names").
 		WithEvidence(finding.FromKustomize, text)
@@ -67,7 +68,7 @@ func (t *tree) explainUnmatched(text string) (finding.Finding, bool) {
 			if p.target != nil || p.partial.GetKind() != match[1] || p.partial.GetName() != match[2] {
 				continue
 			}
-			found := PatchMatchesNothing.New("the patch for %s matches no object", &p.partial).
+			found := rule.PatchMatchesNothing.New("the patch for %s matches no object", &p.partial).
 				About(&p.partial, nil).
 				In(l.locate(p.entry, manifest.AtValue)).
 				WithRelated(p.locate(manifest.Field("metadata", "name"), manifest.AtValue).Location, "the patch names its object here")
@@ -92,7 +93,7 @@ func (t *tree) explainRegistered(text string) (finding.Finding, bool) {
 		return finding.Finding{}, false
 	}
 	name := manifest.Field("metadata", "name")
-	found := InvalidKustomization.At(copies[len(copies)-1], name, "%s %s comes in twice through resources, and kustomize refuses the duplicate", match[1], match[2]).
+	found := rule.InvalidKustomization.At(copies[len(copies)-1], name, "%s %s comes in twice through resources, and kustomize refuses the duplicate", match[1], match[2]).
 		WithFix("keep it in one place; to change an object of a base, list the file under patches")
 	for _, other := range copies[:len(copies)-1] {
 		found = found.WithRelated(other.Locate(name, manifest.AtValue).Location, "it is also defined here")
@@ -113,7 +114,7 @@ func (t *tree) explainPointer(text string) (finding.Finding, bool) {
 			for i := range p.operations {
 				field := manifest.Path{}.Index(i).Child("path")
 				if pointer, _ := field.In(p.operations); pointer == match[1] {
-					return InvalidKustomization.New("a patch cannot be applied: its object has nothing that fits the path %s", match[1]).
+					return rule.InvalidKustomization.New("a patch cannot be applied: its object has nothing that fits the path %s", match[1]).
 						In(p.locate(field, manifest.AtValue)).
 						WithFix(`correct the path; "add" needs the parent to exist, and "replace" and "remove" the field itself`), true
 				}

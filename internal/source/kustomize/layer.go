@@ -14,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -42,7 +43,7 @@ func (o Options) readLayer(folder string) (*layer, *finding.Finding) {
 	name := fileIn(folder)
 	file, err := o.open(name)
 	if err != nil {
-		return l, new(InvalidKustomization.New("%v", err).InFile(manifest.Location{File: name}).WithFix("make the file readable"))
+		return l, new(rule.InvalidKustomization.New("%v", err).InFile(manifest.Location{File: name}).WithFix("make the file readable"))
 	}
 	for _, document := range file.Documents() {
 		content, err := document.Decode()
@@ -68,11 +69,11 @@ func (l *layer) explainUnreadable(err error) finding.Finding {
 	key, isUnknown := strings.CutPrefix(problem, "unknown field ")
 	field := findKey(l.written.Object, nil, strings.Trim(key, `"`))
 	if !isUnknown || field == nil {
-		return InvalidKustomization.New("kustomize cannot read this file: %s", problem).
+		return rule.InvalidKustomization.New("kustomize cannot read this file: %s", problem).
 			InFile(manifest.Location{File: fileIn(l.folder)}).
 			WithFix("correct what the message names")
 	}
-	found := InvalidKustomization.New("a kustomization has no field %s here", key).In(l.locate(field, manifest.AtKey)).WithFix("remove it")
+	found := rule.InvalidKustomization.New("a kustomization has no field %s here", key).In(l.locate(field, manifest.AtKey)).WithFix("remove it")
 	if likely, isNear := suggest.Closest(field.LastKey(), slices.Values(topKeys())); isNear && len(field) == 1 {
 		return found.WithFix("did you mean %s?", likely)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -140,7 +141,7 @@ func (t *tree) idlePatches(built []*manifest.Object) []finding.Finding {
 				continue
 			}
 			wanted := manifest.Ref{Kind: p.target.Kind, Name: p.target.Name, Namespace: p.target.Namespace}
-			found := PatchMatchesNothing.New("a patch has no effect: its target (%s) selects no object", describeTarget(p.target)).
+			found := rule.PatchMatchesNothing.New("a patch has no effect: its target (%s) selects no object", describeTarget(p.target)).
 				As(finding.Warning).
 				In(l.locate(p.entry.Child("target"), manifest.AtKey))
 			findings = append(findings, withNearMiss(found, wanted, objects))

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/berth-dev/berth/internal/base/bounds"
-	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -24,10 +24,10 @@ func (t *tree) addRemote(l *layer, e entry) (path string) {
 	}
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		t.leaveOut(l, e, why.WithFix("add --fetch, or %s", why.Fix))
+		t.leaveOut(l, e, why.WithOtherFix("or add --fetch"))
 		return ""
 	case err != nil:
-		t.leaveOut(l, e, finding.DownloadFails(remote, err).InFile(why.Location))
+		t.leaveOut(l, e, rule.DownloadFails(remote, err).InFile(why.Location))
 		return ""
 	}
 	if l.fetched == nil {

@@ -6,13 +6,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
@@ -99,10 +99,10 @@ func (t *tree) addEntry(l *layer, e entry) {
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && t.IsExcluded != nil && t.IsExcluded(cmp.Or(fileIn(path), path)):
-		t.leaveOut(l, e, InvalidKustomization.New("%s is listed under %s, and the source leaves it out", e.path, e.field[0].Key).
+		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and the source leaves it out", e.path, e.field[0].Key).
 			In(l.locate(e.field, manifest.AtValue)).WithFix("let .sourceignore, or the source's spec.ignore, include it"))
 	case t.Bounds.IsSource && !t.Bounds.Holds(path):
-		t.leaveOut(l, e, InvalidKustomization.New("%s is outside the source, and is not read", e.path).In(l.locate(e.field, manifest.AtValue)).WithFix("put it into the source"))
+		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is outside the source, and is not read", e.path).In(l.locate(e.field, manifest.AtValue)).WithFix("put it into the source"))
 	case err == nil && !t.Bounds.Holds(path):
 		t.leaveOut(l, e, t.Bounds.Unread("a part of the kustomization", e.path).In(l.locate(e.field, manifest.AtValue)))
 	case err != nil && e.field.LastKey() == "valuesFile":
@@ -111,7 +111,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 	case info.IsDir() && IsFolder(path) && e.role != asPatch && e.role != asData:
 		l.children = append(l.children, t.addLayer(path, e.role == asPlugin))
 	case !info.Mode().IsRegular():
-		t.leaveOut(l, e, InvalidKustomization.New("%s is listed under %s, and is neither a file nor a folder with a kustomization.yaml", e.path, e.field[0].Key).
+		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and is neither a file nor a folder with a kustomization.yaml", e.path, e.field[0].Key).
 			In(l.locate(e.field, manifest.AtValue)).
 			WithFix("list its files one by one, or give the folder a kustomization.yaml"))
 	default:
@@ -123,7 +123,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 
 func (t *tree) addFile(l *layer, e entry, path string) {
 	if !t.IsUnrestricted && !e.isRemote() && !bounds.IsWithin(l.absolute, bounds.Identity(path)) {
-		t.findings = append(t.findings, InvalidKustomization.New("kustomize refuses %s by default: it is outside the kustomization's folder", e.path).
+		t.findings = append(t.findings, rule.InvalidKustomization.New("kustomize refuses %s by default: it is outside the kustomization's folder", e.path).
 			As(finding.Warning).
 			In(l.locate(e.field, manifest.AtValue)).
 			WithFix("name a folder with a kustomization.yaml of its own, or build with --load-restrictor LoadRestrictionsNone"))
@@ -134,7 +134,7 @@ func (t *tree) addFile(l *layer, e entry, path string) {
 	}
 	file, err := t.open(path)
 	if err != nil {
-		t.leaveOut(l, e, InvalidKustomization.New("%v", err).In(l.locate(e.field, manifest.AtValue)).WithFix("make the file readable"))
+		t.leaveOut(l, e, rule.InvalidKustomization.New("%v", err).In(l.locate(e.field, manifest.AtValue)).WithFix("make the file readable"))
 		return
 	}
 	t.texts[bounds.Identity(path)] = file.Text
@@ -148,12 +148,12 @@ func (t *tree) addFile(l *layer, e entry, path string) {
 
 func (t *tree) addResource(l *layer, e entry, file *manifest.File) {
 	if what, isOther := plain.Describe(file); isOther && l.isEdit {
-		t.leaveOut(l, e, InvalidKustomization.New("%s is applied with all YAML files below its path, and is not a manifest: it is %s", filepath.Base(e.path), what).
+		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is applied with all YAML files below its path, and is not a manifest: it is %s", filepath.Base(e.path), what).
 			InFile(file.At(1, 1, 0)).WithRelated(l.locate(e.field, manifest.AtValue).Location, "the path is here").
 			WithFix("list it in .sourceignore, or give its folder a kustomization.yaml"))
 		return
 	} else if isOther {
-		t.leaveOut(l, e, InvalidKustomization.New("%s is listed under %s, and is not a manifest: it is %s", e.path, e.field[0].Key, what).
+		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and is not a manifest: it is %s", e.path, e.field[0].Key, what).
 			In(l.locate(e.field, manifest.AtValue)).
 			WithFix("take it out of %s; to ship it in a ConfigMap, list it under configMapGenerator, in files", e.field[0].Key))
 		return
@@ -162,8 +162,8 @@ func (t *tree) addResource(l *layer, e entry, file *manifest.File) {
 	t.resources[bounds.Identity(file.Name)] = read.Objects
 	t.read.Add(read)
 	for _, found := range read.Findings {
-		if found.Rule == plain.DuplicateField.Name {
-			found.Message = strings.Replace(found.Message, "only the last one counts", "kustomize refuses that", 1)
+		if found.Rule == rule.DuplicateField.Name {
+			found = found.WithRemark("kustomize refuses that")
 		}
 		t.leaveOut(l, e, found.As(finding.Error))
 	}
@@ -195,13 +195,13 @@ func (t *tree) giveUp(why finding.Finding) {
 }
 
 func (t *tree) notChecked(l *layer, field manifest.Path, what, flags string) finding.Finding {
-	return finding.NotChecked.New("a kustomization was checked without %s", what).
+	return rule.NotChecked.New("a kustomization was checked without %s", what).
 		In(l.locate(field, manifest.AtValue)).
 		WithFix("run: kustomize build %s%s | berth check -", flags, plain.ShellWord(t.layers[0].folder))
 }
 
 func missingPath(l *layer, e entry) finding.Finding {
-	found := InvalidKustomization.New("%s is listed under %s, and does not exist", e.path, e.field[0].Key).
+	found := rule.InvalidKustomization.New("%s is listed under %s, and does not exist", e.path, e.field[0].Key).
 		In(l.locate(e.field, manifest.AtValue)).
 		WithFix("correct the path, which starts at %s", l.folder)
 	if likely, isNear := suggest.File(l.resolve(e.path)); isNear {

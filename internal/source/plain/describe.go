@@ -8,17 +8,8 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// NotAManifest reports a file of another kind that is used as a manifest.
-var NotAManifest = &finding.Rule{
-	Name:     "not-a-manifest",
-	Severity: finding.Error,
-	Stage:    finding.Render,
-	Summary:  "A file that is given as a manifest is something else",
-	Doc: `The file was named on the command line or listed as a resource of a kustomization, and holds no Kubernetes
-object. Such a file in a folder is only counted, since repositories hold many.`,
-}
 
 // These patterns read text, not content, so that a broken manifest is still told from another file.
 var (
@@ -57,6 +48,7 @@ var otherFiles = []otherFile{
 		`(?m)\A(?:.*\n){0,30}apiVersion:\s*["']?(skaffold|kind\.x-k8s\.io|kubeadm\.k8s\.io|k3d\.io|audit\.k8s\.io|apiserver\.k8s\.io|(\w+\.)?config\.k8s\.io)/`)},
 	{what: Binary, hints: []string{"\x00"}, text: regexp.MustCompile(`\x00`), typed: true},
 	{what: "a CoreDNS Corefile", name: regexp.MustCompile(`(?i)corefile`), text: regexp.MustCompile(`(?m)^\S*\.?:\d+\s*\{\s*$`)},
+	{what: "a kustomization", text: regexp.MustCompile(`(?m)(?:^|[{,]")(?:(?:configMap|secret)Generator|patches(?:StrategicMerge|Json6902))"?:`)},
 	{what: "a Helm values file", name: regexp.MustCompile(`(?i)values.*\.(ya?ml|json)$`)},
 	{what: "a Compose file", name: regexp.MustCompile(`compose.*\.ya?ml$`)},
 	{what: "a CI workflow", name: regexp.MustCompile(`^\.?(gitlab-ci|travis)\.`), text: regexp.MustCompile(`(?m)^jobs:\s*$`)},
@@ -125,7 +117,7 @@ func notAManifest(file *manifest.File, what string) finding.Finding {
 	if strings.Contains(what, "values") {
 		fix = "name the chart, and give this file with --values"
 	}
-	return NotAManifest.New("%s is not a Kubernetes manifest: it is %s", file.Name, what).
+	return rule.NotAManifest.New("%s is not a Kubernetes manifest: it is %s", file.Name, what).
 		InFile(manifest.Location{File: file.Name}).
 		WithFix("%s", fix)
 }

@@ -7,27 +7,8 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/redact"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// InvalidYAML reports text that does not parse.
-var InvalidYAML = &finding.Rule{
-	Name:     "invalid-yaml",
-	Severity: finding.Error,
-	Stage:    finding.Render,
-	Summary:  "A document is not valid YAML or JSON",
-	Doc: `No installer can read the document. Berth goes on with the other documents and files, and treats
-whatever the broken one might hold as unknown.`,
-}
-
-// DuplicateField reports a key that is written twice.
-var DuplicateField = &finding.Rule{
-	Name:     "duplicate-field",
-	Severity: finding.Warning,
-	Stage:    finding.Render,
-	Summary:  "A map holds the same key twice",
-	Doc: `kubectl and Helm keep the last value and drop the first in silence, so this is a warning for them.
-kustomize and Flux refuse the file, so there it is an error. A key that overrides a merged one (<<) is sound.`,
-}
 
 var mayBeSecret = regexp.MustCompile(`(?i)kind\W+secret\b|stringData|\bOpaque\b`)
 
@@ -57,7 +38,7 @@ var syntaxHints = []syntaxHint{
 // Explain puts a document's syntax error in plain words.
 func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.Finding {
 	if past := syntax.Exceeded; past != nil {
-		return InvalidYAML.New("this document is not read: %s, which is the limit", past.Excess).
+		return rule.InvalidYAML.New("this document is not read: %s, which is the limit", past.Excess).
 			In(place(document, syntax.At, nil)).
 			WithFix("if it is meant so, add %s", past.Flag)
 	}
@@ -71,7 +52,7 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 	if redact.MayHoldSecret(document.File.Text, at.Line) {
 		broken = broken.Concealed()
 	}
-	found := InvalidYAML.New("this is not valid YAML: %s", cause).
+	found := rule.InvalidYAML.New("this is not valid YAML: %s", cause).
 		In(broken).
 		WithFix("%s", fix).
 		WithEvidence(finding.FromParser, withoutQuotation(syntax.Problem))
@@ -115,7 +96,7 @@ func duplicateField(document *manifest.Document, duplicate manifest.Duplicate, o
 	if len(objects) == 1 {
 		subject = objects[0].String()
 	}
-	found := DuplicateField.New("%s sets %s twice, and only the last one counts", subject, duplicate.Field).
+	found := rule.DuplicateField.New("%s sets %s twice, so one of the two is lost", subject, duplicate.Field).
 		In(place(document, duplicate.Again, duplicate.Field)).
 		WithRelated(place(document, duplicate.First, duplicate.Field).Location, "it is first set here").
 		WithFix("keep one %q", duplicate.Field.LastKey())

@@ -9,17 +9,8 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
-
-// MissingType reports a document that nearly is a manifest.
-var MissingType = &finding.Rule{
-	Name:     "missing-type",
-	Severity: finding.Error,
-	Stage:    finding.Render,
-	Summary:  "A document lacks apiVersion or kind",
-	Doc: `Every installer refuses a document that does not say what it is. The usual causes are a misspelt key,
-a stray "---" in the middle of an object, and a template whose trimming joins the key to a comment above it.`,
-}
 
 var typeKeys = []string{"apiVersion", "kind"}
 
@@ -30,7 +21,7 @@ func missingType(document *manifest.Document, at manifest.Path, value any) findi
 	}
 	fields, isMap := value.(map[string]any)
 	if !isMap {
-		return MissingType.New("this document is a list or plain text, not an object with apiVersion and kind").
+		return rule.MissingType.New("this document is a list or plain text, not an object with apiVersion and kind").
 			In(locate(at)).
 			WithFix(`write each object as a document of its own, with "---" between them`)
 	}
@@ -43,19 +34,19 @@ func missingType(document *manifest.Document, at manifest.Path, value any) findi
 		subject = "this " + kind
 	}
 	if _, isWritten := fields[key]; isWritten {
-		return MissingType.New("%s has an empty %s, or one that is not text", subject, key).
+		return rule.MissingType.New("%s has an empty %s, or one that is not text", subject, key).
 			In(locate(at.Child(key))).WithFix("give %s a value", key)
 	}
 	if written, found := suggest.Closest(key, maps.Keys(fields)); found {
-		return MissingType.New("%s has no %s: it is spelt %q here", subject, key, written).
+		return rule.MissingType.New("%s has no %s: it is spelt %q here", subject, key, written).
 			In(locate(at.Child(written))).WithFix("write %q", key)
 	}
 	if commented, found := inComment(document, key); found {
-		return MissingType.New("%s has no %s: the key is part of a comment", subject, key).
+		return rule.MissingType.New("%s has no %s: the key is part of a comment", subject, key).
 			In(place(document, commented, nil)).
 			WithFix(`put %s on a line of its own; in a template, "-}}" before it removes the line break`, key)
 	}
-	found := MissingType.New("%s has no %s", subject, strings.Join(missing, " and no ")).In(locate(at))
+	found := rule.MissingType.New("%s has no %s", subject, strings.Join(missing, " and no ")).In(locate(at))
 	if len(missing) == len(typeKeys) {
 		return found.WithFix(`add apiVersion and kind, or remove the "---" above if this continues the object before it`)
 	}
@@ -71,6 +62,6 @@ func inComment(document *manifest.Document, key string) (manifest.Location, bool
 }
 
 func itemsAreNoList(list *manifest.Object) finding.Finding {
-	return MissingType.AtKey(list, manifest.Field("items"), "the items of this %s are not a list of objects", list.GetKind()).
+	return rule.MissingType.AtKey(list, manifest.Field("items"), "the items of this %s are not a list of objects", list.GetKind()).
 		WithFix(`start each item with "- "`)
 }

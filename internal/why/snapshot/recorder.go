@@ -96,7 +96,7 @@ func (r *Recorder) List(kind schema.GroupKind, namespace string) ([]*manifest.Ob
 func (r *Recorder) Log(run cluster.Run) (cluster.Log, bool) {
 	log, isKnown := r.source.Log(run)
 	if isKnown {
-		log.Text = strings.ToValidUTF8(r.redactorIn(run.Pod.Namespace).Text(log.Text), "\uFFFD")
+		log.Text = strings.ToValidUTF8(r.redactorIn(run.Source.Namespace).Text(log.Text), "\uFFFD")
 		r.note(func() { r.logs[run] = log.Text })
 	}
 	return log, isKnown

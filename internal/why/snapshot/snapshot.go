@@ -65,7 +65,7 @@ func (r *Recorder) Snapshot(question dump.Question, gaps cluster.Gaps) *dump.Sna
 	}
 	for _, run := range sortedKeys(r.logs) {
 		lines := strings.Split(redactor.Text(r.logs[run]), "\n")
-		s.Logs = append(s.Logs, dump.Log{Pod: run.Pod.Ref(), Container: run.Container, Previous: run.IsPrevious, Lines: lines})
+		s.Logs = append(s.Logs, dump.Log{Pod: run.Source.Ref(), Container: run.Container, Previous: run.IsPrevious, Lines: lines})
 	}
 	for _, sent := range sortedKeys(r.dryRuns) {
 		s.DryRuns = append(s.DryRuns, r.dryRuns[sent])

@@ -1,0 +1,120 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// brokenProbe finds the faults of a probe that no time fixes.
+func (e examiner) brokenProbe(p program, pr probe, log runLog) graph.Result {
+	port, handler := pr.Port()
+	scheme := p.site(pr.String(), "httpGet", "scheme")
+	status, _ := message.Find(pr.failure.Text, message.ProbeStatusCode)
+	switch {
+	case handler != "" && pr.portIn(p.Container) == 0 && p.isSpecKnown(), pr.says(message.ProbePortUnknown):
+		seen := rule.ProbePortUndeclared(p.site(pr.String()), p.Container, pr.Type, port.StrVal)
+		return e.predictFor(finding.ProbeRefused, p).of(rule.ProbeMissesPort).confirmOr(seen)
+	case pr.says(message.ServerSpeaksHTTP):
+		return blame(pinpointed(rule.ProbeFails.On(scheme, "the %s of %s speaks HTTPS, and the server plain HTTP", pr, p)).
+			WithFix("set the probe's scheme to HTTP"))
+	case pr.says(message.ServerSpeaksTLS), status.Code == http.StatusBadRequest && log.says(message.PlainRequestToTLS):
+		return blame(pinpointed(rule.ProbeFails.On(scheme, "the %s of %s speaks plain HTTP, and the server HTTPS", pr, p)).
+			WithFix("set the probe's scheme to HTTPS"))
+	}
+	if said, isMissing := message.Find(pr.failure.Text, message.CommandNotFound, message.InterpreterNotFound); isMissing {
+		found := rule.ProbeFails.On(p.site(pr.String(), "exec"), "the %s of %s runs %s, which its image does not have", pr, p, cmp.Or(said.Path, "a command"))
+		return blame(pinpointed(found).WithFix("use a command that the image has, or an httpGet, tcpSocket or grpc probe"))
+	}
+	if own := log.listeners().on(pr.portIn(p.Container)); own.areOnlyLoopback() && pr.isRefused() && !p.Pod.Spec.HostNetwork {
+		seen := rule.OnLoopback(p.site(pr.String()), own.loopbackSign(), "its "+pr.String())
+		return e.predictFor(finding.ProbeRefused, p).of(rule.ListensOnLoopback).confirmOr(seen).WithOwn(log.quote(own[0].Entry).support)
+	}
+	return graph.Result{}
+}
+
+// misdirectedProbe finds a port or a path that the server does not have.
+func (e examiner) misdirectedProbe(p program, pr probe, log runLog) graph.Result {
+	if status, _ := message.Find(pr.failure.Text, message.ProbeStatusCode); status.Code/100 == 4 {
+		return e.wrongProbePath(p, pr, status.Code, log)
+	}
+	port, all := pr.portIn(p.Container), log.listeners()
+	if !pr.isRefused() || port == 0 || len(all.on(port)) > 0 {
+		return graph.Result{}
+	}
+	for _, l := range slices.Backward(all) {
+		isMainServer := !l.IsAuxiliary && !p.declaresAuxiliary(l.Port) && (!kube.IsLoopback(l.Host) || len(all) == 1)
+		if isMainServer {
+			return log.quote(l.Entry).blame(wrongProbePort(p, pr, port, l.Port))
+		}
+	}
+	return graph.Result{}
+}
+
+func wrongProbePort(p program, pr probe, probed, served int32) finding.Finding {
+	fact := fmt.Sprintf("the %s of %s asks the port %d; the log says that the server listens on %d", pr, p, probed, served)
+	at := p.site(pr.String())
+	if field := p.settingWith(fmt.Sprint(probed)); field != nil {
+		return rule.ProbeMissesPort.On(at, "%s, although its setting %s says %d", fact, settingName(p.workload, field), probed).
+			WithFix("the program does not heed that setting: see what its version calls it, or probe the port %d", served)
+	}
+	if field := p.settingWith(fmt.Sprint(served)); field != nil {
+		return rule.ProbeMissesPort.On(at.At(field), "%s", fact).
+			WithFix("set %s to the port %d, or probe the port %d", settingName(p.workload, field), probed, served)
+	}
+	return rule.ProbeMissesPort.On(at, "%s", fact).WithFix("probe the port %d, or have the program listen on %d", served, probed)
+}
+
+func (p program) declaresAuxiliary(port int32) bool {
+	return slices.ContainsFunc(p.Ports, func(declared corev1.ContainerPort) bool {
+		has := func(word string) bool { return strings.Contains(declared.Name, word) }
+		return declared.ContainerPort == port && (has("metric") || has("jmx") || has("prom"))
+	})
+}
+
+var statusFixes = map[int32]string{
+	http.StatusBadRequest:   "if the server speaks TLS, set the probe's scheme to HTTPS; it may also want a Host header",
+	http.StatusUnauthorized: "probe a path that needs no login",
+	http.StatusForbidden:    "probe a path that needs no login",
+	http.StatusNotFound:     "probe a path that the server has; a base path or prefix in its settings moves them all",
+}
+
+func (e examiner) wrongProbePath(p program, pr probe, code int32, log runLog) graph.Result {
+	asked, prefix := "its path", p.prefixSetting()
+	if pr.HTTPGet != nil {
+		asked = pr.HTTPGet.Path
+	}
+	answer := withDetail(fmt.Sprint(code), "; it has the setting ", prefix)
+	found := rule.ProbeFails.On(p.site(pr.String(), "httpGet", "path"), "the %s of %s asks for %s, and the server answers %s", pr, p, asked, answer).
+		WithFix("%s", cmp.Or(statusFixes[code], "probe a path that answers 200"))
+	// An application server answers 404 until it has deployed its paths, which can take minutes.
+	if code == http.StatusNotFound && !pr.kills && prefix == "" && !e.isOver(settleTime, log.lastProgress()) {
+		return blame(found.Transient())
+	}
+	return blame(pinpointed(found))
+}
+
+var pathPrefix = regexp.MustCompile(`(?i)^-*[\w.-]*(?:base|context|root|sub|route|url|path)[-_.]?(?:path|prefix|url)=/[\w/.-]*$`)
+
+// prefixSetting returns a setting that moves the server's paths, if any.
+func (p program) prefixSetting() string {
+	settings := slices.Clone(p.Args)
+	for _, variable := range p.Env {
+		settings = append(settings, variable.Name+"="+variable.Value)
+	}
+	if i := slices.IndexFunc(settings, pathPrefix.MatchString); i >= 0 {
+		return settings[i]
+	}
+	return ""
+}

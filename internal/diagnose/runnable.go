@@ -1,0 +1,92 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// notStarted explains what the runtime says when it cannot run a container's command.
+func (e examiner) notStarted(p program, seen quote) graph.Result {
+	seen.Text = e.mask(p.namespace(), seen.Text)
+	said, _ := message.Find(seen.Text,
+		message.WrongArchitecture, message.CommandNotExecutable, message.CommandNotFound, message.InterpreterNotFound,
+		message.NoCommand, message.KilledAtStart, message.MountNotADirectory, message.MountInReadOnly)
+	return e.startFailure(p, said).WithOwn(seen.support)
+}
+
+func (e examiner) startFailure(p program, said message.Message) graph.Result {
+	mounts := p.site("volumeMounts")
+	switch said.Kind {
+	case message.Unrecognized:
+		return blame(rule.ContainerNotStarted.On(p.site(), "%s cannot start: %s", p, finding.Brief(said.Text)).
+			WithFix("change what the message names"))
+	case message.NoCommand:
+		return blame(rule.CommandNotRunnable.On(p.site(), "%s cannot start: neither it nor its image has a command", p).WithFix("give it a command"))
+	case message.KilledAtStart:
+		return e.outOfMemory(p)
+	case message.MountNotADirectory:
+		return blame(rule.VolumeNotMounted.On(mounts, "%s cannot start: a folder is mounted onto a file, or a file onto a folder", p).
+			WithFix("mount a single file with a subPath that is a key of its ConfigMap or Secret, at the file's full path"))
+	case message.MountInReadOnly:
+		return blame(rule.VolumeNotMounted.On(mounts, "%s cannot start: one volume is mounted inside of another that is read-only", p).
+			WithFix("mount the two side by side, or join them in a projected volume"))
+	default:
+		return e.notRunnable(p, said)
+	}
+}
+
+// notRunnable explains a command that the runtime, the kernel or a shell cannot run.
+func (e examiner) notRunnable(p program, said message.Message) graph.Result {
+	cannotRun := func(field, what, reason string) finding.Finding {
+		return rule.CommandNotRunnable.On(p.site(field), "%s cannot run %s: %s", p, cmp.Or(what, "its command"), reason)
+	}
+	switch said.Kind {
+	case message.WrongArchitecture:
+		reason := fmt.Sprintf("it is built for another architecture than %s, or is a script without a #! line", e.architectureOf(p))
+		return blame(cannotRun("image", "its program", reason).
+			WithFix("use a build of the image for that architecture, or keep the pod off such nodes with a nodeSelector on kubernetes.io/arch"))
+	case message.LibraryNotFound:
+		return blame(cannotRun("image", "its program", "its image lacks "+said.Name).
+			WithFix("use an image that has it, and see that no volume is mounted over it"))
+	case message.CommandNotExecutable:
+		return blame(cannotRun("command", said.Path, "that may not be executed: "+said.Detail).
+			WithFix("name an executable file; a script from a ConfigMap needs defaultMode: 0755"))
+	case message.InterpreterNotFound:
+		const reason = "the interpreter or the loader that the file names is not in its image, or the file is for another architecture"
+		return e.predictFor(finding.CommandNotFound, p).confirmOr(cannotRun("command", said.Path, reason).
+			WithFix("check a script's #! line, also for Windows line ends; " +
+				"a program may be linked against a C library that the image lacks, or be built for another processor"))
+	default:
+	}
+	found := cannotRun("command", said.Path, "its image does not have that").WithFix("%s", commandFix(said.Path))
+	if mount, isMounted := p.MountOf(said.Path); isMounted {
+		found = rule.CommandHidden(p.site("volumeMounts"), mount.String(), mount.MountPath, said.Path)
+	}
+	return e.predictFor(finding.CommandNotFound, p).confirmOr(found)
+}
+
+func commandFix(command string) string {
+	switch {
+	case strings.HasPrefix(command, "-"):
+		return "that is a flag: move it from command to args, or put the program before it"
+	case strings.Contains(command, " "):
+		return "write the program and each argument as an item of its own"
+	}
+	return "correct the command, or use an image that has it"
+}
+
+func (e examiner) architectureOf(p program) string {
+	var architecture string
+	if node := e.nodeNamed(p.Pod.Spec.NodeName); node != nil {
+		architecture = node.GetLabels()[corev1.LabelArchStable]
+	}
+	return cmp.Or(architecture, "that of its node")
+}

@@ -1,0 +1,91 @@
+package diagnose
+
+import (
+	"cmp"
+
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
+)
+
+// maxTroubles bounds how many different failures of one log are followed.
+const maxTroubles = 8
+
+// presentTrouble explains the likeliest of the known faults that a running container still logs. It is silent if there is none.
+func (e examiner) presentTrouble(c container) graph.Result {
+	log := e.log(c.program)
+	var results []graph.Result
+	for _, clue := range e.lasting(log, 1) {
+		if result := e.explainClue(c.program, clue, log); !result.IsSilent() {
+			results = append(results, result)
+		}
+	}
+	return graph.Likeliest(results)
+}
+
+// lasting returns the newest clue of each failure that a log reports so many times, and that has not stopped.
+func (e examiner) lasting(log runLog, times int) logs.Clues {
+	var lasting logs.Clues
+	for _, clue := range log.clues.Distinct() {
+		if len(lasting) == maxTroubles {
+			break
+		}
+		repeats := log.clues.Repeats(clue)
+		goesOn := repeats.StillRecur(e.Observed.Now()) || times == 1 && log.endsWith(clue)
+		if goesOn && (len(repeats) >= times || e.IsExcerpt) && !clue.Said.Is(message.AwaitsLease) {
+			lasting = append(lasting, clue)
+		}
+	}
+	return lasting
+}
+
+// troubleWhileReady finds a program that passes its probes and cannot do its work.
+// Healthy programs log all kinds of errors, so only those count that go on and that the cluster can confirm.
+func (e examiner) troubleWhileReady(c container) graph.Result {
+	if e.SkipsReadyPods || c.isInjected {
+		return graph.Result{}
+	}
+	log := e.log(c.program)
+	lasting := e.lasting(log, 2)
+	if refused := e.refusedRequests(c, lasting, log); refused.HasCause() {
+		return refused.Saying("is ready, and cannot do its work")
+	}
+	if failed := e.reconcileErrors(c.program, log); failed.HasCause() {
+		if !e.IsExcerpt {
+			failed = failed.Doubted("the pod itself is ready")
+		}
+		return failed.Saying("is ready, and fails at some of its work")
+	}
+	if e.IsExcerpt {
+		return e.loneLog(c.program, log).Doubted("the pod itself is ready")
+	}
+	return e.failedCalls(c, lasting, log)
+}
+
+func (e examiner) refusedRequests(c container, lasting logs.Clues, log runLog) graph.Result {
+	for _, clue := range lasting {
+		if !clue.Said.Is(message.Forbidden, message.KindNotServed) {
+			continue
+		}
+		result := e.explainClue(c.program, clue, log)
+		if clue.Said.Is(message.KindNotServed) || clue.Said.Resource == "events" {
+			result = result.Doubted("the pod is ready, and may do without that")
+		}
+		if result.HasCause() {
+			return result
+		}
+	}
+	return graph.Result{}
+}
+
+func (e examiner) failedCalls(c container, lasting logs.Clues, log runLog) graph.Result {
+	for _, clue := range lasting {
+		if !logs.IsConnectionFailure(clue.Said) || clue.Said.Host == "" {
+			continue
+		}
+		if result := e.explainClue(c.program, clue, log); result.IsBorneOut() {
+			return result.Doubted("the pod itself is ready").Saying("is ready, and %s", cmp.Or(result.Summary, "keeps failing to connect"))
+		}
+	}
+	return graph.Result{}
+}

@@ -1,0 +1,105 @@
+package toolerror
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/berth-dev/berth/internal/evidence/message"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// A problem is what is wrong with some fields in the same way.
+type problem struct {
+	// FieldError is that of the first of them.
+	message.FieldError
+	fields []string
+}
+
+// invalidObjects makes one finding for each object.
+func invalidObjects(objects []message.InvalidObject) []finding.Finding {
+	var findings []finding.Finding
+	for _, object := range objects {
+		findings = append(findings, invalidObject(object))
+	}
+	return findings
+}
+
+const maxProblems = 3
+
+func invalidObject(object message.InvalidObject) finding.Finding {
+	problems := problemsOf(object)
+	var parts []string
+	for _, p := range problems[:min(len(problems), maxProblems)] {
+		parts = append(parts, fmt.Sprintf("%s: %s", finding.List(slices.Compact(p.fields)), finding.Brief(p.Detail)))
+	}
+	if rest := len(problems) - len(parts); rest > 0 {
+		parts = append(parts, "and "+finding.Plural(rest, "more kind")+" of error")
+	}
+	name := manifest.Ref{Kind: object.Kind, Name: object.Name}
+	broken, fix := remedy(name, problems[0].FieldError)
+	found := broken.New("%s %s: %s", name, rule.IsRefused, strings.Join(parts, "; ")).WithFix("%s", fix)
+	found.Object, found.Field = name, problems[0].Field
+	return found
+}
+
+func problemsOf(object message.InvalidObject) []problem {
+	var problems []problem
+	for _, invalid := range object.Errors {
+		invalid.Detail = cmp.Or(invalid.Detail, strings.ToLower(string(invalid.Type)))
+		field := shortField(invalid.Field)
+		if invalid.Value != "" && object.Kind != kube.Secret.Kind && !message.Says(invalid.Detail, message.FieldImmutable) {
+			field += " (" + invalid.Value + ")"
+		}
+		if same := slices.IndexFunc(problems, func(p problem) bool { return p.Detail == invalid.Detail }); same >= 0 {
+			problems[same].fields = append(problems[same].fields, field)
+		} else {
+			problems = append(problems, problem{invalid, []string{field}})
+		}
+	}
+	return problems
+}
+
+var (
+	schemaPrefix = regexp.MustCompile(`^.*openAPIV3Schema\.?`)
+	property     = regexp.MustCompile(`properties\[([^\]]*)\]`)
+)
+
+// shortField writes a place in a CRD's schema as the field that it describes.
+func shortField(field string) string {
+	if !schemaPrefix.MatchString(field) {
+		return field
+	}
+	return cmp.Or(property.ReplaceAllString(schemaPrefix.ReplaceAllString(field, ""), "$1"), "the schema")
+}
+
+func remedy(object manifest.Ref, invalid message.FieldError) (_ *finding.Rule, fix string) {
+	detail, _ := message.Find(invalid.Detail, message.FieldImmutable, message.AlreadyAllocated, message.TypeMissingInSchema, message.GroupProtected)
+	isCRD := object.Kind == kube.CRD.Kind
+	switch {
+	case detail.Is(message.FieldImmutable):
+		return rule.ImmutableField, "keep the value that the cluster has, or delete the object and create it anew"
+	case invalid.Type == message.TooLong && invalid.Field == "metadata.annotations":
+		return rule.TooLargeForApply, "apply it with --server-side, or in Argo CD with ServerSideApply=true: client-side apply keeps a copy in an annotation"
+	case invalid.Type == message.TooLong && strings.HasPrefix(object.Name, "sh.helm.release."):
+		return rule.ReleaseTooLarge, "keep large files out of the chart with .helmignore, or install its CRDs apart"
+	case detail.Is(message.AlreadyAllocated):
+		return rule.NodePortTaken, "choose another one, or leave it out so that the cluster picks one"
+	case strings.HasPrefix(invalid.Field, "status.storedVersions"):
+		return rule.StoredVersionDropped, "keep that version in the CRD until its objects are migrated and it is gone from status.storedVersions"
+	case isCRD && detail.Is(message.TypeMissingInSchema) && strings.HasSuffix(invalid.Field, "type"):
+		return rule.InvalidCRD, "give each of those a type, or x-kubernetes-preserve-unknown-fields: true: the schema must be structural"
+	case isCRD && detail.Is(message.GroupProtected):
+		return rule.InvalidCRD, "use a group of your own: those under k8s.io and kubernetes.io are protected"
+	case isCRD:
+		return rule.InvalidCRD, "correct the schema, or generate it with a newer controller-gen; `berth check` on the CRD points at each line"
+	case invalid.Type == message.Required:
+		return rule.MissingField, "set it; in a chart, a value is probably empty"
+	}
+	return rule.InvalidValue, "correct that; `berth check` on the install points at the line"
+}

@@ -1,0 +1,262 @@
+package message
+
+// A Kind is what a message reports. The comment of each names the details that it has.
+type Kind string
+
+// The kinds that name no cause.
+const (
+	// Unrecognized is the kind of a text that no wording matches.
+	Unrecognized Kind = ""
+	// Harmless looks like a failure, and is none.
+	Harmless Kind = "Harmless"
+	// Aftermath is what a program says once something else has gone wrong.
+	Aftermath Kind = "Aftermath"
+)
+
+// The messages of the API server.
+const (
+	WebhookDenied        Kind = "WebhookDenied"        // Name, Detail
+	WebhookCallFailed    Kind = "WebhookCallFailed"    // Name, Path: the URL, Detail
+	PolicyDenied         Kind = "PolicyDenied"         // Name, Value: the binding, Detail
+	Forbidden            Kind = "Forbidden"            // User, Verb, Resource, Group, Namespace
+	Escalation           Kind = "Escalation"           // User
+	PodSecurityViolated  Kind = "PodSecurityViolated"  // Value: the level, Detail
+	NoSecurityPolicyFits Kind = "NoSecurityPolicyFits" // Detail
+	QuotaExceeded        Kind = "QuotaExceeded"        // Name, Value: the request, Used, Limit
+	QuotaNeedsResources  Kind = "QuotaNeedsResources"  // Name, Detail
+	QuotaNotReady        Kind = "QuotaNotReady"        // Name
+	LimitRangeViolated   Kind = "LimitRangeViolated"   // Detail
+	NamespaceTerminating Kind = "NamespaceTerminating" // Namespace
+	NotAnObject          Kind = "NotAnObject"          // Value: the type given
+	Invalid              Kind = "Invalid"              // ObjectKind, Name, Detail; see InvalidObjects
+	UnknownField         Kind = "UnknownField"         // ObjectKind, Path: the parent, Field
+	KindNotServed        Kind = "KindNotServed"        // ObjectKind, Group, Version, Resource
+	NotFound             Kind = "NotFound"             // Resource, Namespace, Name
+	WrongType            Kind = "WrongType"            // ObjectKind, Field, Value: the type given, Detail: the type wanted
+	FieldRequired        Kind = "FieldRequired"        // Path: the parent, Field
+	InvalidBase64        Kind = "InvalidBase64"
+	ApplyConflict        Kind = "ApplyConflict"   // User: the field manager, Field
+	DiscoveryFailed      Kind = "DiscoveryFailed" // Group, Version
+	KindNotInScheme      Kind = "KindNotInScheme" // ObjectKind, Version
+
+	// Parts:
+
+	ObjectForbidden     Kind = "ObjectForbidden" // Resource, Name, Detail
+	RoleNotFound        Kind = "RoleNotFound"    // Resource, Name
+	ServiceAddress      Kind = "ServiceAddress"  // Name, Namespace, Port
+	APIRequest          Kind = "APIRequest"
+	DryRunUnsupported   Kind = "DryRunUnsupported"
+	SomethingAbsent     Kind = "SomethingAbsent"
+	ResourceNotServed   Kind = "ResourceNotServed"
+	FieldImmutable      Kind = "FieldImmutable"
+	AlreadyAllocated    Kind = "AlreadyAllocated"
+	TypeMissingInSchema Kind = "TypeMissingInSchema"
+	GroupProtected      Kind = "GroupProtected"
+	NoProbeHandler      Kind = "NoProbeHandler"
+	RequestAboveLimit   Kind = "RequestAboveLimit" // Value, Resource, Limit
+	NamedFile           Kind = "NamedFile"         // Path
+	QuotedContent       Kind = "QuotedContent"     // Detail
+)
+
+// The messages of Helm.
+const (
+	NotOwnedByRelease      Kind = "NotOwnedByRelease"      // ObjectKind, Name
+	TemplateNilPointer     Kind = "TemplateNilPointer"     // Path, Field
+	ChartRefusesValues     Kind = "ChartRefusesValues"     // Path, Detail
+	TemplateUnparsable     Kind = "TemplateUnparsable"     // Path, Detail
+	TemplateFailed         Kind = "TemplateFailed"         // Path, Field, Detail
+	RenderedInvalidYAML    Kind = "RenderedInvalidYAML"    // Path, Detail
+	ValuesBreakSchema      Kind = "ValuesBreakSchema"      // Detail
+	KubeVersionMismatch    Kind = "KubeVersionMismatch"    // Limit: the constraint, Version
+	ChartDependencyMissing Kind = "ChartDependencyMissing" // Detail
+	ReleasePending         Kind = "ReleasePending"
+	ReleaseNameInUse       Kind = "ReleaseNameInUse"
+	ReleaseNeverDeployed   Kind = "ReleaseNeverDeployed" // Name
+	ClusterUnreachable     Kind = "ClusterUnreachable"   // Detail
+
+	// Parts:
+
+	HookJobFailed   Kind = "HookJobFailed" // Name
+	InstallerGaveUp Kind = "InstallerGaveUp"
+	ToolFailed      Kind = "ToolFailed"
+)
+
+// The messages of kustomize.
+const (
+	PatchTargetNotFound       Kind = "PatchTargetNotFound"       // Name
+	DuplicateResource         Kind = "DuplicateResource"         // Name
+	FileOutsideRoot           Kind = "FileOutsideRoot"           // Path
+	ResourcePathNotFound      Kind = "ResourcePathNotFound"      // Path
+	UnknownKustomizationField Kind = "UnknownKustomizationField" // Field
+	HelmNotEnabled            Kind = "HelmNotEnabled"
+)
+
+// The messages of Flux.
+const (
+	SourcePathNotFound   Kind = "SourcePathNotFound"   // Path
+	ChartVersionNotFound Kind = "ChartVersionNotFound" // Name, Version
+	CheckoutFailed       Kind = "CheckoutFailed"       // Detail
+
+	// Parts:
+
+	WaitedInVain Kind = "WaitedInVain"
+)
+
+// The messages of Argo CD.
+const (
+	NotPermittedInProject Kind = "NotPermittedInProject" // Detail, Name
+)
+
+// The messages of kubectl.
+const (
+	ClientTooOld      Kind = "ClientTooOld"
+	NoServerSideApply Kind = "NoServerSideApply"
+	NoKubeconfig      Kind = "NoKubeconfig"
+	InvalidYAML       Kind = "InvalidYAML" // Path, Detail
+	// Parts:
+	ListFollows Kind = "ListFollows"
+)
+
+// The messages of controllers.
+const (
+	// Parts:
+
+	CreateFailed      Kind = "CreateFailed"      // Detail
+	GeneratedPod      Kind = "GeneratedPod"      // Name: that of its controller
+	PodCreated        Kind = "PodCreated"        // Name
+	AwaitsProvisioner Kind = "AwaitsProvisioner" // Name
+	ResourcesRemain   Kind = "ResourcesRemain"   // Resource, Group
+	StaleAPI          Kind = "StaleAPI"          // Group, Version
+	StatusReady       Kind = "StatusReady"
+	StatusFailed      Kind = "StatusFailed"
+	StatusBusy        Kind = "StatusBusy"
+	QuotedEvent       Kind = "QuotedEvent" // Reason, Detail: its message
+)
+
+// The messages of the scheduler.
+const (
+	NoNodes    Kind = "NoNodes"
+	NoNodeFits Kind = "NoNodeFits" // Count, Detail; see FilterFailures
+
+	// Parts:
+
+	InsufficientResource Kind = "InsufficientResource" // Resource
+	AboutVolumes         Kind = "AboutVolumes"
+	TooManyPods          Kind = "TooManyPods"
+	NodeCordoned         Kind = "NodeCordoned"
+	TaintNotTolerated    Kind = "TaintNotTolerated" // Key, Value
+	NodeAffinityNotMet   Kind = "NodeAffinityNotMet"
+	AntiAffinityNotMet   Kind = "AntiAffinityNotMet"
+	PodAffinityNotMet    Kind = "PodAffinityNotMet"
+	TopologySpreadNotMet Kind = "TopologySpreadNotMet"
+	HostPortTaken        Kind = "HostPortTaken"
+	VolumeElsewhere      Kind = "VolumeElsewhere"
+	ClaimUnbound         Kind = "ClaimUnbound"
+	TooManyVolumes       Kind = "TooManyVolumes"
+	ClaimInUse           Kind = "ClaimInUse"
+	NoStorageCapacity    Kind = "NoStorageCapacity"
+)
+
+// The messages of the kubelet.
+const (
+	KeyNotFound          Kind = "KeyNotFound" // Key, Resource, Namespace, Name
+	RunsAsUserZero       Kind = "RunsAsUserZero"
+	ImageUserNotNumeric  Kind = "ImageUserNotNumeric"
+	ImageRunsAsRoot      Kind = "ImageRunsAsRoot"
+	KubeletCacheTimedOut Kind = "KubeletCacheTimedOut"
+	WrongHostPathType    Kind = "WrongHostPathType" // Path, Detail
+	CSIDriverNotFound    Kind = "CSIDriverNotFound" // Name
+	MultiAttach          Kind = "MultiAttach"
+
+	// Parts:
+
+	VolumeFailed         Kind = "VolumeFailed" // Name, Detail
+	WaitTimedOut         Kind = "WaitTimedOut"
+	SandboxFailed        Kind = "SandboxFailed" // Detail
+	NoPodAddress         Kind = "NoPodAddress"
+	NoNetworkPlugin      Kind = "NoNetworkPlugin"
+	NodeLowOnResource    Kind = "NodeLowOnResource" // Resource, or Reason: the condition
+	StorageLimitExceeded Kind = "StorageLimitExceeded"
+	PullFailed           Kind = "PullFailed"
+	PullBackOff          Kind = "PullBackOff"
+	RestartBackOff       Kind = "RestartBackOff"
+	NamedImage           Kind = "NamedImage"  // Name
+	ProbeFailed          Kind = "ProbeFailed" // Reason: the probe, Detail
+	LivenessFailed       Kind = "LivenessFailed"
+	KilledByProbe        Kind = "KilledByProbe" // Reason: the probe
+	ProbedAddress        Kind = "ProbedAddress" // Port
+	ProbePortUnknown     Kind = "ProbePortUnknown"
+	ProbeStatusCode      Kind = "ProbeStatusCode" // Code
+	ServerSpeaksHTTP     Kind = "ServerSpeaksHTTP"
+	ServerSpeaksTLS      Kind = "ServerSpeaksTLS"
+	ProbeRefused         Kind = "ProbeRefused"
+	NoAnswerInTime       Kind = "NoAnswerInTime"
+)
+
+// The messages of runtimes and registries.
+const (
+	WrongArchitecture    Kind = "WrongArchitecture"    // Path
+	CommandNotFound      Kind = "CommandNotFound"      // Path
+	CommandNotExecutable Kind = "CommandNotExecutable" // Path, Detail
+	InterpreterNotFound  Kind = "InterpreterNotFound"  // Path
+	LibraryNotFound      Kind = "LibraryNotFound"      // Name
+
+	// Parts:
+
+	NoCommand              Kind = "NoCommand"
+	KilledAtStart          Kind = "KilledAtStart"
+	MountNotADirectory     Kind = "MountNotADirectory"
+	MountInReadOnly        Kind = "MountInReadOnly"
+	StartFailed            Kind = "StartFailed"
+	NoImageForPlatform     Kind = "NoImageForPlatform"
+	PullRateLimited        Kind = "PullRateLimited"
+	RegistryUntrusted      Kind = "RegistryUntrusted"
+	RegistrySpeaksHTTP     Kind = "RegistrySpeaksHTTP"
+	RegistryNotResolved    Kind = "RegistryNotResolved"
+	TokenServerUnreachable Kind = "TokenServerUnreachable"
+	PullDenied             Kind = "PullDenied"
+	ImageNotFound          Kind = "ImageNotFound"
+	RegistryUnreachable    Kind = "RegistryUnreachable"
+	NoSpaceForImage        Kind = "NoSpaceForImage"
+)
+
+// The messages of programs.
+const (
+	NoToken              Kind = "NoToken"
+	AwaitsLease          Kind = "AwaitsLease" // Namespace, Name
+	StatusForbidden      Kind = "StatusForbidden"
+	UnknownFlag          Kind = "UnknownFlag"    // Name
+	BadFlagValue         Kind = "BadFlagValue"   // Name
+	PortInUse            Kind = "PortInUse"      // Port
+	PrivilegedPort       Kind = "PrivilegedPort" // Port
+	OutOfMemory          Kind = "OutOfMemory"
+	ForwardLoop          Kind = "ForwardLoop"
+	HostNotFound         Kind = "HostNotFound"       // Host
+	DNSFailed            Kind = "DNSFailed"          // Host, Value: the DNS server
+	ConnectionRefused    Kind = "ConnectionRefused"  // Host, Port
+	ConnectionTimedOut   Kind = "ConnectionTimedOut" // Host, Port
+	CertificateUntrusted Kind = "CertificateUntrusted"
+	LoginFailed          Kind = "LoginFailed"        // User
+	ReadOnlyFilesystem   Kind = "ReadOnlyFilesystem" // Path
+	PermissionDenied     Kind = "PermissionDenied"   // Path
+	IsDirectory          Kind = "IsDirectory"        // Path
+	DiskFull             Kind = "DiskFull"           // Path
+	FileNotFound         Kind = "FileNotFound"       // Path
+	NotPermitted         Kind = "NotPermitted"       // Path
+	TooManyOpenFiles     Kind = "TooManyOpenFiles"
+	BadConfiguration     Kind = "BadConfiguration" // Path, Name
+	SettingMissing       Kind = "SettingMissing"   // Name
+
+	// Parts:
+
+	QuietTrouble       Kind = "QuietTrouble"
+	LeaseAcquired      Kind = "LeaseAcquired"
+	PlainRequestToTLS  Kind = "PlainRequestToTLS"
+	CertificateExpired Kind = "CertificateExpired"
+	ServiceLinkAsPort  Kind = "ServiceLinkAsPort"  // Host, Port
+	ServiceLink        Kind = "ServiceLink"        // Host, Port
+	UnexpandedVariable Kind = "UnexpandedVariable" // Name
+	NilPointer         Kind = "NilPointer"
+	TerminalError      Kind = "TerminalError"
+	AnswersRequest     Kind = "AnswersRequest"
+)

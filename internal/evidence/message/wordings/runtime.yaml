@@ -1,0 +1,148 @@
+# Container runtimes, the loader, and the registries that runtimes quote.
+
+- kind: WrongArchitecture
+  pattern: '(?i)(?:exec {path}: )?exec format error'
+  samples:
+    - text: 'exec /usr/local/bin/manager: exec format error'
+      path: /usr/local/bin/manager
+  counterSample: format error in line 2
+
+- kind: CommandNotFound
+  pattern: 'exec: "(?P<path>[^"]+)": (?:executable file not found|stat .*no such file)|executable file {quote}(?P<path>[^\s''"`]+){quote} not found'
+  samples:
+    - text: 'unable to start container process: exec: "manager": executable file not found in $PATH: unknown'
+      path: manager
+    - text: 'exec: "/app/run": stat /app/run: no such file or directory'
+      path: /app/run
+  counterSample: the file is executable
+
+- kind: CommandNotExecutable
+  pattern: 'exec: "(?P<path>[^"]+)": (?P<detail>permission denied|is a directory)'
+  samples:
+    - text: 'unable to start container process: exec: "/scripts/run.sh": permission denied: unknown'
+      path: /scripts/run.sh
+      detail: permission denied
+  counterSample: 'open /scripts/run.sh: permission denied'
+
+- kind: InterpreterNotFound
+  pattern: '^exec {path}: no such file|exec user process caused:? "?no such file|{path}(?:\^M|\r)?: bad interpreter'
+  samples:
+    - text: 'exec /entrypoint.sh: no such file or directory'
+      path: /entrypoint.sh
+    - text: '/bin/bash^M: bad interpreter: No such file or directory'
+      path: /bin/bash^M
+  counterSample: 'open /entrypoint.sh: no such file or directory'
+
+- kind: LibraryNotFound
+  pattern: (?i)error (?:while )?loading shared librar(?:ies:|y) (?P<name>[^\s:]+)
+  samples:
+    - text: '/app/server: error while loading shared libraries: libssl.so.1.1: cannot open shared object file: No such file or directory'
+      name: libssl.so.1.1
+  counterSample: loading shared libraries
+
+- kind: NoCommand
+  part: true
+  pattern: no command specified
+  samples:
+    - text: 'failed to generate spec: no command specified'
+  counterSample: no user specified
+
+- kind: KilledAtStart
+  part: true
+  pattern: OOM-killed|memory limit too low
+  samples:
+    - text: container init was OOM-killed (memory limit too low?)
+  counterSample: container init was killed
+
+- kind: MountNotADirectory
+  part: true
+  pattern: not a directory
+  samples:
+    - text: 'error mounting "/var/lib/kubelet/a" to rootfs at "/etc/app.conf": not a directory'
+  counterSample: it is a directory
+
+- kind: MountInReadOnly
+  part: true
+  pattern: (?i)mount.*read-only file system
+  samples:
+    - text: 'error mounting "/a" to rootfs at "/etc/app/tls": mkdir /etc/app/tls: read-only file system'
+  counterSample: 'open /tmp/a: read-only file system'
+
+- kind: StartFailed
+  part: true
+  pattern: OCI runtime
+  samples:
+    - text: 'OCI runtime create failed: no more'
+  counterSample: the runtime is ready
+
+- kind: NoImageForPlatform
+  part: true
+  pattern: no match for platform|no matching manifest for|no image found in (?:manifest list|image index)
+  samples:
+    - text: 'no match for platform in manifest: not found'
+  counterSample: manifest unknown
+
+- kind: PullRateLimited
+  part: true
+  pattern: (?i)toomanyrequests|429 Too Many|QPS exceeded
+  samples:
+    - text: 429 Too Many Requests
+  counterSample: 404 Not Found
+
+- kind: RegistryUntrusted
+  part: true
+  pattern: 'x509: '
+  samples:
+    - text: 'tls: failed to verify certificate: x509: certificate signed by unknown authority'
+  counterSample: TLS handshake timeout
+
+- kind: RegistrySpeaksHTTP
+  part: true
+  pattern: HTTP response to HTTPS
+  samples:
+    - text: 'http: server gave HTTP response to HTTPS client'
+  counterSample: unexpected HTTP status
+
+- kind: RegistryNotResolved
+  part: true
+  pattern: no such host
+  samples:
+    - text: 'dial tcp: lookup registry.test: no such host'
+  counterSample: no such image
+
+# containerd starts with "failed to authorize" whatever has gone wrong on the way to the token server.
+- kind: TokenServerUnreachable
+  part: true
+  pattern: 'failed to (?:authorize|fetch \w+ token).*(?:timeout|deadline exceeded|connection re(?:fused|set)|unreachable|no route to host|server misbehaving|EOF|: 5\d\d [A-Z]|: 408 )'
+  samples:
+    - text: 'failed to authorize: failed to fetch anonymous token: dial tcp 192.0.2.7:443: i/o timeout'
+  counterSample: 'failed to authorize: failed to fetch anonymous token: 401 Unauthorized'
+
+# Registries give one answer to both, so as not to tell which private repositories there are.
+- kind: PullDenied
+  part: true
+  pattern: '(?i)pull access denied|repository does not exist|unauthorized|403 Forbidden|no basic auth|authentication required|failed to authorize|denied: '
+  samples:
+    - text: pull access denied, repository does not exist or may require authorization
+  counterSample: 'web:1: not found'
+
+- kind: ImageNotFound
+  part: true
+  pattern: '(?i): not found|manifest unknown|code = NotFound|manifest for \S+ not found|name unknown|deleted or has expired|not found in repository'
+  samples:
+    - text: 'registry.test/web:1: not found'
+  counterSample: the image was found
+
+- kind: RegistryUnreachable
+  part: true
+  pattern: timeout|deadline exceeded|connection re(?:fused|set)|unreachable|no route to host|server misbehaving|EOF
+  samples:
+    - text: 'dial tcp 192.0.2.7:443: i/o timeout'
+  counterSample: manifest unknown
+
+- kind: NoSpaceForImage
+  part: true
+  pattern: no space left
+  samples:
+    - text: 'write /var/lib/containerd/a: no space left on device'
+  counterSample: 12 GiB of space left

@@ -1,0 +1,106 @@
+package rule
+
+import "github.com/berth-dev/berth/internal/finding"
+
+// The faults that show between programs.
+var (
+	APIUnavailable = declare(finding.Rule{
+		Name:     "api-unavailable",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "An aggregated API does not answer, or is not there",
+		Doc:      `Autoscalers then get no metrics, and no namespace can be deleted.`,
+	})
+
+	CannotConnect = declare(finding.Rule{
+		Name:     "cannot-connect",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "A program cannot reach a server, and Berth finds no fault behind that",
+		Doc: `The address is outside of the cluster, or is a Service with ready pods. A failure from before those were ready
+is past.`,
+	})
+
+	DuplicateRoute = declare(finding.Rule{
+		Name:     "duplicate-route",
+		Severity: finding.Warning,
+		Stage:    finding.Reach,
+		Summary:  "One host and path is routed to two backends",
+		Doc: `One of them never gets a request, or the controller refuses the second. Berth compares the Ingresses of one
+class, and the HTTPRoutes of one Gateway. Canaries, and matches that differ in a header or method, are sound.`,
+		ConfirmedBy: symptoms{finding.NoStatus},
+	})
+
+	MissingBackend = declare(finding.Rule{
+		Name:     "missing-backend",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "An Ingress, route, webhook or APIService names a Service or port that does not exist",
+		Doc: `These name a port of the Service, not of the container. A broken route answers 503. A broken webhook blocks what
+it matches, and a broken APIService or conversion webhook makes its whole API fail. A Gateway API route needs a
+ReferenceGrant for a Service in another namespace.`,
+		ConfirmedBy: symptoms{finding.NoStatus},
+		Grace:       shortGrace,
+	})
+
+	MissingTLSSecret = declare(finding.Rule{
+		Name:     "missing-tls-secret",
+		Severity: finding.Warning,
+		Stage:    finding.Reach,
+		Summary:  "An Ingress or Gateway names a TLS Secret that does not exist",
+		Doc: `The controller serves its default certificate, or nothing. Berth is silent where a Certificate or a cert-manager
+annotation provides the Secret.`,
+	})
+
+	NetworkPolicyBlocks = declare(finding.Rule{
+		Name:     "network-policy-blocks",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "A NetworkPolicy forbids a connection that fails",
+		Doc: `Berth looks at policies only for a connection that a log shows failing, since not every network plugin enforces
+them.`,
+	})
+
+	NoLoadBalancer = declare(finding.Rule{
+		Name:     "no-load-balancer",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "A Service of the type LoadBalancer gets no address",
+		Doc:      `Its controller reports an error, or nothing has taken it up in two minutes.`,
+	})
+
+	RouteNotAttached = declare(finding.Rule{
+		Name:     "route-not-attached",
+		Severity: finding.Warning,
+		Stage:    finding.Reach,
+		Summary:  "No controller serves an Ingress, Gateway or route",
+		Doc: `Its IngressClass, GatewayClass or Gateway does not exist, the Gateway has no such listener or does not allow the
+route's namespace, or an Ingress names no class and there is no default. It is a warning, since some controllers
+serve what names no class of theirs.`,
+		ConfirmedBy: symptoms{finding.NoStatus},
+	})
+
+	ServiceMissesPort = declare(finding.Rule{
+		Name:     "service-misses-port",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "The targetPort of a Service is not a port of its pods",
+		Doc: `A name that no container declares leaves the port without endpoints. A number need not be declared, so it is a
+warning, and only where it stands nowhere in the pod's settings and a declared port is left that no port of the
+Service leads to. Without a targetPort, a Service forwards to its own port.`,
+		ConfirmedBy: symptoms{finding.ConnectionFails},
+		MaskedBy:    rules{PortUsedTwice, PortSettingDisagrees},
+		Grace:       shortGrace,
+	})
+
+	ServiceSelectsNothing = declare(finding.Rule{
+		Name:     "service-selects-nothing",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "The selector of a Service matches no pod",
+		Doc: `It is an error where a workload nearly matches and nothing else can make pods in the namespace, and otherwise a
+warning. Berth is silent where an operator or a custom resource may make or label the pods.`,
+		ConfirmedBy: symptoms{finding.NoEndpoints},
+		Grace:       mediumGrace,
+	})
+)

@@ -53,32 +53,40 @@ func New(options Options, namespace string) *Diagnoser {
 
 // Diagnose examines some objects. It returns one finding for each cause, the likeliest root cause first.
 func (d *Diagnoser) Diagnose(ctx context.Context, objects []*manifest.Object) finding.Result {
-	return d.diagnose(ctx, objects, nil)
+	subjects := d.examiner(ctx).subjectsOf(objects)
+	return d.conclude(examineAll(ctx, subjects), subjects)
 }
 
-// diagnose also takes nodes that stand for texts, such as a lone log.
-func (d *Diagnoser) diagnose(ctx context.Context, objects []*manifest.Object, texts []graph.Node) finding.Result {
-	nodes, subjects := d.subjects(ctx, objects)
-	for _, text := range texts {
-		nodes, subjects = append(nodes, text), append(subjects, graph.Subject{ID: text.ID})
-	}
-	result := d.conclude(graph.Examine(ctx, nodes), subjects)
-	result.Counts.Objects = len(objects)
-	return result
+// A subject is a node to report on. One that stands for a text, such as a lone log, has no reference.
+type subject struct {
+	graph.Node
+	ref manifest.Ref
 }
 
-func (d *Diagnoser) subjects(ctx context.Context, objects []*manifest.Object) ([]graph.Node, []graph.Subject) {
-	nodes, subjects := make([]graph.Node, len(objects)), make([]graph.Subject, len(objects))
+func (e examiner) subjectsOf(objects []*manifest.Object) []subject {
+	subjects := make([]subject, len(objects))
 	for i, object := range objects {
-		nodes[i] = d.examiner(ctx).nodeOf(object)
-		subjects[i] = graph.Subject{ID: nodes[i].ID, Ref: object.Ref()}
+		subjects[i] = subject{e.nodeOf(object), object.Ref()}
 	}
-	return nodes, subjects
+	return subjects
 }
 
-func (d *Diagnoser) conclude(examined *graph.Graph, subjects []graph.Subject) finding.Result {
-	result := examined.Conclude(subjects, deadlock)
+func examineAll(ctx context.Context, subjects []subject) *graph.Graph {
+	nodes := make([]graph.Node, len(subjects))
+	for i, s := range subjects {
+		nodes[i] = s.Node
+	}
+	return graph.Examine(ctx, nodes)
+}
+
+func (d *Diagnoser) conclude(examined *graph.Graph, subjects []subject) finding.Result {
+	reported := make([]graph.Subject, len(subjects))
+	for i, s := range subjects {
+		reported[i] = graph.Subject{ID: s.ID, Ref: s.ref}
+	}
+	result := examined.Conclude(reported, deadlock)
 	result.Findings = each(result.Findings, d.withOwner)
+	result.Counts.Objects = len(result.Subjects)
 	return result
 }
 

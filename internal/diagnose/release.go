@@ -34,7 +34,7 @@ func (d *Diagnoser) diagnoseRelease(ctx context.Context, namespace, name string,
 		return d.Diagnose(ctx, objects), nil
 	}
 	objects = append(objects, d.unmarkedParts(stored, namespace, objects)...)
-	nodes, subjects := d.subjects(ctx, objects)
+	subjects := d.examiner(ctx).subjectsOf(objects)
 
 	release := manifest.Sketch(kube.Key(schema.GroupKind{Kind: "Release"}, namespace, name))
 	own := d.examiner(ctx).aspectOf(release, "", func(e examiner) graph.Result {
@@ -43,13 +43,12 @@ func (d *Diagnoser) diagnoseRelease(ctx context.Context, namespace, name string,
 		}
 		return e.releaseRecord(release, stored)
 	})
-	examined := graph.Examine(ctx, append(nodes, own))
+	withRecord := append(slices.Clip(subjects), subject{own, release.Ref()})
+	examined := examineAll(ctx, withRecord)
 	if !examined.Result(own.ID).IsFine() {
-		subjects = append(subjects, graph.Subject{ID: own.ID, Ref: release.Ref()})
+		subjects = withRecord
 	}
-	result := d.conclude(examined, subjects)
-	result.Counts.Objects = len(subjects)
-	return result, nil
+	return d.conclude(examined, subjects), nil
 }
 
 // unmarkedParts returns the hooks of a release, and its objects in other namespaces, that are not among some that are known.

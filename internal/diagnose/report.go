@@ -30,30 +30,38 @@ func Review(ctx context.Context, report Report, options Options) finding.Result 
 	d.kinds.Get(true, func() []schema.GroupKind { return d.customKindsAmong(report.Objects) }) // a report seldom shows a CRD
 	e := d.examiner(ctx)
 
-	var objects []*manifest.Object
-	var texts []graph.Node
+	var subjects []subject
 	for _, object := range report.Objects {
-		isSpokenFor := len(report.Objects) > 1 && slices.ContainsFunc(d.controllersOf(object), d.showsState)
-		if d.showsState(object) && !isSpokenFor {
-			objects = append(objects, object)
-		}
-		if len(d.loggedProgramsOf(object)) > 0 {
-			texts = append(texts, e.logAspect(object))
-		}
+		subjects = append(subjects, e.subjectsIn(object, len(report.Objects) == 1)...)
 	}
 	for i, text := range report.LoneLogs {
-		texts = append(texts, e.newNode(graph.ID{Aspect: fmt.Sprint("log ", i)}, func(e examiner) graph.Result {
+		subjects = append(subjects, subject{Node: e.newNode(graph.ID{Aspect: fmt.Sprint("log ", i)}, func(e examiner) graph.Result {
 			return e.loneLog(unknownProgram("the program"), e.readLog("", text))
-		}))
+		})})
 	}
 	for i, text := range report.ToolErrors {
-		texts = append(texts, e.newNode(graph.ID{Aspect: fmt.Sprint("error ", i)}, func(e examiner) graph.Result { return e.toolError(text) }))
+		subjects = append(subjects, subject{Node: e.newNode(graph.ID{Aspect: fmt.Sprint("error ", i)}, func(e examiner) graph.Result {
+			return e.toolError(text)
+		})})
 	}
-	result := d.diagnose(ctx, objects, texts)
+	result := d.conclude(examineAll(ctx, subjects), subjects)
 	for i, found := range result.Findings {
 		result.Findings[i] = withoutNameless(found)
 	}
 	return result
+}
+
+// subjectsIn returns what there is to examine of one object: its state, unless its workload speaks for it, and a log of its own.
+func (e examiner) subjectsIn(object *manifest.Object, isAlone bool) []subject {
+	var subjects []subject
+	log := subject{e.logAspect(object), object.Ref()}
+	if e.showsState(object) && (isAlone || !slices.ContainsFunc(e.controllersOf(object), e.showsState)) {
+		subjects, log.ref = append(subjects, subject{e.nodeOf(object), object.Ref()}), manifest.Ref{}
+	}
+	if len(e.loggedProgramsOf(object)) > 0 {
+		subjects = append(subjects, log)
+	}
+	return subjects
 }
 
 func (d *Diagnoser) customKindsAmong(objects []*manifest.Object) []schema.GroupKind {

@@ -50,7 +50,7 @@ func Missing(r *finding.Rule, at finding.Site, outcome Outcome, absent Absence) 
 	if absent.MayExist {
 		state = "is not in the install"
 	}
-	fix := fmt.Sprintf("create a %s named %q", absent.Kind, absent.Name)
+	fix := fmt.Sprintf("create the %s %q", absent.Kind, absent.Name)
 	if absent.Namespace != "" {
 		fix += " in the namespace " + absent.Namespace
 	}

@@ -178,7 +178,7 @@ func (f FilterFailure) explainTaint(w kube.Workload) explanation {
 	case isSetByKubernetes(f.Taint):
 		return explanation{nil, "the node is tainted " + f.Taint.Key, "repair the node"}
 	}
-	return explanation{w.Spec("tolerations"), "the pod does not tolerate the taint " + f.Taint.ToString(),
+	return explanation{w.Spec("tolerations"), "the pod does not tolerate the taint " + strings.TrimSuffix(f.Taint.ToString(), ":"),
 		"add a toleration for " + f.Taint.Key + ", or a node without that taint"}
 }
 

@@ -92,7 +92,7 @@ func TestWhy(t *testing.T) {
 				says(t, text, strings.ReplaceAll(words, "NAMESPACE", s.namespace))
 			}
 		})
-		t.Run(name+" mended", func(t *testing.T) {
+		t.Run(name+" fixed", func(t *testing.T) {
 			t.Parallel()
 			s := c.start(t, name, false)
 			slowly(t, "health", func() bool {

@@ -102,6 +102,7 @@
   implies: {reason: FailedCreate}
   samples:
     - text: 'Pod "web-5d8f7c9b6d-x2k4q" is invalid: spec.containers[0].image: Required value'
+      reason: FailedCreate
       detail: 'Pod "web-5d8f7c9b6d-x2k4q" is invalid: spec.containers[0].image: Required value'
   counterSample: 'The Pod "web" is invalid: spec.containers[0].image: Required value'
 

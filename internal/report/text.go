@@ -25,12 +25,16 @@ func textReport(result finding.Result, ledger *Ledger, palette Palette) string {
 	return b.String()
 }
 
+// deepestIndent keeps the end of a long chain on the screen.
+const deepestIndent = 8
+
 // writeChain draws the way to a finding as a tree, with the finding as its last branch.
 func writeChain(b *strings.Builder, f finding.Finding, palette Palette) {
 	var first, rest string
-	for _, link := range f.Chain {
+	for depth, link := range f.Chain {
 		fmt.Fprintf(b, "%s%s\n", first, Printable(link.Object.String()+" "+link.Message))
-		first, rest = rest+palette.Paint(Blue, "└─ "), rest+"   "
+		indent := strings.Repeat("   ", min(depth, deepestIndent))
+		first, rest = indent+palette.Paint(Blue, "└─ "), indent+"   "
 	}
 	var body strings.Builder
 	writeFinding(&body, f, palette)

@@ -90,11 +90,28 @@ func review(ctx context.Context, capture *paste.Capture, server *apiserver.Serve
 	options := diagnose.Options{Observed: capture, Server: server, IsExcerpt: !capture.IsDump, IsSuspected: !capture.IsDump || hasTargets}
 	result := diagnose.Review(ctx, report, options)
 	if !hasTargets {
-		result.Findings = append(result.Findings, notYetSeen(checkWritten(ctx, capture, server), result.Findings)...)
+		result = withPredictions(result, notYetSeen(checkWritten(ctx, capture, server), result.Findings))
 	}
 	for i, found := range result.Findings {
 		if object, _ := capture.Get(found.Object.Key()); object != nil && found.Location.Line == 0 {
 			result.Findings[i].Location = simulate.Where(object)
+		}
+	}
+	return result
+}
+
+// withPredictions adds findings about manifests. One that has come true makes its object fail.
+func withPredictions(result finding.Result, predicted []finding.Finding) finding.Result {
+	hasFailed := map[manifest.Ref]bool{}
+	for _, found := range predicted {
+		if found.Basis == finding.Seen {
+			found.Affects, hasFailed[found.Object] = []manifest.Ref{found.Object}, true
+		}
+		result.Findings = append(result.Findings, found)
+	}
+	for i, subject := range result.Subjects {
+		if hasFailed[subject.Object] {
+			result.Subjects[i].State = finding.Failing
 		}
 	}
 	return result
@@ -153,6 +170,9 @@ func onAnyCluster(cause finding.Cause) finding.Cause {
 		key.Namespace, key.Name = "", paste.WithoutGeneratedNames(key.Name)
 	}
 	cause.Target.Name = paste.WithoutGeneratedNames(cause.Target.Name)
+	if cause.Field != "" {
+		cause.Container = "" // one of them may not show its name
+	}
 	return cause
 }
 

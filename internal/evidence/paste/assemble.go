@@ -62,6 +62,7 @@ func assemble(ctx context.Context, pieces []piece, server *apiserver.Server) *Ca
 	made := a.addEvents(events)
 	a.link()
 	a.addLogs(logs)
+	a.dropQuotesOfLogs()
 	a.index(slices.Concat(a.Objects, made))
 	a.Objects = slices.DeleteFunc(a.Objects, func(object *manifest.Object) bool { return object.GroupKind() == kube.Event })
 	if a.IsDump {

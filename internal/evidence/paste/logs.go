@@ -2,6 +2,7 @@ package paste
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -112,4 +113,20 @@ func templateContainerFor(workload *manifest.Object, name string) string {
 		}
 	}
 	return ""
+}
+
+// maxQuotes bounds the sentences that are looked for in the logs.
+const maxQuotes = 20
+
+// dropQuotesOfLogs leaves out the errors that a sentence only repeats from a log, which tells more.
+func (a *assembly) dropQuotesOfLogs() {
+	all, sentences := slices.AppendSeq(slices.Clone(a.LoneLogs), maps.Values(a.logs)), 0
+	a.ToolErrors = slices.DeleteFunc(a.ToolErrors, func(quote cluster.Log) bool {
+		if !isProse(quote.Text) || sentences == maxQuotes {
+			return false
+		}
+		sentences++
+		last := strings.TrimRight(quote.Text[strings.LastIndex(quote.Text, ": ")+1:], `". `)
+		return slices.ContainsFunc(all, func(log cluster.Log) bool { return strings.Contains(log.Text, last) })
+	})
 }

@@ -17,6 +17,7 @@ linters:
     - exhaustive
     - exptostd
     - fatcontext
+    - forbidigo
     - funlen
     - gocheckcompilerdirectives
     - gochecknoinits
@@ -41,50 +42,120 @@ linters:
     - wastedassign
     - whitespace
   settings:
-    # The layers of docs/architecture.md. Each rule keeps one layer out of those before it.
+    # The layers of docs/architecture.md. Each rule lists what its packages may import of Berth.
     depguard:
       rules:
         api:
           files: ['**/api/v1alpha1/*.go']
           deny: [{pkg: github.com/berth-dev/berth/internal, desc: api/ is public}]
-        sources:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs}/**']
+        base:
+          files: ['**/internal/base/**', '!$test']
+          list-mode: lax
           deny:
-            - pkg: github.com/berth-dev/berth/internal/config
-            - pkg: github.com/berth-dev/berth/internal/fetch
-            - pkg: github.com/berth-dev/berth/internal/kubeapi
-            - pkg: github.com/berth-dev/berth/internal/cluster
-            - pkg: github.com/berth-dev/berth/internal/record
-            - pkg: github.com/berth-dev/berth/internal/redact
-            - pkg: github.com/berth-dev/berth/internal/source
-            - pkg: github.com/berth-dev/berth/internal/webhook
-            - pkg: github.com/berth-dev/berth/internal/policy
-        judges:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy}/**', '!**/internal/cluster/paste/**']
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+          allow:
+            - github.com/berth-dev/berth/internal/base
+        text:
+          files: ['**/internal/evidence/{message,logs}/**', '!$test']
+          list-mode: lax
           deny:
-            - pkg: github.com/berth-dev/berth/internal/rehearse
-            - pkg: github.com/berth-dev/berth/internal/rules
-            - pkg: github.com/berth-dev/berth/internal/toolerror
-            - pkg: github.com/berth-dev/berth/internal/gitops
-            - pkg: github.com/berth-dev/berth/internal/diagnose
-            - pkg: github.com/berth-dev/berth/internal/addon
-        jobs:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon}/**']
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+            - {pkg: k8s.io, desc: the test of a wording runs in seconds}
+          allow:
+            - github.com/berth-dev/berth/internal/evidence/message
+        model:
+          files: ['**/internal/{manifest,finding,kube,rule}/**', '!$test']
+          list-mode: lax
+          deny:
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+            - {pkg: k8s.io/kubernetes, desc: it takes minutes to build}
+          allow:
+            - github.com/berth-dev/berth/internal/base
+            - github.com/berth-dev/berth/internal/evidence/message
+            - github.com/berth-dev/berth/internal/manifest
+            - github.com/berth-dev/berth/internal/finding
+            - github.com/berth-dev/berth/internal/kube
+            - github.com/berth-dev/berth/internal/rule
+        input:
+          files: ['**/internal/{cluster,source,config,redact,release/record}/**', '!$test']
+          list-mode: lax
+          deny:
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+          allow:
+            - github.com/berth-dev/berth/internal/base
+            - github.com/berth-dev/berth/internal/evidence/message
+            - github.com/berth-dev/berth/internal/manifest
+            - github.com/berth-dev/berth/internal/finding
+            - github.com/berth-dev/berth/internal/kube
+            - github.com/berth-dev/berth/internal/rule
+            - github.com/berth-dev/berth/internal/cluster
+            - github.com/berth-dev/berth/internal/source
+            - github.com/berth-dev/berth/internal/config
+            - github.com/berth-dev/berth/internal/redact
+            - github.com/berth-dev/berth/internal/release/record
+        paste:
+          files: ['**/internal/evidence/paste/**', '!$test']
+          list-mode: lax
+          deny:
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+            - {pkg: k8s.io/kubernetes, desc: it takes minutes to build}
+          allow:
+            - github.com/berth-dev/berth/internal/base
+            - github.com/berth-dev/berth/internal/evidence
+            - github.com/berth-dev/berth/internal/manifest
+            - github.com/berth-dev/berth/internal/kube
+            - github.com/berth-dev/berth/internal/cluster
+            - github.com/berth-dev/berth/internal/source/plain
+        predict:
+          files: ['**/internal/predict/**', '!$test']
+          list-mode: lax
+          deny:
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+          allow:
+            - github.com/berth-dev/berth/internal/base
+            - github.com/berth-dev/berth/internal/evidence/message
+            - github.com/berth-dev/berth/internal/manifest
+            - github.com/berth-dev/berth/internal/finding
+            - github.com/berth-dev/berth/internal/kube
+            - github.com/berth-dev/berth/internal/rule
+            - github.com/berth-dev/berth/internal/cluster
+            - github.com/berth-dev/berth/internal/source
+            - github.com/berth-dev/berth/internal/config
+            - github.com/berth-dev/berth/internal/redact
+            - github.com/berth-dev/berth/internal/release/record
+            - github.com/berth-dev/berth/internal/predict
+        graph:
+          files: ['**/internal/diagnose/graph/**', '!$test']
+          list-mode: lax
+          deny:
+            - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
+          allow:
+            - github.com/berth-dev/berth/internal/finding
+            - github.com/berth-dev/berth/internal/manifest
+        diagnose:
+          files: ['**/internal/diagnose/**', '!$test']
           deny:
             - pkg: github.com/berth-dev/berth/internal/check
-            - pkg: github.com/berth-dev/berth/internal/catalog
-            - pkg: github.com/berth-dev/berth/internal/snapshot
-            - pkg: github.com/berth-dev/berth/internal/postmortem
-            - pkg: github.com/berth-dev/berth/internal/release
-        fronts:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon,check,catalog,snapshot,postmortem,release}/**']
+            - pkg: github.com/berth-dev/berth/internal/why
+            - pkg: github.com/berth-dev/berth/internal/release$
+            - pkg: github.com/berth-dev/berth/internal/report
+            - pkg: github.com/berth-dev/berth/internal/operator
+            - pkg: github.com/berth-dev/berth/internal/cli
+        jobs:
+          files: ['**/internal/{check,why,release}/**', '!$test']
           deny:
             - pkg: github.com/berth-dev/berth/internal/report
             - pkg: github.com/berth-dev/berth/internal/operator
-        cli:
-          files: ['**/internal/{collector,limit,memo,parallel,suggest,manifest,generated,finding,bounds,sandbox,logs,config,fetch,kubeapi,cluster,record,redact,source,webhook,policy,rehearse,rules,toolerror,gitops,diagnose,addon,check,catalog,snapshot,postmortem,release,report,operator}/**']
+            - pkg: github.com/berth-dev/berth/internal/cli
+        fronts:
+          files: ['**/internal/{report,operator}/**', '!$test']
           deny:
             - pkg: github.com/berth-dev/berth/internal/cli
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^finding\.Finding\.(Message|Fix)$
+          msg: decide by the finding's rule, cause or target, and quote it with Text or Advice
     exhaustive:
       default-signifies-exhaustive: true
       # Upstream's enums, such as reflect.Kind, have many members that never matter here.
@@ -106,6 +177,9 @@ linters:
       # Tables of cases are long.
       - path: _test\.go$
         linters: [funlen]
+      # These word, print or test findings.
+      - path: (^internal/(finding|report)/|_test\.go$)
+        linters: [forbidigo]
 
 formatters:
   enable: [gofmt, goimports]

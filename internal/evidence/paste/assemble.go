@@ -14,23 +14,22 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/apiserver"
 )
 
 // An assembly joins the pieces of one capture.
 type assembly struct {
 	*Capture
-	server *apiserver.Server
-	byKey  map[manifest.Key]*manifest.Object
+	defaulter Defaulter
+	byKey     map[manifest.Key]*manifest.Object
 	// homes has the namespace of each name that is shown with one, and home the namespace if only one is shown.
 	homes map[manifest.Key]string
 	home  string
 }
 
 // assemble leaves a capture unfinished once the context is done.
-func assemble(ctx context.Context, pieces []piece, server *apiserver.Server) *Capture {
+func assemble(ctx context.Context, pieces []piece, defaulter Defaulter) *Capture {
 	capture := &Capture{listed: map[manifest.Key]bool{}, logs: map[cluster.Run]cluster.Log{}}
-	a := &assembly{Capture: capture, server: server, byKey: map[manifest.Key]*manifest.Object{}}
+	a := &assembly{Capture: capture, defaulter: defaulter, byKey: map[manifest.Key]*manifest.Object{}}
 	a.findHomes(pieces)
 	var shown, events, logs []piece
 	for _, p := range pieces {
@@ -157,7 +156,7 @@ func (a *assembly) asOfToday(p piece) *manifest.Object {
 	if p.form != asWritten {
 		return &object
 	}
-	if stored := a.server.Read(&object); stored != nil {
+	if stored := a.defaulter.Read(&object); stored != nil {
 		if content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(stored); err == nil {
 			maps.Copy(object.Object, content)
 		}

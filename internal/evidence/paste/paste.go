@@ -10,20 +10,26 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/predict/apiserver"
 )
 
+// A Defaulter fills in an object as the API server would.
+type Defaulter interface {
+	// Read returns nil for an object of no built-in kind.
+	Read(object *manifest.Object) runtime.Object
+}
+
 // Read returns the captures of some files. Several files, and those of a dump, are taken to be of one moment.
-func Read(ctx context.Context, files []*manifest.File, server *apiserver.Server) ([]*Capture, error) {
+func Read(ctx context.Context, files []*manifest.File, defaulter Defaulter) ([]*Capture, error) {
 	var all []piece
 	for _, file := range files {
 		all = append(all, scan(ctx, file)...)
 	}
 	var captures []*Capture
 	for _, pieces := range split(all) {
-		captures = append(captures, assemble(ctx, pieces, server))
+		captures = append(captures, assemble(ctx, pieces, defaulter))
 	}
 	return captures, ctx.Err()
 }

@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -20,6 +19,7 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/addon"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // An expansion finds the installs that Berth's operator would make of some objects.

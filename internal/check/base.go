@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -18,6 +17,7 @@ import (
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 

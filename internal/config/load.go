@@ -11,9 +11,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 const trustHint = "if you trust this configuration, name it with --config"

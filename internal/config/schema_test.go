@@ -12,8 +12,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 func loadText(t *testing.T, text string) error {

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/source/generated"
 )
 
 // This file keeps the values that no input holds. Whatever a run applies, a new render or a recorded

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -18,6 +17,7 @@ import (
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/generated"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/source/generated"
 )
 
 func (p installRun) emptyPipes() []suspicion {

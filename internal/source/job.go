@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/parallel"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )

@@ -12,10 +12,10 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"

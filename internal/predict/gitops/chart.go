@@ -9,11 +9,11 @@ import (
 
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/plain"
 )

@@ -10,8 +10,8 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/config"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 

@@ -15,7 +15,6 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
@@ -23,6 +22,7 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // Options say what the renders have to go by.

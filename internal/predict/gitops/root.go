@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
 

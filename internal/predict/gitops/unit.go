@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -13,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // A Unit is the install of one GitOps object. It is incomplete and empty if that cannot be rendered.

@@ -15,7 +15,7 @@ import (
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/berth-dev/berth/internal/base/generated"
+	"github.com/berth-dev/berth/internal/source/generated"
 )
 
 // LongestHistory is how many revisions are kept, beside the last good one.

@@ -15,12 +15,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 	"github.com/berth-dev/berth/internal/source/plain"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/generated"
 )
 
 // lookups has the keys of each Secret that a chart has looked up by name. It has none for one that does not exist.

@@ -10,9 +10,9 @@ import (
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/ignore"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // strayLink looks at the links in a chart's folder before Helm does, which follows them wherever they lead.

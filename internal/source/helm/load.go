@@ -13,11 +13,11 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/generated"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 

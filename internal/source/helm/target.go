@@ -17,9 +17,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/berth-dev/berth/internal/base/generated"
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/generated"
 )
 
 // A Target is the cluster that a chart is rendered for in order to be installed. Such a render leads back to no line,

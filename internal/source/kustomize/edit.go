@@ -8,10 +8,10 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 func editLayer(folder string, edit *manifest.Object) (*layer, *finding.Finding) {

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // A screenedDisk shows kustomize the files as the tree has read them: in

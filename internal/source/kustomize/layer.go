@@ -10,11 +10,11 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 

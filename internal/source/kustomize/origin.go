@@ -11,8 +11,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // An origin finds the lines of a built object. kustomize tells only its file,

@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/berth-dev/berth/internal/base/bounds"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/plain"
 )

@@ -27,7 +27,7 @@ hook.`,
 		Name:     "dependency-cycle",
 		Severity: finding.Error,
 		Stage:    finding.Apply,
-		Summary:  "Kustomizations or HelmReleases wait for each other",
+		Summary:  "Kustomizations, HelmReleases or workloads wait for each other",
 		Doc: `None of them is ever applied. A cycle may also lead through a Kustomization with "wait: true", which waits for
 the objects that it holds. On a cluster, "berth why" also finds workloads that wait for each other through their
 Services.`,

@@ -1,4 +1,4 @@
-// Package check reads installs, rehearses them and runs the rules. It is all
+// Package check reads installs, simulates them and runs the rules. It is all
 // of "berth check" but for flags and printing.
 package check
 

@@ -34,7 +34,7 @@ func (v offline) List(kind schema.GroupKind, namespace string) ([]*manifest.Obje
 }
 
 // distributionKinds differ from one fresh cluster to the next.
-var distributionKinds = []schema.GroupKind{kube.Node, kube.StorageClass, kube.Volume, kube.IngressClass, kube.APIService}
+var distributionKinds = []schema.GroupKind{kube.Node, kube.StorageClass, kube.PersistentVolume, kube.IngressClass, kube.APIService}
 
 // distributionNames are how distributions name what they put into kube-system.
 var distributionNames = regexp.MustCompile(`^(kube|coredns|cluster|extension-apiserver|metrics-server$|cloud|aws|azure|gke|k3s|rke2|konnectivity|traefik)`)

@@ -27,11 +27,15 @@ type need struct {
 
 // absent follows a need to what should have met it. Where the object is unknown, what was seen counts.
 func (e examiner) absent(n need) graph.Result {
-	presence, user := e.presenceOf(n.missed), n.at.Object
+	existing, presence := e.Observed.Get(n.missed)
+	user := n.at.Object
 	isAboutToCome := user != nil && n.missed.GroupKind == kube.ServiceAccount && cluster.InEveryNamespace(n.missed) &&
 		!e.isOver(settleTime, created(user))
-	if presence == cluster.Present || isAboutToCome {
-		return awaitsRetry("%s has come since it was missed", n.missed)
+	switch {
+	case existing != nil && !e.isWithin(progressDeadline, created(existing)):
+		return graph.Result{} // it was there at the last try, so the message is about another of that name
+	case presence == cluster.Present, isAboutToCome:
+		return awaitsRetry("%s exists now", n.missed)
 	}
 	found := e.missing(n)
 	if presence == cluster.Absent {

@@ -24,7 +24,8 @@ func (e examiner) unavailableAPI(object *manifest.Object, available kube.Conditi
 	at := finding.Site{Object: object, Field: manifest.Field("spec", "service")}
 	key := kube.Key(kube.Service, object.Text(at.Field.Child("namespace")), object.Text(at.Field.Child("name")))
 	if service := e.get(key); service != nil {
-		port := ptr.Deref(typed[apiregistrationv1.APIService](e.Diagnoser, object).Spec.Service.Port, anyPort)
+		backend := ptr.Deref(typed[apiregistrationv1.APIService](e.Diagnoser, object).Spec.Service, apiregistrationv1.ServiceReference{})
+		port := ptr.Deref(backend.Port, anyPort)
 		if server := e.call(at, service, port); !server.IsFine() {
 			return server
 		}

@@ -59,7 +59,7 @@ func (e examiner) unbound(claim kube.VolumeClaim) graph.Result {
 	waiting, _ := all.withReason("ExternalProvisioning").last()
 	provisioner, isNamed := message.Find(waiting.Text, message.AwaitsProvisioner)
 	if isNamed && len(all.withReason("Provisioning")) == 0 && e.isOver(provisionTime, created(object)) {
-		found := rule.ClaimNeverBinds.On(at, "%s stays pending: the provisioner %s of its StorageClass %q has not taken it up",
+		found := rule.ClaimNeverBinds.On(at, "%s stays pending: the provisioner %s of its StorageClass %q has not responded to it",
 			object, provisioner.Name, class)
 		return waiting.blame(found.WithFix("install that CSI driver, or see why its controller does not run").For(finding.Target{Name: provisioner.Name}))
 	}

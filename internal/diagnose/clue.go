@@ -91,7 +91,7 @@ func plainFault(p program, said message.Message) graph.Result {
 		return blame(rule.OutOfMemory.On(p.site("resources"), "%s runs out of its own heap: %s", p, text).
 			WithFix("raise the program's heap size, and its memory limit with it"))
 	case message.TooManyOpenFiles:
-		return blame(pinpointed(rule.ContainerCrashes.On(p.site(), "%s has run out of file handles: %s", p, text)).
+		return blame(asCause(rule.ContainerCrashes.On(p.site(), "%s has run out of file handles: %s", p, text)).
 			WithFix("raise fs.inotify.max_user_instances and max_user_watches on the node, or its limit on open files"))
 	default:
 		return graph.Result{}

@@ -14,7 +14,7 @@ import (
 // kubectl writes a command on an object, in backquotes.
 func kubectl(verb string, object manifest.Key, flags ...string) string {
 	kind := strings.ToLower(object.Kind)
-	if strings.Contains(object.Group, ".") && !strings.HasSuffix(object.Group, ".k8s.io") {
+	if isCustom(object.GroupKind) {
 		kind += "." + object.Group
 	}
 	words := []string{kind + "/" + cmp.Or(object.Name, "NAME")}

@@ -39,6 +39,10 @@ func (e examiner) connection(p program, clue logs.Clue) graph.Result {
 	if service == nil {
 		return e.unknownHost(p, said, key)
 	}
+	// A Service with a cluster IP has its name whatever becomes of its pods.
+	if said.Is(message.HostNotFound) && !isSketch(service) && !kube.IsHeadless(service) {
+		return e.readyAndUnreached(p, clue, service).Saying("cannot reach %s", service)
+	}
 	result := e.call(p.settingSite(said.Host), service, said.Port)
 	if result.IsFine() {
 		result = e.blocked(p, service, said.Port).Or(func() graph.Result { return e.readyAndUnreached(p, clue, service) })
@@ -112,7 +116,7 @@ func (e examiner) readyAndUnreached(p program, clue logs.Clue, service *manifest
 	}
 	switch {
 	case !clue.Time.IsZero() && (slices.ContainsFunc(ready, isNewer) || created(service).After(clue.Time)):
-		return awaitsRetry("%s has come up since it was missed", service)
+		return awaitsRetry("%s is up now", service)
 	case clue.Said.Is(message.HostNotFound):
 		fix := "see whether the cluster's DNS runs, and whether the name has this cluster's domain"
 		if spec := p.Pod.Spec; spec.HostNetwork && spec.DNSPolicy != corev1.DNSClusterFirstWithHostNet {

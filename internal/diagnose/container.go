@@ -78,7 +78,7 @@ func (e examiner) initializing(c container) graph.Result {
 	if sidecar := e.lostSidecar(c); !sidecar.IsSilent() {
 		return sidecar.Saying("waits for its sidecar %q to exit", c.Name)
 	}
-	result := e.presentTrouble(c).Or(func() graph.Result { return e.waitsInVain(c) }).Or(func() graph.Result { return e.awaited(c.program) })
+	result := e.presentTrouble(c).Or(func() graph.Result { return e.predictedWait(c) }).Or(func() graph.Result { return e.awaited(c.program) })
 	// Two programs that start together may miss each other for a while.
 	if result.IsFine() || result.OnlyCycles() && !e.isOver(provisionTime, c.startedAt()) {
 		result = e.wait(c.source, c.startedAt(), "its init container %q", c.Name).WithOwn(e.log(c.program).tail().support)
@@ -86,7 +86,7 @@ func (e examiner) initializing(c container) graph.Result {
 	return result.OrSaying("waits in its init container %q", c.Name)
 }
 
-func (e examiner) waitsInVain(c container) graph.Result {
+func (e examiner) predictedWait(c container) graph.Result {
 	if !e.isOver(settleTime/2, c.startedAt()) {
 		return graph.Result{}
 	}

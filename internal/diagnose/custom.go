@@ -78,7 +78,7 @@ func (e examiner) explainStatus(object *manifest.Object, condition kube.Conditio
 		WithFix("fix what its operator names; %s shows more", kubectl("describe", object.Key())))
 }
 
-var partKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.Job, kube.Pod, kube.Claim}
+var partKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.Job, kube.Pod, kube.PersistentVolumeClaim}
 
 // partsOf returns what a resource owns. For one that is not ready, that includes the custom resources of its project.
 func (d *Diagnoser) partsOf(object *manifest.Object, isTroubled bool) []*manifest.Object {

@@ -7,6 +7,8 @@ package diagnose
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/cluster"
@@ -99,7 +101,8 @@ func deadlock(sites []finding.Site) finding.Finding {
 			isNamed[key], names = true, append(names, key.Name)
 		}
 	}
-	found := rule.Cycle(sites[0], names).Confirmed()
+	first := slices.MinFunc(sites, func(a, b finding.Site) int { return strings.Compare(a.Owner(), b.Owner()) })
+	found := rule.Cycle(sites[0], names).Confirmed().For(finding.Target{Object: first.Object.Key()})
 	if !kube.IsWorkload(sites[0].Object.GroupKind()) && sites[0].Object.GroupKind() != kube.Pod {
 		return found
 	}

@@ -57,16 +57,16 @@ func (e examiner) eventsAbout(key manifest.Key, uid types.UID) events {
 	return found
 }
 
-// quoteNoProgram are the reasons of events that Kubernetes words alone, so that they need no look at the Secrets.
-var quoteNoProgram = []string{
+// secretFreeReasons are those of events that quote no program, so reading them needs no look at the Secrets.
+var secretFreeReasons = []string{
 	"Scheduled", "FailedScheduling", "SuccessfulCreate", "SuccessfulDelete", "ScalingReplicaSet",
 	"Pulling", "Pulled", "Created", "Started", "Killing", "BackOff",
 }
 
 func (e examiner) readEvent(object *manifest.Object) event {
 	stored := typed[corev1.Event](e.Diagnoser, object)
-	text := strings.TrimPrefix(stored.Message, "(combined from similar events): ")
-	if !slices.Contains(quoteNoProgram, stored.Reason) {
+	text := message.Unwrap(stored.Message, message.CombinedEvents)
+	if !slices.Contains(secretFreeReasons, stored.Reason) {
 		text = e.mask(cmp.Or(stored.Namespace, metav1.NamespaceDefault), text)
 	}
 	read := event{quote: newQuote(finding.FromEvent, text), reason: stored.Reason, isWarning: stored.Type == corev1.EventTypeWarning}

@@ -67,7 +67,7 @@ func (e examiner) examine(object *manifest.Object) graph.Result {
 		return e.pod(object)
 	case kube.Deployment:
 		return e.deployment(object)
-	case kube.ReplicaSet, kube.Replicator, kube.StatefulSet, kube.DaemonSet:
+	case kube.ReplicaSet, kube.ReplicationController, kube.StatefulSet, kube.DaemonSet:
 		return e.replicated(object)
 	case kube.Job:
 		return e.job(object)
@@ -75,11 +75,11 @@ func (e examiner) examine(object *manifest.Object) graph.Result {
 		return e.cronJob(object)
 	case kube.Service:
 		return e.service(object)
-	case kube.Claim:
+	case kube.PersistentVolumeClaim:
 		return e.claim(object)
 	case kube.Node:
 		return e.node(object)
-	case kube.Autoscaler:
+	case kube.HorizontalPodAutoscaler:
 		return e.autoscaler(object)
 	case kube.APIService:
 		return e.apiService(object)

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 
@@ -138,10 +137,10 @@ func (e examiner) absentFile(p program, said message.Message) graph.Result {
 	case said.Is(message.IsDirectory):
 		return folderInPlaceOfFile(p, file)
 	case source != nil:
-		keys := slices.Sorted(maps.Keys(source.Block(manifest.Field("data"))))
+		keys := kube.KeysOf(source)
 		isMountedWhole := mount.SubPath == "" && len(mount.Items) == 0 && path.Dir(file) == path.Clean(mount.MountPath)
 		if isMountedWhole && slices.Contains(keys, path.Base(file)) {
-			return awaitsRetry("%s has got the file %s since it was missed", source, path.Base(file))
+			return awaitsRetry("%s has the file %s now", source, path.Base(file))
 		}
 		has := cmp.Or(finding.List(keys), "no keys")
 		return blame(inaccessible(p, "finds no file %s: %s is mounted at %s, and has %s", file, mount, mount.MountPath, has).

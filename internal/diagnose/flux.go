@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	fluxobject "github.com/fluxcd/cli-utils/pkg/object"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/berth-dev/berth/internal/cluster"
@@ -31,7 +31,7 @@ func (e examiner) flux(object *manifest.Object) graph.Result {
 			return applied.Saying("is applied, and does not work")
 		}
 		return applied.And(graph.Healthy("")).Saying("is ready")
-	case isSuspended(object):
+	case kube.IsSuspended(object):
 		found := rule.ResourceNotReady.At(object, manifest.Field("spec", "suspend"), "%s is suspended, and is not ready", object)
 		return blame(found.As(finding.Warning).WithFix("resume it")).Saying("is suspended")
 	case ready.Type == "" && object.IsPartial():
@@ -94,8 +94,8 @@ func (e examiner) appliedBy(object *manifest.Object) []*manifest.Object {
 	}
 	var inventory []manifest.Key
 	for _, id := range object.Texts("status.inventory.entries.*.id") {
-		if parts := strings.Split(id, "_"); len(parts) == 4 { // NAMESPACE_NAME_GROUP_KIND
-			inventory = append(inventory, kube.Key(schema.GroupKind{Group: parts[2], Kind: parts[3]}, parts[0], parts[1]))
+		if entry, err := fluxobject.ParseObjMetadata(id); err == nil {
+			inventory = append(inventory, kube.Key(entry.GroupKind, entry.Namespace, entry.Name))
 		}
 	}
 	applied := e.withHealth(object, inventory)

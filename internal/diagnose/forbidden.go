@@ -24,22 +24,25 @@ func (d *Diagnoser) accessOf(account manifest.Key) simulate.Access {
 	return d.access.Get(account, func() simulate.Access { return d.simulated().AccessOf(account) })
 }
 
-func allows(access simulate.Access, denial rule.Denial) bool {
+func allows(access simulate.Access, denial rule.RBACDenial) bool {
 	return !slices.ContainsFunc(denial.Verbs, func(verb string) bool { return !access.Allows(verb, denial.Resource, denial.Namespace, "") })
 }
 
 // denialsIn gathers what a user was refused and still may not do: in one message, and in the rest of its log.
-func denialsIn(first message.Message, clues logs.Clues, access simulate.Access) []rule.Denial {
+func denialsIn(first message.Message, clues logs.Clues, access simulate.Access) []rule.RBACDenial {
 	refusals := []message.Message{first}
 	for _, clue := range clues {
 		if clue.Said.Is(message.Forbidden) && clue.Said.User == first.User {
 			refusals = append(refusals, clue.Said)
 		}
 	}
-	var denials []rule.Denial
+	var denials []rule.RBACDenial
 	for _, said := range refusals {
 		next := rule.DenialIn(said)
-		switch i := slices.IndexFunc(denials, func(other rule.Denial) bool { return other.Resource == next.Resource }); {
+		isAlike := func(other rule.RBACDenial) bool {
+			return other.Resource == next.Resource && other.Namespace == next.Namespace
+		}
+		switch i := slices.IndexFunc(denials, isAlike); {
 		case allows(access, next):
 		case i < 0:
 			denials = append(denials, next)
@@ -62,7 +65,7 @@ func (e examiner) forbidden(p program, said message.Message, clues logs.Clues) g
 	access := e.accessOf(account)
 	denials := denialsIn(said, clues, access)
 	if len(denials) == 0 {
-		return awaitsRetry("%s has got its rights since it was refused", account)
+		return awaitsRetry("%s has those rights now", account)
 	}
 	fact, target := describeDenials(p, account, denials), finding.Target{Object: account}
 	faults := where(e.accessFaults(p.workload), func(found finding.Finding) bool {
@@ -88,7 +91,7 @@ func (e examiner) forbidden(p program, said message.Message, clues logs.Clues) g
 	return blame(found.Confirmed())
 }
 
-func describeDenials(p program, account manifest.Key, denials []rule.Denial) string {
+func describeDenials(p program, account manifest.Key, denials []rule.RBACDenial) string {
 	refused := make([]string, len(denials))
 	for i, denial := range denials {
 		refused[i] = denial.String()

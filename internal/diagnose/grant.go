@@ -16,7 +16,7 @@ import (
 )
 
 // grant says where and how an account gets some rights. The site is where the pod names its account.
-func (e examiner) grant(named finding.Site, account manifest.Key, denials []rule.Denial) (at finding.Site, fix string) {
+func (e examiner) grant(named finding.Site, account manifest.Key, denials []rule.RBACDenial) (at finding.Site, fix string) {
 	const getsDefault = "the pod has no serviceAccountName, and so gets the default ServiceAccount"
 	first := denials[0]
 	if account.Name == "default" {
@@ -65,7 +65,7 @@ func isAbout(grant simulate.Grant, resource schema.GroupResource) bool {
 }
 
 // nearness is higher for a rule about the same resource, then for one about its group, then for one in a Role.
-func nearness(grant simulate.Grant, denial rule.Denial) int {
+func nearness(grant simulate.Grant, denial rule.RBACDenial) int {
 	score := 0
 	if isAbout(grant, denial.Resource) {
 		score += 2

@@ -20,15 +20,11 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-func isSuspended(object *manifest.Object) bool {
-	return object.IsTrue(manifest.Field("spec", "suspend"))
-}
-
 func (e examiner) job(object *manifest.Object) graph.Result {
 	switch {
 	case kube.ConditionOf(object, batchv1.JobComplete).IsTrue(), kube.ConditionOf(object, batchv1.JobSuccessCriteriaMet).IsTrue():
 		return graph.Healthy("is complete")
-	case isSuspended(object):
+	case kube.IsSuspended(object):
 		return graph.Healthy("is suspended")
 	}
 	pods := newestFirst(e.owned(object, kube.Pod))
@@ -55,7 +51,7 @@ func (e examiner) job(object *manifest.Object) graph.Result {
 		result = result.And(last)
 	}
 	if result.IsFine() {
-		result = graph.Starting("its pods are at work")
+		result = graph.Starting("its pods are running")
 	}
 	return result.Saying("is not complete")
 }
@@ -119,14 +115,14 @@ func (e examiner) visibleFault(job *manifest.Object) (fact, remedy string) {
 	// A Job that is given the name of an absent Secret or ConfigMap is there to make it, or needs it.
 	for _, named := range checks.NamedByArguments(simulated, w) {
 		served, _ := e.Server.Resource(named.GroupKind)
-		creation := rule.Denial{Verbs: []string{"create"}, Resource: served.GroupResource, Namespace: named.Namespace}
+		creation := rule.RBACDenial{Verbs: []string{"create"}, Resource: served.GroupResource, Namespace: named.Namespace}
 		fact = fmt.Sprint("its arguments name ", named)
 		switch presence, access := e.presenceOf(named), e.accessOf(w.Account()); {
 		case presence == cluster.Present:
 		case presence == cluster.Unknown:
 			return fact, "if it is to create that, see whether it may: " + canI(w.Account(), "create", served.Resource)
 		case access.IsComplete && !allows(access, creation):
-			_, fix := e.grant(finding.Site{}, w.Account(), []rule.Denial{creation})
+			_, fix := e.grant(finding.Site{}, w.Account(), []rule.RBACDenial{creation})
 			return fmt.Sprintf("%s, which does not exist, and its ServiceAccount %q may not create %s", fact, w.Account().Name, served.Resource),
 				"if it is to create that, " + fix
 		default:
@@ -141,7 +137,7 @@ func (e examiner) cronJob(object *manifest.Object) graph.Result {
 	jobs := e.owned(object, kube.Job)
 	creation, _ := e.events(object).withReason("FailedCreate", "SuccessfulCreate").last()
 	switch {
-	case isSuspended(object):
+	case kube.IsSuspended(object):
 		return graph.Healthy("is suspended")
 	case creation.isWarning:
 		return e.refusal(object, creation.quote).Saying("cannot create its Jobs")

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"encoding/json"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -118,7 +119,12 @@ func typed[T any, Pointer interface {
 }](d *Diagnoser, object *manifest.Object) Pointer {
 	converted, _ := d.converted.Get(object, func() runtime.Object {
 		into := Pointer(new(T))
-		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, into) // what is missing is unknown
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, into) != nil {
+			// The converter stops at the first field of a wrong type, where the decoder of JSON passes over it.
+			text, _ := json.Marshal(object.Object) // unstructured content is JSON
+			into = Pointer(new(T))
+			_ = json.Unmarshal(text, into) // what does not fit is unknown
+		}
 		return into
 	}).(Pointer)
 	return converted

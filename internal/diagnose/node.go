@@ -49,7 +49,7 @@ func (problem nodeProblem) of(node *manifest.Object) graph.Result {
 	return graph.Because(conditionQuote(node, kube.ConditionOf(node, problem.condition)).support(found))
 }
 
-// pressureFor takes a message of the kind NodeLowOnResource.
+// pressureFor returns the condition that goes with a message of the kind NodeLowOnResource.
 func pressureFor(shortage message.Message) corev1.NodeConditionType {
 	switch shortage.Resource {
 	case "":
@@ -90,25 +90,28 @@ func (e examiner) unreadyNode(p pod) graph.Result {
 		return graph.Result{}
 	}
 	// A network plugin runs on the host's network, and is what such a node waits for.
-	if ready := kube.ConditionOf(node, corev1.NodeReady); ready.IsTrue() || ready.IsFalse() && p.Spec.HostNetwork {
+	if ready := kube.ConditionOf(node, corev1.NodeReady); ready.Type == "" || ready.IsTrue() || ready.IsFalse() && p.Spec.HostNetwork {
 		return graph.Result{}
 	}
 	return e.follow(graph.RunsOn, node)
 }
 
 func isNodeHealthy(node *manifest.Object) bool {
-	return kube.ConditionOf(node, corev1.NodeReady).IsTrue() && len(problemsOf(node)) == 0
+	ready := kube.ConditionOf(node, corev1.NodeReady)
+	return (ready.IsTrue() || ready.Type == "" && node.IsPartial()) && len(problemsOf(node)) == 0
 }
 
 func (e examiner) node(object *manifest.Object) graph.Result {
 	ready := kube.ConditionOf(object, corev1.NodeReady)
 	seen := conditionQuote(object, ready)
 	switch {
+	case ready.Type == "" && isNodeHealthy(object):
+		return graph.Unknown()
 	case isNodeHealthy(object):
 		return graph.Healthy("is ready")
 	case !e.isOver(progressDeadline/2, created(object)):
 		return graph.Starting("%s is joining the cluster", object).Saying("is not ready")
-	case ready.IsTrue():
+	case ready.IsTrue(), ready.Type == "" && object.IsPartial():
 		return graph.All(each(problemsOf(object), func(problem nodeProblem) graph.Result { return problem.of(object) }))
 	case !ready.IsFalse():
 		return seen.blame(rule.NodeNotReady.At(object, nil, "the kubelet of %s has stopped reporting", object).

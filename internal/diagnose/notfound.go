@@ -19,11 +19,11 @@ import (
 
 // namedKinds are those that a message of the kind NotFound can name.
 var namedKinds = []schema.GroupKind{
-	kube.Secret, kube.ConfigMap, kube.Service, kube.ServiceAccount, kube.Job, kube.Deployment, kube.StatefulSet, kube.Claim,
+	kube.Secret, kube.ConfigMap, kube.Service, kube.ServiceAccount, kube.Job, kube.Deployment, kube.StatefulSet, kube.PersistentVolumeClaim,
 	kube.Namespace, kube.PriorityClass, kube.RuntimeClass, kube.StorageClass,
 }
 
-// missedIn takes a message of the kind NotFound. The API server's words seldom have the namespace.
+// missedIn returns the object that a message of the kind NotFound names. The API server's words seldom have the namespace.
 func (d *Diagnoser) missedIn(said message.Message, namespace string) manifest.Key {
 	key := manifest.Key{Name: said.Name}
 	for _, kind := range namedKinds {
@@ -77,7 +77,7 @@ func (e examiner) kindNotServed(p program, said message.Message) graph.Result {
 	if crd := e.definitionOf(said); crd != nil {
 		versions := crd.Texts("spec.versions.*.name")
 		if said.Version == "" || slices.Contains(versions, said.Version) {
-			return awaitsRetry("%s has come since it was missed", crd)
+			return e.definedSince(crd)
 		}
 		return blame(found.Confirmed().
 			WithRemark("the cluster has that kind only as %s", finding.List(versions)).
@@ -87,6 +87,14 @@ func (e examiner) kindNotServed(p program, said message.Message) graph.Result {
 		found = found.WithFix("if Kubernetes has removed that version, upgrade the program; otherwise install the CRD")
 	}
 	return blame(found)
+}
+
+// definedSince is silent about a CRD that was there at the program's last try.
+func (e examiner) definedSince(outline *manifest.Object) graph.Result {
+	if crd := e.get(outline.Key()); crd != nil && !e.isWithin(progressDeadline, created(crd)) {
+		return graph.Result{}
+	}
+	return awaitsRetry("%s exists now", outline)
 }
 
 func (d *Diagnoser) definitionOf(said message.Message) *manifest.Object {

@@ -22,7 +22,7 @@ type operatorQuery struct {
 	managers, domain string
 }
 
-// maxOperators is how many are asked where the signs are even.
+// maxOperators is how many candidates with the same score are asked.
 const maxOperators = 2
 
 // operatorsOf returns the workloads that most likely serve an object, or remove one of its finalizers.
@@ -137,7 +137,7 @@ func signsInNames(w kube.Workload, query operatorQuery) (signs operatorSigns) {
 	text := strings.ToLower(strings.Join(words, " "))
 	has := func(word string) bool { return strings.Contains(text, word) }
 	project, _, _ := strings.Cut(query.domain, ".")
-	signs.namesProject = has(query.domain) || len(project) > 3 && project != "example" && has(project)
+	signs.namesProject = has(query.domain) || len(project) > 3 && has(project)
 	signs.namesKind = has(strings.ToLower(query.kind.Kind)) && (has("operator") || has("controller"))
 	// kubebuilder calls every program "manager".
 	signs.isFieldManager = slices.ContainsFunc(strings.Fields(query.managers), func(manager string) bool {

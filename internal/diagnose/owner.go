@@ -12,6 +12,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
 )
@@ -86,8 +87,11 @@ func (d *Diagnoser) podsOf(workload *manifest.Object) []*manifest.Object {
 	return pods
 }
 
-// isCustom tells the group of a custom resource from one of Kubernetes that can own a workload.
-func isCustom(kind schema.GroupKind) bool { return strings.Contains(kind.Group, ".") }
+// isCustom reports whether a kind is of a group that does not come with Kubernetes.
+func isCustom(kind schema.GroupKind) bool {
+	_, isBuiltIn := lifetime.Of(kind)
+	return !isBuiltIn && strings.Contains(kind.Group, ".")
+}
 
 // maxOwners ends the walk up owners that form a cycle.
 const maxOwners = 16

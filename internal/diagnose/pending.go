@@ -43,7 +43,7 @@ func (e examiner) unscheduled(p pod) graph.Result {
 }
 
 func (e examiner) schedulingFailure(p pod, seen quote) graph.Result {
-	if said, _ := message.Find(seen.Text, message.NotFound); e.missedIn(said, p.Namespace).GroupKind == kube.Claim {
+	if said, _ := message.Find(seen.Text, message.NotFound); e.missedIn(said, p.Namespace).GroupKind == kube.PersistentVolumeClaim {
 		return e.absent(need{rule.MissingPodSource, p.siteAt(nil), rule.CannotStart, e.missedIn(said, p.Namespace)}).WithOwn(seen.support)
 	}
 	if message.Says(seen.Text, message.AboutVolumes) {
@@ -57,7 +57,7 @@ func (e examiner) schedulingFailure(p pod, seen quote) graph.Result {
 func (e examiner) claimsMountedBy(p pod) []*manifest.Object {
 	var claims []*manifest.Object
 	for _, name := range claimsOf(p.Pod) {
-		if claim := e.get(kube.Key(kube.Claim, p.Namespace, name)); claim != nil {
+		if claim := e.get(kube.Key(kube.PersistentVolumeClaim, p.Namespace, name)); claim != nil {
 			claims = append(claims, claim)
 		}
 	}

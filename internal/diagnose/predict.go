@@ -51,6 +51,10 @@ func (all predictions) of(rules ...*finding.Rule) predictions {
 	return where(all, func(found finding.Finding) bool { return found.Is(rules...) })
 }
 
+func (all predictions) errors() predictions {
+	return where(all, func(found finding.Finding) bool { return found.Severity == finding.Error })
+}
+
 // confirmedBy narrows down predictions that do not come from predict.
 func (all predictions) confirmedBy(symptom finding.Symptom) predictions {
 	return where(all, func(found finding.Finding) bool { return slices.Contains(rule.Of(found).ConfirmedBy, symptom) })

@@ -113,7 +113,7 @@ func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 	case p.failure.Text == "" && !c.isSpecKnown():
 		result = e.cannotTell(c.source, "%s is not ready", c.source).WithOwn(log.tail().support)
 	case hasHadTime && e.isOver(progressDeadline/2, c.startedAt()):
-		result = unexplainedProbe(c, p, log)
+		result = e.predictedRefusal(c, p).Or(func() graph.Result { return unexplainedProbe(c, p, log) })
 	default:
 		result = graph.Starting("%s has yet to pass its %s", c, p)
 	}
@@ -121,6 +121,14 @@ func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 		result = result.OrSaying("is killed by its %s", p)
 	}
 	return result.WithOwn(p.failure.support)
+}
+
+// predictedRefusal is silent unless a rule of check says why a probe finds nothing on its port.
+func (e examiner) predictedRefusal(c container, p probe) graph.Result {
+	if !p.says(message.ProbeRefused) {
+		return graph.Result{}
+	}
+	return e.predictFor(finding.ProbeRefused, c.program).confirm()
 }
 
 // notServing looks in the log for what keeps a program from serving.

@@ -27,15 +27,15 @@ func (e examiner) brokenProbe(p program, pr probe, log runLog) graph.Result {
 		seen := rule.ProbePortUndeclared(p.site(pr.String()), p.Container, pr.Type, port.StrVal)
 		return e.predictFor(finding.ProbeRefused, p).of(rule.ProbeMissesPort).confirmOr(seen)
 	case pr.says(message.ServerSpeaksHTTP):
-		return blame(pinpointed(rule.ProbeFails.On(scheme, "the %s of %s speaks HTTPS, and the server plain HTTP", pr, p)).
+		return blame(asCause(rule.ProbeFails.On(scheme, "the %s of %s speaks HTTPS, and the server plain HTTP", pr, p)).
 			WithFix("set the probe's scheme to HTTP"))
 	case pr.says(message.ServerSpeaksTLS), status.Code == http.StatusBadRequest && log.says(message.PlainRequestToTLS):
-		return blame(pinpointed(rule.ProbeFails.On(scheme, "the %s of %s speaks plain HTTP, and the server HTTPS", pr, p)).
+		return blame(asCause(rule.ProbeFails.On(scheme, "the %s of %s speaks plain HTTP, and the server HTTPS", pr, p)).
 			WithFix("set the probe's scheme to HTTPS"))
 	}
 	if said, isMissing := message.Find(pr.failure.Text, message.CommandNotFound, message.InterpreterNotFound); isMissing {
 		found := rule.ProbeFails.On(p.site(pr.String(), "exec"), "the %s of %s runs %s, which its image does not have", pr, p, cmp.Or(said.Path, "a command"))
-		return blame(pinpointed(found).WithFix("use a command that the image has, or an httpGet, tcpSocket or grpc probe"))
+		return blame(asCause(found).WithFix("use a command that the image has, or an httpGet, tcpSocket or grpc probe"))
 	}
 	if own := log.listeners().on(pr.portIn(p.Container)); own.areOnlyLoopback() && pr.isRefused() && !p.Pod.Spec.HostNetwork {
 		seen := rule.OnLoopback(p.site(pr.String()), own.loopbackSign(), "its "+pr.String())
@@ -102,7 +102,7 @@ func (e examiner) wrongProbePath(p program, pr probe, code int32, log runLog) gr
 	if code == http.StatusNotFound && !pr.kills && prefix == "" && !e.isOver(settleTime, log.lastProgress()) {
 		return blame(found.Transient())
 	}
-	return blame(pinpointed(found))
+	return blame(asCause(found))
 }
 
 var pathPrefix = regexp.MustCompile(`(?i)^-*[\w.-]*(?:base|context|root|sub|route|url|path)[-_.]?(?:path|prefix|url)=/[\w/.-]*$`)

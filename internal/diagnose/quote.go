@@ -66,8 +66,8 @@ func blame(causes ...finding.Finding) graph.Result {
 	return graph.Because(causes...)
 }
 
-// pinpointed marks a finding that names the cause, though its rule may report a mere symptom too.
-func pinpointed(found finding.Finding) finding.Finding {
+// asCause marks a finding that names the cause, though its rule may report a mere symptom too.
+func asCause(found finding.Finding) finding.Finding {
 	found.Confidence = finding.Likely
 	return found
 }

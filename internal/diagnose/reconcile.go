@@ -28,15 +28,15 @@ func (e examiner) reconciliation(object, operator *manifest.Object, isTroubled b
 		}
 		// A terminal error is not tried again.
 		last := failures[len(failures)-1]
-		if e.goOn(failures) || message.Says(last.Error, message.TerminalError) || isTroubled && e.isWithin(2*progressDeadline, last.Time) {
+		if e.recur(failures) || message.Says(last.Error, message.TerminalError) || isTroubled && e.isWithin(2*progressDeadline, last.Time) {
 			return e.failedReconcile(object, programs[i], last, log)
 		}
 	}
 	return graph.Result{}
 }
 
-// goOn reports whether some errors have not stopped. A single one may be over.
-func (d *Diagnoser) goOn(failures logs.Clues) bool {
+// recur reports whether some errors have not stopped. A single one may be over.
+func (d *Diagnoser) recur(failures logs.Clues) bool {
 	return (len(failures) > 1 || d.IsExcerpt) && failures.StillRecur(d.Observed.Now())
 }
 
@@ -52,7 +52,7 @@ func (e examiner) reconcileErrors(p program, log runLog) graph.Result {
 			failures[reconciled] = append(failures[reconciled], clue)
 		}
 	}
-	order = where(order, func(reconciled logs.Reconciled) bool { return e.goOn(failures[reconciled]) })
+	order = where(order, func(reconciled logs.Reconciled) bool { return e.recur(failures[reconciled]) })
 	var results []graph.Result
 	for _, reconciled := range order[max(0, len(order)-maxTroubles):] {
 		own := failures[reconciled]

@@ -50,7 +50,7 @@ func (e examiner) unreportedRefusal(workload *manifest.Object) graph.Result {
 		return graph.Result{}
 	}
 	predicted := slices.Concat(e.predict(finding.PodsRefused, workload), tried.predictions.confirmedBy(finding.PodsRefused))
-	return where(predicted, func(found finding.Finding) bool { return found.Severity == finding.Error }).confirm()
+	return predicted.errors().confirm()
 }
 
 func (e examiner) explainRefusal(workload *manifest.Object, refusal simulate.Refusal) graph.Result {
@@ -67,7 +67,7 @@ func (e examiner) explainRefusal(workload *manifest.Object, refusal simulate.Ref
 	}
 	reported, isKnown := request.Refused(refusal.Message)
 	if !isKnown && !refusal.Is(message.Invalid) {
-		return blame(request.RefusedFor(finding.Brief(refusal.Reason())).During(finding.Admit))
+		return e.predict(finding.PodsRefused, workload).errors().confirmOr(request.RefusedFor(finding.Brief(refusal.Reason())).During(finding.Admit))
 	}
 	tried := e.readmit(workload, &refusal)
 	var result graph.Result
@@ -117,7 +117,7 @@ func describeChange(at finding.Site, refusal simulate.Refusal) string {
 		return change + ", which the template has with " + finding.List(kept)
 	}
 	if message.Says(refusal.Text, message.NoProbeHandler) {
-		return change + ", and drops a handler that it does not know, such as grpc"
+		return change + ", and drops a handler that it does not know"
 	}
 	return change
 }

@@ -75,7 +75,7 @@ func (e examiner) releaseRecord(release *manifest.Object, stored *cluster.HelmRe
 	case status.IsPending() && e.isOver(2*progressDeadline, stored.Deployed):
 		found := rule.ReleaseFailed.At(release, nil, "%s has been %s for %s, which blocks every upgrade: Helm was probably interrupted",
 			name, status, e.ago(stored.Deployed))
-		return blame(pinpointed(found).WithFix("if no Helm is at work on it, roll it back; uninstall it if that is its first revision"))
+		return blame(asCause(found).WithFix("if no Helm is at work on it, roll it back; uninstall it if that is its first revision"))
 	case status.IsPending():
 		return graph.Starting("Helm is at work on %s", name)
 	}

@@ -15,7 +15,7 @@ const maxTroubles = 8
 func (e examiner) presentTrouble(c container) graph.Result {
 	log := e.log(c.program)
 	var results []graph.Result
-	for _, clue := range e.lasting(log, 1) {
+	for _, clue := range e.recurring(log, 1) {
 		if result := e.explainClue(c.program, clue, log); !result.IsSilent() {
 			results = append(results, result)
 		}
@@ -23,20 +23,20 @@ func (e examiner) presentTrouble(c container) graph.Result {
 	return graph.Likeliest(results)
 }
 
-// lasting returns the newest clue of each failure that a log reports so many times, and that has not stopped.
-func (e examiner) lasting(log runLog, times int) logs.Clues {
-	var lasting logs.Clues
+// recurring returns the newest clue of each failure that a log reports so many times, and that has not stopped.
+func (e examiner) recurring(log runLog, times int) logs.Clues {
+	var recurring logs.Clues
 	for _, clue := range log.clues.Distinct() {
-		if len(lasting) == maxTroubles {
+		if len(recurring) == maxTroubles {
 			break
 		}
 		repeats := log.clues.Repeats(clue)
 		goesOn := repeats.StillRecur(e.Observed.Now()) || times == 1 && log.endsWith(clue)
 		if goesOn && (len(repeats) >= times || e.IsExcerpt) && !clue.Said.Is(message.AwaitsLease) {
-			lasting = append(lasting, clue)
+			recurring = append(recurring, clue)
 		}
 	}
-	return lasting
+	return recurring
 }
 
 // troubleWhileReady finds a program that passes its probes and cannot do its work.
@@ -46,8 +46,8 @@ func (e examiner) troubleWhileReady(c container) graph.Result {
 		return graph.Result{}
 	}
 	log := e.log(c.program)
-	lasting := e.lasting(log, 2)
-	if refused := e.refusedRequests(c, lasting, log); refused.HasCause() {
+	recurring := e.recurring(log, 2)
+	if refused := e.refusedRequests(c, recurring, log); refused.HasCause() {
 		return refused.Saying("is ready, and cannot do its work")
 	}
 	if failed := e.reconcileErrors(c.program, log); failed.HasCause() {
@@ -59,11 +59,11 @@ func (e examiner) troubleWhileReady(c container) graph.Result {
 	if e.IsExcerpt {
 		return e.loneLog(c.program, log).Doubted("the pod itself is ready")
 	}
-	return e.failedCalls(c, lasting, log)
+	return e.failedCalls(c, recurring, log)
 }
 
-func (e examiner) refusedRequests(c container, lasting logs.Clues, log runLog) graph.Result {
-	for _, clue := range lasting {
+func (e examiner) refusedRequests(c container, recurring logs.Clues, log runLog) graph.Result {
+	for _, clue := range recurring {
 		if !clue.Said.Is(message.Forbidden, message.KindNotServed) {
 			continue
 		}
@@ -78,12 +78,12 @@ func (e examiner) refusedRequests(c container, lasting logs.Clues, log runLog) g
 	return graph.Result{}
 }
 
-func (e examiner) failedCalls(c container, lasting logs.Clues, log runLog) graph.Result {
-	for _, clue := range lasting {
-		if !logs.IsConnectionFailure(clue.Said) || clue.Said.Host == "" {
+func (e examiner) failedCalls(c container, recurring logs.Clues, log runLog) graph.Result {
+	for _, clue := range recurring {
+		if !clue.Said.IsConnectionFailure() || clue.Said.Host == "" {
 			continue
 		}
-		if result := e.explainClue(c.program, clue, log); result.IsBorneOut() {
+		if result := e.explainClue(c.program, clue, log); result.IsConfirmed() {
 			return result.Doubted("the pod itself is ready").Saying("is ready, and %s", cmp.Or(result.Summary, "keeps failing to connect"))
 		}
 	}

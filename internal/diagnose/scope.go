@@ -18,7 +18,7 @@ import (
 
 // The kinds that can be unhealthy, beside routes and custom resources.
 var (
-	localKinds  = slices.Concat(kube.WorkloadKinds, []schema.GroupKind{kube.Pod, kube.Service, kube.Claim, kube.Autoscaler})
+	localKinds  = slices.Concat(kube.WorkloadKinds, []schema.GroupKind{kube.Pod, kube.Service, kube.PersistentVolumeClaim, kube.HorizontalPodAutoscaler})
 	callerKinds = []schema.GroupKind{kube.APIService, kube.MutatingWebhooks, kube.ValidatingWebhooks}
 )
 
@@ -138,7 +138,7 @@ func (d *Diagnoser) roots(objects []*manifest.Object) []*manifest.Object {
 	set := cluster.NewSet(objects)
 	return where(objects, func(object *manifest.Object) bool {
 		owner, isOwned := d.ownerOf(object)
-		isPart := kube.IsWorkload(owner.GroupKind) && object.GroupKind() != kube.Claim
+		isPart := kube.IsWorkload(owner.GroupKind) && object.GroupKind() != kube.PersistentVolumeClaim
 		// Some projects keep a record for each pod, which has no life of its own.
 		isRecord := owner.GroupKind == kube.Pod
 		return !isOwned || set.Get(owner) == nil || !isPart && !isRecord

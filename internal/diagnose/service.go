@@ -18,8 +18,8 @@ import (
 // anyPort stands for a port that is not known.
 const anyPort = 0
 
-// A demand is what leads to a Service. Without any, one that leads nowhere may just be unused.
-type demand struct {
+// traffic is what leads to a Service. Without any, one that leads nowhere may just be unused.
+type traffic struct {
 	// isReferenced means that something sends requests to it, or that the user suspects it.
 	isReferenced bool
 	// hasFailed means that a connection was seen to fail, on a port.
@@ -28,7 +28,7 @@ type demand struct {
 }
 
 func (e examiner) service(object *manifest.Object) graph.Result {
-	result := e.endpoints(object, demand{isReferenced: e.IsSuspected})
+	result := e.endpoints(object, traffic{isReferenced: e.IsSuspected})
 	if balancer := e.loadBalancer(object); result.IsFine() && !balancer.IsSilent() {
 		return balancer.Saying("has no external address")
 	}
@@ -38,7 +38,7 @@ func (e examiner) service(object *manifest.Object) graph.Result {
 // calledService is the node for a Service to which a client cannot connect.
 func (e examiner) calledService(service *manifest.Object, port int32) graph.Node {
 	return e.aspectOf(service, fmt.Sprint("port ", port), func(e examiner) graph.Result {
-		return e.endpoints(service, demand{isReferenced: true, hasFailed: true, port: port})
+		return e.endpoints(service, traffic{isReferenced: true, hasFailed: true, port: port})
 	})
 }
 
@@ -56,19 +56,19 @@ func (e examiner) backends(object *manifest.Object) graph.Result {
 	var dependencies []graph.Dependency
 	for _, service := range each(kube.BackendServices(object), e.get) {
 		if service != nil {
-			node := e.aspectOf(service, "backend", func(e examiner) graph.Result { return e.endpoints(service, demand{isReferenced: true}) })
+			node := e.aspectOf(service, "backend", func(e examiner) graph.Result { return e.endpoints(service, traffic{isReferenced: true}) })
 			dependencies = append(dependencies, graph.Dependency{Node: node, Relation: graph.Selects})
 		}
 	}
 	return graph.All(e.visit.FollowAll(dependencies))
 }
 
-func (e examiner) endpoints(object *manifest.Object, d demand) graph.Result {
+func (e examiner) endpoints(object *manifest.Object, d traffic) graph.Result {
 	spec := typed[corev1.Service](e.Diagnoser, object).Spec
 	if spec.Type == corev1.ServiceTypeExternalName {
 		return graph.Healthy("stands for %s", spec.ExternalName)
 	}
-	if d.port != anyPort && spec.ClusterIP != corev1.ClusterIPNone {
+	if d.port != anyPort && !kube.IsHeadless(object) {
 		at := finding.Site{Object: object, Field: manifest.Field("spec", "ports")}
 		if found, isMissing := rule.ServicePortMissing(at, intstr.FromInt32(d.port), object.Key(), spec.Ports); isMissing {
 			return blame(found.Confirmed())
@@ -95,10 +95,10 @@ func (e examiner) endpoints(object *manifest.Object, d demand) graph.Result {
 }
 
 // withoutSelector examines a Service whose addresses someone else writes, or whose selector is not shown.
-func (e examiner) withoutSelector(service *manifest.Object, d demand) graph.Result {
+func (e examiner) withoutSelector(service *manifest.Object, d traffic) graph.Result {
 	switch {
 	case isSketch(service) && d.hasFailed:
-		return e.namesake(service)
+		return e.serverByName(service)
 	case isSketch(service):
 		return graph.Result{}
 	case !d.hasFailed || !e.knowsAll(kube.EndpointSlice, service.GetNamespace()) || len(e.endpointSlicesOf(service)) > 0:
@@ -108,8 +108,8 @@ func (e examiner) withoutSelector(service *manifest.Object, d demand) graph.Resu
 		WithFix("give it the labels of its pods as a selector"))
 }
 
-// namesake takes a failing workload or pod with the name of a Service for its server.
-func (e examiner) namesake(service *manifest.Object) graph.Result {
+// serverByName takes a failing workload or pod with the name of a Service for its server.
+func (e examiner) serverByName(service *manifest.Object) graph.Result {
 	for _, kind := range append(slices.Clip(serverKinds), kube.Pod) {
 		for _, name := range []string{service.GetName(), service.GetName() + "-0"} {
 			object := e.get(kube.Key(kind, service.GetNamespace(), name))
@@ -124,7 +124,7 @@ func (e examiner) namesake(service *manifest.Object) graph.Result {
 	return graph.Result{}
 }
 
-func (e examiner) withoutReadyPods(service *manifest.Object, pods []*manifest.Object, d demand) graph.Result {
+func (e examiner) withoutReadyPods(service *manifest.Object, pods []*manifest.Object, d traffic) graph.Result {
 	workloads := e.workloadsBehind(service)
 	for _, pod := range pods {
 		if len(workloads) >= maxPods {
@@ -152,7 +152,7 @@ var byLabelsKnown = index{"labels known", func(_ *Diagnoser, pod *manifest.Objec
 	return []string{strconv.FormatBool(!pod.IsPartial() || len(pod.GetLabels()) > 0)}
 }}
 
-func (e examiner) selectsNothing(service *manifest.Object, d demand) graph.Result {
+func (e examiner) selectsNothing(service *manifest.Object, d traffic) graph.Result {
 	namespace := service.GetNamespace()
 	found := rule.SelectsNothing(rule.ServiceSelectsNothing, finding.Site{Object: service, Field: manifest.Field("spec", "selector")},
 		rule.HasNoEndpoints, e.selectorOf(service)).As(finding.Warning)
@@ -194,7 +194,7 @@ func (e examiner) loadBalancer(object *manifest.Object) graph.Result {
 	if len(all) > 0 || !e.isOver(provisionTime, created(object)) {
 		return e.wait(object, created(object), "its load balancer")
 	}
-	return blame(rule.NoLoadBalancer.At(object, field, "%s gets no external address: nothing on the cluster has taken up its type LoadBalancer", object).
+	return blame(rule.NoLoadBalancer.At(object, field, "%s gets no external address: no controller on the cluster serves its type LoadBalancer", object).
 		WithFix("install a load balancer's controller, such as the cloud's or MetalLB, or use the type NodePort").
 		For(finding.Target{Name: string(corev1.ServiceTypeLoadBalancer)}))
 }

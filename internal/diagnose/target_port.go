@@ -15,7 +15,7 @@ import (
 )
 
 // targetPorts compares where a Service forwards to with what a ready pod declares and logs.
-func (e examiner) targetPorts(service *manifest.Object, server pod, d demand) graph.Result {
+func (e examiner) targetPorts(service *manifest.Object, server pod, d traffic) graph.Result {
 	predicted := e.predict(finding.ConnectionFails, service, server.workload.Object)
 	if len(predicted) == 0 && !d.hasFailed && !e.IsSuspected {
 		return graph.Result{}

@@ -55,7 +55,7 @@ func (e examiner) wait(object *manifest.Object, since time.Time, format string, 
 
 // awaitsRetry is the result for a failure whose cause has gone since. The change is a clause.
 func awaitsRetry(format string, args ...any) graph.Result {
-	return graph.Starting("%s, and the next try is due", fmt.Sprintf(format, args...))
+	return graph.Starting("%s; waiting for the next retry", fmt.Sprintf(format, args...))
 }
 
 // cannotTell shows the best evidence, and the command that would tell more. A workload and its pods get one such finding.

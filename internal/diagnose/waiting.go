@@ -2,7 +2,7 @@ package diagnose
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -20,9 +20,8 @@ func (e examiner) waiting(c container) graph.Result {
 	state := ptr.Deref(c.status.State.Waiting, corev1.ContainerStateWaiting{})
 	seen := statusQuote(c.source, manifest.Field("status"), state.Message)
 	if state.Message == "" {
-		// Some of these events only repeat the reason, as in "Error: ErrImagePull".
 		failures := where(e.eventsOf(c).withReason("Failed", "FailedStart", "InspectFailed"), func(ev event) bool {
-			return len(strings.Fields(ev.Text)) > 2
+			return !message.Says(ev.Text, message.BareReason)
 		})
 		if failure, isSeen := failures.last(); isSeen {
 			seen = failure.quote
@@ -33,7 +32,7 @@ func (e examiner) waiting(c container) graph.Result {
 		"RegistryUnavailable", "SignatureValidationFailed":
 		return e.image(c, state.Reason, seen).Saying("cannot get its image")
 	case "CreateContainerConfigError":
-		return e.misconfigured(c, message.Parse(strings.TrimPrefix(seen.Text, "Error: "))).WithOwn(seen.support)
+		return e.misconfigured(c, message.Parse(message.Unwrap(seen.Text, message.ContainerError))).WithOwn(seen.support)
 	case "CreateContainerError", "RunContainerError", "PostStartHookError", "PreCreateHookError", "PreStartHookError":
 		return e.notStarted(c.program, seen)
 	}
@@ -60,12 +59,12 @@ func (e examiner) misconfigured(c container, said message.Message) graph.Result 
 		return e.wait(c.source, created(c.source), "its node to read a Secret or ConfigMap")
 	default:
 	}
-	if said.Text != "" {
+	return e.predict(finding.ContainerConfigError, c.workload).errors().confirm().Or(func() graph.Result {
+		if said.Text == "" {
+			return e.cannotTell(c.source, "the kubelet cannot put together the settings of %s", c)
+		}
 		return blame(rule.ContainerNotStarted.On(c.site(), "%s cannot be created: %s", c, finding.Brief(said.Text)).
 			WithFix("change what the message names"))
-	}
-	return e.predict(finding.ContainerConfigError, c.workload).confirm().Or(func() graph.Result {
-		return e.cannotTell(c.source, "the kubelet cannot put together the settings of %s", c)
 	})
 }
 
@@ -80,8 +79,8 @@ func (e examiner) missingSource(workload *manifest.Object, said message.Message)
 		return found.Target.Name == said.Key
 	})
 	if len(predicted) == 0 && source.Name != "" {
-		if object := e.get(source); object != nil && object.Has(manifest.Field("data", said.Key)) {
-			return awaitsRetry("%s has got the key %q since it was missed", object, said.Key)
+		if object := e.get(source); object != nil && slices.Contains(kube.KeysOf(object), said.Key) {
+			return awaitsRetry("%s has the key %q now", object, said.Key)
 		}
 	}
 	field := workload.Find(kube.PodField(workload), func(text string) bool { return text == said.Key })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose/graph"
@@ -28,7 +27,7 @@ type webhookCall struct {
 
 func (c webhookCall) isConfigurationKnown() bool { return c.at.Field != nil }
 
-// webhookCallIn takes a message of the kind WebhookCallFailed.
+// webhookCallIn returns the call that a message of the kind WebhookCallFailed is about.
 func (e examiner) webhookCallIn(said message.Message, blocked finding.Site) webhookCall {
 	c := webhookCall{webhook: "the webhook " + said.Name, problem: said.Detail, blocked: blocked, at: blocked}
 	if address, isService := message.Find(said.Text, message.ServiceAddress); isService {
@@ -72,7 +71,7 @@ func (e examiner) webhookDown(blocked finding.Site, said message.Message) graph.
 			return blame(c.withoutService())
 		}
 		if service == nil {
-			found = found.WithOtherFix("`kubectl get pods,endpoints -n %s` shows how they fare", c.service.Namespace)
+			found = found.WithOtherFix("`kubectl get pods,endpoints -n %s` shows their state", c.service.Namespace)
 		} else if server := e.webhookServer(c, service); !server.IsFine() {
 			return server
 		}
@@ -85,7 +84,7 @@ func (e examiner) webhookDown(blocked finding.Site, said message.Message) graph.
 }
 
 func (c webhookCall) untrusted() finding.Finding {
-	problem := "does not fit the certificate that it serves: " + finding.Brief(strings.TrimPrefix(c.problem, "tls: failed to verify certificate: "))
+	problem := "does not fit the certificate that it serves: " + finding.Brief(message.Unwrap(c.problem, message.VerificationFailed))
 	found := rule.Untrusted(c.at.Child("caBundle"), c.webhook, problem).As(finding.Error).For(c.target())
 	if message.Says(c.problem, message.CertificateExpired) {
 		return found.WithFix("renew the webhook's certificate, and restart its pods")

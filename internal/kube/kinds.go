@@ -9,29 +9,29 @@ import (
 
 // The kinds that objects refer to.
 var (
-	ConfigMap      = schema.GroupKind{Kind: "ConfigMap"}
-	Endpoints      = schema.GroupKind{Kind: "Endpoints"}
-	Event          = schema.GroupKind{Kind: "Event"}
-	LimitRange     = schema.GroupKind{Kind: "LimitRange"}
-	Namespace      = schema.GroupKind{Kind: "Namespace"}
-	Node           = schema.GroupKind{Kind: "Node"}
-	Volume         = schema.GroupKind{Kind: "PersistentVolume"}
-	Claim          = schema.GroupKind{Kind: "PersistentVolumeClaim"}
-	Pod            = schema.GroupKind{Kind: "Pod"}
-	Replicator     = schema.GroupKind{Kind: "ReplicationController"}
-	ResourceQuota  = schema.GroupKind{Kind: "ResourceQuota"}
-	Secret         = schema.GroupKind{Kind: "Secret"}
-	Service        = schema.GroupKind{Kind: "Service"}
-	ServiceAccount = schema.GroupKind{Kind: "ServiceAccount"}
+	ConfigMap             = schema.GroupKind{Kind: "ConfigMap"}
+	Endpoints             = schema.GroupKind{Kind: "Endpoints"}
+	Event                 = schema.GroupKind{Kind: "Event"}
+	LimitRange            = schema.GroupKind{Kind: "LimitRange"}
+	Namespace             = schema.GroupKind{Kind: "Namespace"}
+	Node                  = schema.GroupKind{Kind: "Node"}
+	PersistentVolume      = schema.GroupKind{Kind: "PersistentVolume"}
+	PersistentVolumeClaim = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	Pod                   = schema.GroupKind{Kind: "Pod"}
+	ReplicationController = schema.GroupKind{Kind: "ReplicationController"}
+	ResourceQuota         = schema.GroupKind{Kind: "ResourceQuota"}
+	Secret                = schema.GroupKind{Kind: "Secret"}
+	Service               = schema.GroupKind{Kind: "Service"}
+	ServiceAccount        = schema.GroupKind{Kind: "ServiceAccount"}
 
-	DaemonSet   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
-	Deployment  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	ReplicaSet  = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
-	StatefulSet = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
-	Autoscaler  = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
-	Budget      = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
-	CronJob     = schema.GroupKind{Group: "batch", Kind: "CronJob"}
-	Job         = schema.GroupKind{Group: "batch", Kind: "Job"}
+	DaemonSet               = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	Deployment              = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	ReplicaSet              = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	StatefulSet             = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	HorizontalPodAutoscaler = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+	PodDisruptionBudget     = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
+	CronJob                 = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+	Job                     = schema.GroupKind{Group: "batch", Kind: "Job"}
 
 	ClusterRole        = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
 	ClusterRoleBinding = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}

@@ -46,3 +46,8 @@ func IsLoopback(host string) bool {
 func PortVariable(service *manifest.Object) string {
 	return strings.ToUpper(strings.ReplaceAll(service.GetName(), "-", "_")) + "_PORT"
 }
+
+// IsHeadless reports whether the name of a Service resolves to the addresses of its ready pods.
+func IsHeadless(service *manifest.Object) bool {
+	return service.Text(manifest.Field("spec", "clusterIP")) == corev1.ClusterIPNone
+}

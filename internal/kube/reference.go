@@ -44,7 +44,7 @@ var sourceFields = []struct {
 	{"volumes.*.secret", "secretName", Secret},
 	{"volumes.*.projected.sources.*.configMap", "name", ConfigMap},
 	{"volumes.*.projected.sources.*.secret", "name", Secret},
-	{"volumes.*.persistentVolumeClaim", "claimName", Claim},
+	{"volumes.*.persistentVolumeClaim", "claimName", PersistentVolumeClaim},
 	{"volumes.*.csi.nodePublishSecretRef", "name", Secret},
 	{"volumes.*.azureFile", "secretName", Secret},
 	{"volumes.*.cephfs.secretRef", "name", Secret},

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -83,4 +84,14 @@ func (c Container) MountOf(file string) (innermost Mount, isMounted bool) {
 // IsAtOrBelow compares paths within a container.
 func IsAtOrBelow(file, folder string) bool {
 	return strings.HasPrefix(path.Join("/", file)+"/", strings.TrimSuffix(path.Join("/", folder), "/")+"/")
+}
+
+// KeysOf returns those of a ConfigMap or a Secret, in order.
+func KeysOf(source *manifest.Object) []string {
+	var keys []string
+	for _, section := range []string{"data", "binaryData", "stringData"} {
+		keys = slices.AppendSeq(keys, maps.Keys(source.Block(manifest.Field(section))))
+	}
+	slices.Sort(keys)
+	return keys
 }

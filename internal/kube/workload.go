@@ -13,7 +13,7 @@ import (
 )
 
 // WorkloadKinds are those with a pod template.
-var WorkloadKinds = []schema.GroupKind{Deployment, StatefulSet, DaemonSet, Job, CronJob, ReplicaSet, Replicator}
+var WorkloadKinds = []schema.GroupKind{Deployment, StatefulSet, DaemonSet, Job, CronJob, ReplicaSet, ReplicationController}
 
 // IsWorkload reports whether a kind has a pod template.
 func IsWorkload(kind schema.GroupKind) bool { return slices.Contains(WorkloadKinds, kind) }
@@ -132,8 +132,13 @@ type VolumeClaim struct {
 
 // String names the claim in a sentence.
 func (c VolumeClaim) String() string {
-	if c.Owner.GroupKind() == Claim {
+	if c.Owner.GroupKind() == PersistentVolumeClaim {
 		return c.Owner.String()
 	}
 	return fmt.Sprintf("the claim %s of %s", c.Name, c.Owner)
+}
+
+// IsSuspended reports whether a Job, a CronJob or an object of Flux has been told to do nothing.
+func IsSuspended(object *manifest.Object) bool {
+	return object.IsTrue(manifest.Field("spec", "suspend"))
 }

@@ -23,7 +23,7 @@ func (r *run) applicable(revision *record.Revision) (content record.Content, kep
 			reason = fmt.Sprintf("it is shared with %s; --take-ownership would update it", record.Manager(live))
 		case live == nil || !isRollback(revision):
 			return false
-		case kind == kube.CRD, kind == kube.Claim:
+		case kind == kube.CRD, kind == kube.PersistentVolumeClaim:
 			// An old CRD may lack a version or a field that objects are stored with by now, and a claim cannot shrink.
 			return true
 		case live.GetAPIVersion() == object.GetAPIVersion():

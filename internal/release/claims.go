@@ -52,7 +52,7 @@ type claimListing struct {
 // in leaves out the claims that are being deleted, and those of a pod's ephemeral volumes. The empty namespace stands for all.
 func (f *claimFinder) in(ctx context.Context, namespace string) ([]claim, error) {
 	found := f.claims.Get(namespace, func() claimListing {
-		listed := f.list(ctx, kube.Claim, namespace)
+		listed := f.list(ctx, kube.PersistentVolumeClaim, namespace)
 		found := claimListing{err: listed.err}
 		for _, object := range listed.objects {
 			controller := metav1.GetControllerOf(object)

@@ -43,7 +43,7 @@ func (m *Manager) Fingerprint(ctx context.Context, release record.Release) (Fing
 	err = inParallel(objects, func(i int, wanted *manifest.Object) error {
 		object, err := m.existing(ctx, wanted.Ref())
 		if object != nil {
-			areReady[i] = toBeReady(object) == "" || object.GroupKind() == kube.Claim
+			areReady[i] = toBeReady(object) == "" || object.GroupKind() == kube.PersistentVolumeClaim
 			marks[i] = fmt.Sprint(markOf(object), areReady[i])
 		}
 		return err

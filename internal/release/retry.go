@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"net"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
+	"github.com/berth-dev/berth/internal/evidence/message"
 )
 
 // persistence is how long an error that should pass is tried again.
@@ -44,7 +44,7 @@ func retryFor(ctx context.Context, limit time.Duration, mayPass func(error) bool
 func isTransient(err error) bool {
 	_, isNetwork := errors.AsType[net.Error](err)
 	// The server answers a field of the wrong type with an internal error.
-	isInternal := apierrors.IsInternalError(err) && !strings.Contains(err.Error(), "typed patch")
+	isInternal := apierrors.IsInternalError(err) && !message.Says(err.Error(), message.PatchUnreadable)
 	return isNetwork || isInternal || utilnet.IsProbableEOF(err) || apierrors.IsConflict(err) || apierrors.IsTooManyRequests(err) ||
 		apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || apierrors.IsServiceUnavailable(err)
 }

@@ -31,9 +31,9 @@ const (
 	stageCount
 )
 
-var attachedKinds = []schema.GroupKind{kube.RoleBinding, kube.ClusterRoleBinding, kube.AdmissionPolicyBinding, kube.Claim}
+var attachedKinds = []schema.GroupKind{kube.RoleBinding, kube.ClusterRoleBinding, kube.AdmissionPolicyBinding, kube.PersistentVolumeClaim}
 
-var workloadKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.Replicator, kube.Job, kube.CronJob, kube.Pod}
+var workloadKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.ReplicationController, kube.Job, kube.CronJob, kube.Pod}
 
 func stagesOf(objects []*manifest.Object) (stages [stageCount][]*manifest.Object) {
 	served := map[string]bool{}
@@ -64,7 +64,7 @@ func stagesOf(objects []*manifest.Object) (stages [stageCount][]*manifest.Object
 // headStart is how long the pods of a webhook get before it is registered. Many are ready only once it is.
 const headStart = 5 * time.Second
 
-// rollOut applies the target in stages, with the hooks of an occasion, and waits for it.
+// rollOut applies the target in stages, with the hooks of an operation, and waits for it.
 // As with Helm, the time that the hooks take does not count against the rest.
 func (r *run) rollOut(ctx context.Context, revision *record.Revision, o operation) error {
 	clear(r.ended) // a rollback has the same Jobs

@@ -135,7 +135,7 @@ func (w wait) review(ctx context.Context) (bool, error) {
 	var waiting []finding.Subject
 	for _, subject := range seen.Subjects {
 		switch lacks := pending[subject.Object.Key()]; {
-		case subject.Object.Key().GroupKind == kube.Claim && subject.State == finding.Healthy:
+		case subject.Object.Key().GroupKind == kube.PersistentVolumeClaim && subject.State == finding.Healthy:
 			w.watcher.set(subject.Object, "") // it is bound once a pod uses it
 		case subject.State == finding.Healthy && lacks != "":
 			waiting = append(waiting, finding.Subject{Object: subject.Object, State: finding.Starting, Message: lacks})

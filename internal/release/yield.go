@@ -41,7 +41,7 @@ func (r *run) yieldReplicas(ctx context.Context, wanted, live *manifest.Object) 
 // isAutoscaled reports whether an autoscaler has a workload as its target, once the run is over.
 func (r *run) isAutoscaled(ctx context.Context, workload *manifest.Object) bool {
 	namespace := workload.GetNamespace()
-	listed := r.target.autoscalers.Get(namespace, func() listing { return r.list(ctx, kube.Autoscaler, namespace) })
+	listed := r.target.autoscalers.Get(namespace, func() listing { return r.list(ctx, kube.HorizontalPodAutoscaler, namespace) })
 	isScaledByCluster := func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "scale" && !isKubectl(entry) }
 	if listed.err != nil && slices.ContainsFunc(workload.GetManagedFields(), isScaledByCluster) {
 		return true
@@ -56,7 +56,7 @@ func (r *run) isAutoscaled(ctx context.Context, workload *manifest.Object) bool 
 	})
 }
 
-var autoscalerKinds = []schema.GroupKind{kube.Autoscaler, {Group: "keda.sh", Kind: "ScaledObject"}}
+var autoscalerKinds = []schema.GroupKind{kube.HorizontalPodAutoscaler, {Group: "keda.sh", Kind: "ScaledObject"}}
 
 func isKubectl(entry metav1.ManagedFieldsEntry) bool {
 	return strings.HasPrefix(entry.Manager, "kubectl")

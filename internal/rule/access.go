@@ -21,20 +21,20 @@ func PolicyRule(resource schema.GroupResource, verbs ...string) string {
 	return fmt.Sprintf("{apiGroups: [%q], resources: [%q], verbs: [%s]}", resource.Group, resource.Resource, strings.Join(quoted, ", "))
 }
 
-// A Denial is what the authorizer has refused a user to do with one resource. An empty namespace means all.
-type Denial struct {
+// An RBACDenial is what the authorizer has refused a user to do with one resource. An empty namespace means all.
+type RBACDenial struct {
 	Verbs     []string
 	Resource  schema.GroupResource
 	Namespace string
 }
 
 // DenialIn takes a message of the kind Forbidden.
-func DenialIn(said message.Message) Denial {
-	return Denial{[]string{said.Verb}, schema.GroupResource{Group: said.Group, Resource: said.Resource}, said.Namespace}
+func DenialIn(said message.Message) RBACDenial {
+	return RBACDenial{[]string{said.Verb}, schema.GroupResource{Group: said.Group, Resource: said.Resource}, said.Namespace}
 }
 
 // String follows "may not" in a sentence.
-func (d Denial) String() string {
+func (d RBACDenial) String() string {
 	where := "across the cluster"
 	if d.Namespace != "" {
 		where = "in " + d.Namespace
@@ -43,7 +43,7 @@ func (d Denial) String() string {
 }
 
 // PolicyRule has the verbs that a client asks for next too, so that one change is enough.
-func (d Denial) PolicyRule() string {
+func (d RBACDenial) PolicyRule() string {
 	var verbs []string
 	if d.Resource.Resource == "leases" {
 		verbs = append(verbs, "get", "create", "update")

@@ -35,10 +35,9 @@ func (r Request) Refused(said message.Message) (_ finding.Finding, isKnown bool)
 	case message.PolicyDenied:
 		return r.DeniedByPolicy(said.Name, detail), true
 	case message.PodSecurityViolated:
-		level, _, _ := strings.Cut(said.Value, ":")
-		return r.ViolatesPodSecurity(level, detail), true
+		return r.ViolatesPodSecurity(said.Value, detail), true
 	case message.QuotaExceeded:
-		return r.ExceedsQuota(said.Name, excessesIn(said)), true
+		return r.ExceedsQuota(said.Name, message.Excesses(said)), true
 	case message.QuotaNeedsResources:
 		return r.LacksResourcesForQuota(said.Name, detail), true
 	case message.LimitRangeViolated:
@@ -89,24 +88,8 @@ func (r Request) ViolatesPodSecurity(level, forbidden string) finding.Finding {
 		WithFix("change those settings, or lower the label pod-security.kubernetes.io/enforce of the namespace")
 }
 
-// An Excess is a resource of which a quota has too little left.
-type Excess struct{ Resource, Requested, Used, Hard string }
-
-// excessesIn reads the API server's three lists of RESOURCE=QUANTITY.
-func excessesIn(said message.Message) []Excess {
-	requested, used, hard := strings.Split(said.Value, ","), strings.Split(said.Used, ","), strings.Split(said.Limit, ",")
-	excesses := make([]Excess, min(len(requested), len(used), len(hard)))
-	for i := range excesses {
-		e := &excesses[i]
-		e.Resource, e.Requested, _ = strings.Cut(requested[i], "=")
-		_, e.Used, _ = strings.Cut(used[i], "=")
-		_, e.Hard, _ = strings.Cut(hard[i], "=")
-	}
-	return excesses
-}
-
 // ExceedsQuota takes the name of a ResourceQuota.
-func (r Request) ExceedsQuota(quota string, excesses []Excess) finding.Finding {
+func (r Request) ExceedsQuota(quota string, excesses []message.Excess) finding.Finding {
 	parts := make([]string, len(excesses))
 	for i, e := range excesses {
 		parts[i] = fmt.Sprintf("it needs %s of %s, and %s of %s are used", e.Requested, e.Resource, e.Used, e.Hard)

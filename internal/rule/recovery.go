@@ -34,7 +34,7 @@ type kinds = []schema.GroupKind
 var (
 	nodes     = finding.Cures{ClusterScoped: kinds{kube.Node}}
 	quotas    = finding.Cures{Namespaced: kinds{kube.ResourceQuota, kube.LimitRange}}
-	storage   = finding.Cures{ClusterScoped: kinds{kube.StorageClass, kube.Volume}}
+	storage   = finding.Cures{ClusterScoped: kinds{kube.StorageClass, kube.PersistentVolume}}
 	admission = finding.Cures{
 		ClusterScoped: kinds{kube.MutatingWebhooks, kube.ValidatingWebhooks, kube.AdmissionPolicy, kube.AdmissionPolicyBinding},
 	}

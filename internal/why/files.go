@@ -119,18 +119,18 @@ func withPredictions(result finding.Result, predicted []finding.Finding) finding
 
 // notYetSeen leaves out the predictions of what was seen to happen, to their object or to one that is not named.
 func notYetSeen(predicted, seen []finding.Finding) []finding.Finding {
-	type sighting struct{ rule, name string }
-	isSeen := map[sighting]bool{}
+	type occurrence struct{ rule, name string }
+	isSeen := map[occurrence]bool{}
 	for _, found := range seen {
-		isSeen[sighting{found.Rule, found.Object.Name}] = true
+		isSeen[occurrence{found.Rule, found.Object.Name}] = true
 	}
 	return slices.DeleteFunc(predicted, func(found finding.Finding) bool {
-		return isSeen[sighting{found.Rule, found.Object.Name}] || isSeen[sighting{found.Rule, ""}]
+		return isSeen[occurrence{found.Rule, found.Object.Name}] || isSeen[occurrence{found.Rule, ""}]
 	})
 }
 
 // conclude ranks the findings of all captures, and keeps each cause once.
-// In an excerpt, it leaves out the open questions once there is an answer, and asks one if there is nothing else.
+// In an excerpt, an error replaces the findings of cause-unknown, and a note says what else to show if there is no finding.
 func conclude(findings []finding.Finding, isDump bool) []finding.Finding {
 	slices.SortStableFunc(findings, graph.Compare)
 	if isDump {

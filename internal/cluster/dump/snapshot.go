@@ -25,7 +25,7 @@ import (
 const FormatVersion = 1
 
 // A Snapshot is all that one diagnosis has seen of a cluster. Its JSON form is what users store.
-// It answers the same questions again, as a cluster.Observed, a rehearse.DryRunner and a webhook.Caller.
+// It answers the same questions again, as a cluster.Observed, a simulate.DryRunner and a webhook.Caller.
 type Snapshot struct {
 	// Format is the first field, by which a file is told from others.
 	Format     int       `json:"berthSnapshot"`
@@ -178,7 +178,7 @@ func (s *Snapshot) Log(run cluster.Run) (cluster.Log, bool) {
 // Now implements cluster.Observed.
 func (s *Snapshot) Now() time.Time { return s.Taken }
 
-// DryRun implements rehearse.DryRunner.
+// DryRun implements simulate.DryRunner.
 func (s *Snapshot) DryRun(_ context.Context, object *manifest.Object, _ bool) (*manifest.Object, *metav1.Status) {
 	i := slices.IndexFunc(s.DryRuns, func(run DryRun) bool { return run.Sent == object.Ref() })
 	if i < 0 {

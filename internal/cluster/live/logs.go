@@ -3,12 +3,12 @@ package live
 import (
 	"bytes"
 	"io"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/message"
 )
 
 // A log is read from its end. The server counts its limit from the first of those lines, so a smaller one would lose the last.
@@ -38,6 +38,5 @@ func (c *Cluster) Log(run cluster.Run) (cluster.Log, bool) {
 		_, text, _ = bytes.Cut(text[excess:], []byte("\n"))
 	}
 	log := cluster.Log{Text: string(text)}
-	// The kubelet says this with a status of 200.
-	return log, !strings.HasPrefix(log.Text, "unable to retrieve container logs") && !strings.HasPrefix(log.Text, "failed to try resolving symlinks")
+	return log, !message.Says(log.Text, message.LogUnavailable)
 }

@@ -98,31 +98,52 @@ func (c *conclusion) walk(ids []ID) []ID {
 	return order
 }
 
-// deadlockOf returns the cause for a cycle, at the first of its members that blocks on another.
+// deadlockOf returns the cause for nodes that all lead to each other, if one of them blocks on another.
 func (c *conclusion) deadlockOf(members []ID, deadlock Deadlock) []root {
-	isMember := setOf(members)
-	var sites []finding.Site
-	var first dependent
-	for _, id := range members {
-		for _, e := range c.graph.Result(id).edges {
-			if !isMember[e.to] || !e.relation.blocks() {
-				continue
-			}
-			if len(sites) == 0 {
-				first = dependent{id, e}
-			}
-			sites = append(sites, e.site)
-		}
-	}
-	if len(sites) == 0 {
+	loop := slices.DeleteFunc(c.loopAmong(members), func(step dependent) bool { return !step.edge.relation.blocks() })
+	if len(loop) == 0 {
 		return nil
 	}
+	sites := make([]finding.Site, len(loop))
+	for i, step := range loop {
+		sites[i] = step.edge.site
+	}
 	cause := deadlock(sites)
-	cause.Chain = first.edge.via
-	if first.edge.isDoubted {
+	cause.Chain = loop[0].edge.via
+	if slices.ContainsFunc(loop, func(step dependent) bool { return step.edge.isDoubted }) {
 		cause.Severity = finding.Warning
 	}
-	return []root{{first.id, cause}}
+	return []root{{loop[0].id, cause}}
+}
+
+// loopAmong returns the steps of a shortest cycle through the first blocking edge between some nodes, starting with that.
+func (c *conclusion) loopAmong(members []ID) []dependent {
+	isMember := setOf(members)
+	for _, id := range members {
+		for _, e := range c.graph.Result(id).edges {
+			if isMember[e.to] && e.relation.blocks() {
+				return append([]dependent{{id, e}}, c.shortestWay(e.to, id, isMember)...)
+			}
+		}
+	}
+	return nil
+}
+
+// shortestWay returns the steps from one node to another, which must lie within one cycle.
+func (c *conclusion) shortestWay(from, to ID, isMember map[ID]bool) []dependent {
+	next := map[ID]dependent{}
+	for queue := []ID{to}; len(queue) > 0; queue = queue[1:] {
+		for _, step := range c.dependents[queue[0]] {
+			if _, isReached := next[step.id]; isMember[step.id] && !isReached {
+				next[step.id], queue = step, append(queue, step.id)
+			}
+		}
+	}
+	var way []dependent
+	for id := from; id != to; id = next[id].edge.to {
+		way = append(way, next[id])
+	}
+	return way
 }
 
 func byCause(roots []root) [][]root {

@@ -69,19 +69,22 @@ type Graph struct {
 	// blocked are the visits that wait for another. running counts all others that have not finished.
 	blocked map[*Visit]bool
 	running int
+	// finished is closed once no visit is left.
+	finished chan struct{}
 }
 
 // A Visit is the examination of one node.
 type Visit struct {
 	graph  *Graph
-	id     ID
 	result Result
 	isDone bool
 
-	// waits are those for which it is blocked, of which so many are still open. waiters are those of others for it.
-	waits, waiters []*wait
-	open           int
-	wake           chan struct{}
+	// waits are for its dependencies, and open counts those that are not over.
+	waits []*wait
+	open  int
+	// waiters are the waits of other visits for this one.
+	waiters []*wait
+	wake    chan struct{}
 }
 
 // A wait is that of one visit for the result of another.
@@ -95,13 +98,18 @@ type wait struct {
 // Examine returns the graph that some subjects lead to. Once the context is canceled, all other nodes are unknown.
 // Past a deadline it goes on, so that what was read in time is reported.
 func Examine(ctx context.Context, subjects []Node) *Graph {
-	g := &Graph{ctx: ctx, slots: make(chan struct{}, maxExaminers), visits: map[ID]*Visit{}, blocked: map[*Visit]bool{}, running: 1}
-	dependencies := make([]Dependency, len(subjects))
-	for i, subject := range subjects {
-		dependencies[i].Node = subject
+	g := &Graph{
+		ctx: ctx, slots: make(chan struct{}, maxExaminers), finished: make(chan struct{}),
+		visits: map[ID]*Visit{}, blocked: map[*Visit]bool{}, running: 1,
 	}
-	g.slots <- struct{}{}
-	g.newVisit(ID{}).FollowAll(dependencies)
+	g.mutex.Lock()
+	for _, subject := range subjects {
+		g.start(subject)
+	}
+	g.pause()
+	g.mutex.Unlock()
+	// A node behind a wait that was cut may outlast the subjects.
+	<-g.finished
 	return g
 }
 
@@ -112,8 +120,6 @@ func (g *Graph) Result(id ID) Result {
 	}
 	return Result{}
 }
-
-func (g *Graph) newVisit(id ID) *Visit { return &Visit{graph: g, id: id, wake: make(chan struct{}, 1)} }
 
 // Follow returns the state of another node, with an edge to it. Only the examiner's own goroutine may call it.
 func (v *Visit) Follow(dependency Dependency) Result { return v.FollowAll([]Dependency{dependency})[0] }
@@ -159,7 +165,7 @@ func (v *Visit) FollowAll(dependencies []Dependency) []Result {
 func (g *Graph) start(node Node) *Visit {
 	visit := g.visits[node.ID]
 	if visit == nil {
-		visit = g.newVisit(node.ID)
+		visit = &Visit{graph: g, wake: make(chan struct{}, 1)}
 		g.visits[node.ID] = visit
 		g.running++
 		go visit.run(node.Examine)
@@ -206,6 +212,9 @@ func (g *Graph) pause() {
 	g.running--
 	for g.running == 0 && len(g.blocked) > 0 {
 		g.cutCycles()
+	}
+	if g.running == 0 {
+		close(g.finished)
 	}
 }
 

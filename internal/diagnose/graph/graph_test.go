@@ -36,8 +36,8 @@ type spec struct {
 	needs    []string
 	relation Relation
 	doubts   bool
-	// prefersBorneOut drops a cycle if another dependency fails, as the examiner of a log does.
-	prefersBorneOut bool
+	// prefersConfirmed drops a cycle if another dependency fails, as the examiner of a log does.
+	prefersConfirmed bool
 }
 
 func seen(rule *finding.Rule, target string) []finding.Finding {
@@ -56,7 +56,7 @@ func (f *fixture) node(name string) Node {
 			dependencies = append(dependencies, Dependency{f.node(needed), own.relation, finding.Site{Name: name}})
 		}
 		results := v.FollowAll(dependencies)
-		if i := slices.IndexFunc(results, Result.IsBorneOut); own.prefersBorneOut && i >= 0 {
+		if i := slices.IndexFunc(results, Result.IsConfirmed); own.prefersConfirmed && i >= 0 {
 			results = results[i : i+1]
 		}
 		result := Healthy("").And(Because(own.causes...)).And(All(results))
@@ -140,13 +140,24 @@ func TestConclusions(t *testing.T) {
 			},
 			"abc", []string{"error cycle ab: cba, for abc", "failing failing failing"},
 		},
+		"a cycle is found from one of its members": {
+			map[string]spec{"a": {needs: []string{"b"}, relation: Calls}, "b": {needs: []string{"a"}, relation: Calls}},
+			"a", []string{"error cycle ab: a, for a", "failing"},
+		},
+		"two cycles through one node are not printed as one": {
+			map[string]spec{
+				"a": {needs: []string{"b", "c"}, relation: Calls},
+				"b": {needs: []string{"a"}, relation: Calls}, "c": {needs: []string{"a"}, relation: Calls},
+			},
+			"a", []string{"error cycle ab: a, for a", "failing"},
+		},
 		"a cycle of guesses is none": {
 			map[string]spec{"a": {needs: []string{"b"}, relation: Owns}, "b": {needs: []string{"a"}, causes: seen(broken, "secret")}},
 			"a", []string{"error secret: ab, for a", "failing"},
 		},
 		"a cycle that one member fails outside of is none": {
 			map[string]spec{
-				"a": {needs: []string{"b", "c"}, relation: Calls, prefersBorneOut: true}, "b": {needs: []string{"a"}, relation: Calls},
+				"a": {needs: []string{"b", "c"}, relation: Calls, prefersConfirmed: true}, "b": {needs: []string{"a"}, relation: Calls},
 				"c": {causes: seen(broken, "db")},
 			},
 			"ab", []string{"error db: bac, for ab", "failing failing"},
@@ -166,7 +177,7 @@ func TestEachNodeIsExaminedOnceAndEveryRunAgrees(t *testing.T) {
 	for range 100 {
 		nodes := map[string]spec{}
 		for i := range 12 {
-			next := spec{relation: Relation(random.IntN(int(Owns) + 1)), doubts: random.IntN(8) == 0, prefersBorneOut: random.IntN(2) == 0}
+			next := spec{relation: Relation(random.IntN(int(Owns) + 1)), doubts: random.IntN(8) == 0, prefersConfirmed: random.IntN(2) == 0}
 			for range random.IntN(4) {
 				next.needs = append(next.needs, fmt.Sprint(random.IntN(12), " "))
 			}
@@ -176,13 +187,14 @@ func TestEachNodeIsExaminedOnceAndEveryRunAgrees(t *testing.T) {
 			nodes[fmt.Sprint(i, " ")] = next
 		}
 		var first []string
+		subjects := slices.Sorted(maps.Keys(nodes))[:1+random.IntN(len(nodes))]
 		for run := range 5 {
 			f := &fixture{nodes: nodes}
-			got := f.diagnose(t.Context(), slices.Sorted(maps.Keys(nodes))...)
+			got := f.diagnose(t.Context(), subjects...)
 			if run == 0 {
 				first = got
 			}
-			if diff := cmp.Diff(first, got); diff != "" || f.examined.Load() != int64(len(nodes)) {
+			if diff := cmp.Diff(first, got); diff != "" || f.examined.Load() > int64(len(nodes)) {
 				t.Fatalf("%d examinations of %v:\n%s", f.examined.Load(), nodes, diff)
 			}
 		}

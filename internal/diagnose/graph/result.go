@@ -39,12 +39,12 @@ type edge struct {
 	isDoubted bool
 }
 
-// Healthy takes a summary.
+// Healthy returns the result for a node that works. The text is its summary.
 func Healthy(format string, args ...any) Result {
 	return Result{State: finding.Healthy}.Saying(format, args...)
 }
 
-// Starting takes a sentence that says what is waited for.
+// Starting returns the result for a node that waits for something which should come. The text is a sentence that says for what.
 func Starting(format string, args ...any) Result {
 	return Result{State: finding.Starting, WaitsFor: fmt.Sprintf(format, args...)}
 }
@@ -115,19 +115,19 @@ func (r Result) IsNamed() bool {
 // FailsForAnother reports whether the node fails for the cause of a dependency.
 func (r Result) FailsForAnother() bool { return r.IsFailing() && r.best != nil && len(r.edges) > 0 }
 
-// IsBorneOut reports whether the cluster shows the cause too: as an object that fails, or as one that is not as it should be.
-func (r Result) IsBorneOut() bool {
+// IsConfirmed reports whether the cluster shows the cause too: as an object that fails, or as one that is not as it should be.
+func (r Result) IsConfirmed() bool {
 	return r.FailsForAnother() || r.IsFailing() && r.best != nil && r.best.Confidence == finding.Confirmed
 }
 
 // Likeliest picks among explanations of one failure: the first that leads to a failing dependency,
-// or else the first that is borne out in another way, or else the first of all.
+// or else the first that is confirmed in another way, or else the first of all.
 func Likeliest(results []Result) Result {
 	if len(results) == 0 {
 		return Result{}
 	}
 	return slices.MinFunc(results, func(a, b Result) int {
-		return cmp.Or(trueFirst(a.FailsForAnother(), b.FailsForAnother()), trueFirst(a.IsBorneOut(), b.IsBorneOut()))
+		return cmp.Or(trueFirst(a.FailsForAnother(), b.FailsForAnother()), trueFirst(a.IsConfirmed(), b.IsConfirmed()))
 	})
 }
 

@@ -32,7 +32,7 @@ func notAManifest(said message.Message, document string) finding.Finding {
 	case said.Value == "string", said.Value == "!!str":
 		what = "is plain text, such as a program's own configuration"
 	default:
-		what = "is none: it has no apiVersion and kind"
+		what = "is not one: it has no apiVersion and kind"
 	}
 	return rule.NotAManifest.New("%s is read as a Kubernetes manifest, and %s", cmp.Or(file.Name, "a file"), what).
 		WithFix("%s", fix).

@@ -60,7 +60,7 @@ func explain(request rule.Request, said message.Message) []finding.Finding {
 	if found, isKnown := request.Refused(said); isKnown {
 		return []finding.Finding{found}
 	}
-	if word, isKnown := wordings[said.Kind]; isKnown {
+	if word, isKnown := findingFor[said.Kind]; isKnown {
 		said.Detail = finding.Brief(said.Detail)
 		return []finding.Finding{word(said)}
 	}

@@ -71,7 +71,7 @@ const maxRivals = 8
 // A program that fails logs whatever else goes wrong on its way down, such as an exporter that cannot be reached.
 // So a failed connection or an unspecific error has rivals, and a fatal entry of any other kind has none.
 func (all Clues) Rivals(cause Clue) Clues {
-	if !IsConnectionFailure(cause.Said) && (cause.NamesCause() || cause.Level == Fatal) {
+	if !cause.Said.IsConnectionFailure() && (cause.NamesCause() || cause.Level == Fatal) {
 		return nil
 	}
 	rivals := all.Distinct().Where(func(c Clue) bool {
@@ -79,11 +79,6 @@ func (all Clues) Rivals(cause Clue) Clues {
 		return c.subject() != cause.subject() && isAsGrave && cause.Line-c.Line < shutdownLines && !c.Said.Is(message.AwaitsLease)
 	})
 	return rivals[:min(len(rivals), maxRivals)]
-}
-
-// IsConnectionFailure reports whether a program says that it cannot reach a server.
-func IsConnectionFailure(said message.Message) bool {
-	return said.Is(message.ConnectionRefused, message.ConnectionTimedOut, message.HostNotFound, message.DNSFailed)
 }
 
 func (all Clues) lastWhere(holds func(Clue) bool) int {

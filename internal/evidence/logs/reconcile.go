@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/berth-dev/berth/internal/evidence/message"
 )
 
 // A Reconciled is the object that a controller was at work on. A controller may leave out its group, or give its own name as the kind.
@@ -11,7 +13,7 @@ type Reconciled struct{ Group, Kind, Namespace, Name string }
 
 // FailedReconcile returns the object of an entry in which controller-runtime reports that a reconcile has failed.
 func (e Entry) FailedReconcile() (Reconciled, bool) {
-	if e.Message != "Reconciler error" {
+	if !message.Says(e.Message, message.ReconcileFailed) {
 		return Reconciled{}, false
 	}
 	field := func(keys ...string) (value string) {

@@ -1,6 +1,7 @@
 package message
 
 // A Kind is what a message reports. The comment of each names the details that it has.
+// A part means something only within another message, so Find looks for it and Parse does not.
 type Kind string
 
 // The kinds that name no cause.
@@ -41,6 +42,8 @@ const (
 
 	// Parts:
 
+	PatchUnreadable     Kind = "PatchUnreadable"
+	LimitPerContainer   Kind = "LimitPerContainer"
 	ObjectForbidden     Kind = "ObjectForbidden" // Resource, Name, Detail
 	RoleNotFound        Kind = "RoleNotFound"    // Resource, Name
 	ServiceAddress      Kind = "ServiceAddress"  // Name, Namespace, Port
@@ -121,6 +124,8 @@ const (
 const (
 	// Parts:
 
+	CombinedEvents    Kind = "CombinedEvents" // Detail
+	ReconcileFailed   Kind = "ReconcileFailed"
 	CreateFailed      Kind = "CreateFailed"      // Detail
 	GeneratedPod      Kind = "GeneratedPod"      // Name: that of its controller
 	PodCreated        Kind = "PodCreated"        // Name
@@ -170,6 +175,9 @@ const (
 
 	// Parts:
 
+	BareReason           Kind = "BareReason"
+	ContainerError       Kind = "ContainerError" // Detail
+	LogUnavailable       Kind = "LogUnavailable"
 	VolumeFailed         Kind = "VolumeFailed" // Name, Detail
 	WaitTimedOut         Kind = "WaitTimedOut"
 	SandboxFailed        Kind = "SandboxFailed" // Detail
@@ -249,6 +257,7 @@ const (
 
 	// Parts:
 
+	VerificationFailed Kind = "VerificationFailed" // Detail
 	QuietTrouble       Kind = "QuietTrouble"
 	LeaseAcquired      Kind = "LeaseAcquired"
 	PlainRequestToTLS  Kind = "PlainRequestToTLS"

@@ -48,6 +48,11 @@ func (m Message) Is(kinds ...Kind) bool { return slices.Contains(kinds, m.Kind) 
 // NamesCause is false for a text that no wording matches, that is harmless, or that only follows from another failure.
 func (m Message) NamesCause() bool { return !m.Is(Unrecognized, Harmless, Aftermath) }
 
+// IsConnectionFailure reports whether a program says that it cannot reach a server.
+func (m Message) IsConnectionFailure() bool {
+	return m.Is(ConnectionRefused, ConnectionTimedOut, HostNotFound, DNSFailed)
+}
+
 // Identity returns the kind and the details, which are equal for two texts that report the same failure.
 func (m Message) Identity() Message {
 	if m.NamesCause() {

@@ -108,7 +108,7 @@ func (a *assembly) addObject(p piece) {
 	if p.form == asFragment {
 		a.Fragments = append(a.Fragments, p.object)
 	}
-	object := a.asOfToday(p)
+	object := a.normalized(p)
 	object.SetNamespace(a.place(object.Key()).Namespace)
 	known := a.byKey[object.Key()]
 	if known == nil {
@@ -121,7 +121,7 @@ func (a *assembly) addObject(p piece) {
 	}
 	if !hasStatus(known) {
 		known.Object["status"] = object.Object["status"]
-		known.Origin = halves{known.Origin, object.Origin}
+		known.Origin = splitOrigin{known.Origin, object.Origin}
 		if node := object.Text(manifest.Field("spec", "nodeName")); node != "" {
 			set(known, node, "spec", "nodeName")
 		}
@@ -144,8 +144,8 @@ func hasStatus(object *manifest.Object) bool {
 	return len(status) > 0
 }
 
-// asOfToday returns a copy of an object with today's group and, if it was only written, its defaults.
-func (a *assembly) asOfToday(p piece) *manifest.Object {
+// normalized returns a copy of an object with today's group and, if it was only written, its defaults.
+func (a *assembly) normalized(p piece) *manifest.Object {
 	object := *p.object
 	if p.form == asWritten {
 		object.Unstructured = *p.object.DeepCopy()
@@ -167,10 +167,10 @@ func (a *assembly) asOfToday(p piece) *manifest.Object {
 	return &object
 }
 
-// halves is the origin of an object whose status is shown apart from the rest.
-type halves struct{ rest, status manifest.Origin }
+// splitOrigin is the origin of an object whose status is shown apart from the rest.
+type splitOrigin struct{ rest, status manifest.Origin }
 
-func (h halves) Locate(field manifest.Path, part manifest.Part) manifest.Place {
+func (h splitOrigin) Locate(field manifest.Path, part manifest.Part) manifest.Place {
 	if h.status != nil && (field.HasPrefix(manifest.Field("status")) || h.rest == nil) {
 		return h.status.Locate(field, part)
 	} else if h.rest == nil {
@@ -198,7 +198,7 @@ func (a *assembly) objectFor(key manifest.Key, at manifest.Location) *manifest.O
 func (a *assembly) onlyTroubled(key manifest.Key) *manifest.Object {
 	var only *manifest.Object
 	for _, object := range a.Objects {
-		if object.GroupKind() != key.GroupKind || key.Namespace != "" && object.GetNamespace() != key.Namespace || isWell(object) {
+		if object.GroupKind() != key.GroupKind || key.Namespace != "" && object.GetNamespace() != key.Namespace || isHealthy(object) {
 			continue
 		}
 		if only != nil && only.GetName() != "" && object.GetName() != "" && stem(only.GetName()) != stem(object.GetName()) {
@@ -211,7 +211,7 @@ func (a *assembly) onlyTroubled(key manifest.Key) *manifest.Object {
 	return only
 }
 
-func isWell(object *manifest.Object) bool {
+func isHealthy(object *manifest.Object) bool {
 	for _, field := range object.Expand("status.conditions.*") {
 		if object.Text(field.Child("type")) == string(corev1.PodReady) && object.Text(field.Child("status")) == "True" {
 			return true
@@ -226,7 +226,7 @@ func (a *assembly) addEvents(pieces []piece) []*manifest.Object {
 	var made []*manifest.Object
 	about := map[*manifest.Object][]*event{}
 	for _, p := range pieces {
-		// What has only had a life of no note, and is not shown, is gone.
+		// An object that is not shown is not made up for a normal event, nor where a complete list lacks it.
 		if key := a.place(p.event.about); key.Name != "" && a.byKey[key] == nil && (!p.event.isTrouble() || a.listed[kube.Key(key.GroupKind, key.Namespace, "")]) {
 			made = append(made, eventObject(p, key))
 			continue

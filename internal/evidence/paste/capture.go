@@ -27,18 +27,18 @@ type Capture struct {
 	IsDump bool
 
 	set cluster.Set
-	// homeless are the objects that are shown without a namespace, and so may be in any.
-	homeless map[schema.GroupKind][]*manifest.Object
-	listed   map[manifest.Key]bool
-	logs     map[cluster.Run]cluster.Log
-	now      time.Time
+	// withoutNamespace are the objects that are shown without a namespace, and so may be in any.
+	withoutNamespace map[schema.GroupKind][]*manifest.Object
+	listed           map[manifest.Key]bool
+	logs             map[cluster.Run]cluster.Log
+	now              time.Time
 }
 
 func (c *Capture) index(objects []*manifest.Object) {
-	c.set, c.homeless = cluster.NewSet(objects), map[schema.GroupKind][]*manifest.Object{}
+	c.set, c.withoutNamespace = cluster.NewSet(objects), map[schema.GroupKind][]*manifest.Object{}
 	for _, object := range objects {
 		if object.GetNamespace() == "" {
-			c.homeless[object.GroupKind()] = append(c.homeless[object.GroupKind()], object)
+			c.withoutNamespace[object.GroupKind()] = append(c.withoutNamespace[object.GroupKind()], object)
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (c *Capture) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 func (c *Capture) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {
 	objects := c.set.List(kind, namespace)
 	if namespace != "" {
-		objects = append(objects, c.homeless[kind]...)
+		objects = append(objects, c.withoutNamespace[kind]...)
 	}
 	return objects, c.listed[kube.Key(kind, namespace, "")]
 }

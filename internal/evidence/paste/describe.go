@@ -222,14 +222,14 @@ func describedClaim(o outline, origin marks) *manifest.Object {
 		claim.Spec.StorageClassName = &class
 	}
 	origin.set(manifest.Field("spec", "storageClassName"), o.find("StorageClass"))
-	return cluster.NewObject(kube.Claim, claim)
+	return cluster.NewObject(kube.PersistentVolumeClaim, claim)
 }
 
 func describedAutoscaler(o outline, origin marks) *manifest.Object {
 	kind, name, _ := strings.Cut(o.text("Reference"), "/")
 	target := autoscalingv2.CrossVersionObjectReference{APIVersion: KindNamed(kind).WithVersion("v1").GroupVersion().String(), Kind: kind, Name: name}
 	origin.set(manifest.Field("spec", "scaleTargetRef"), o.find("Reference"))
-	return withConditions(cluster.NewObject(kube.Autoscaler, &autoscalingv2.HorizontalPodAutoscaler{Spec: autoscalingv2.HorizontalPodAutoscalerSpec{ScaleTargetRef: target}}), o, origin)
+	return withConditions(cluster.NewObject(kube.HorizontalPodAutoscaler, &autoscalingv2.HorizontalPodAutoscaler{Spec: autoscalingv2.HorizontalPodAutoscalerSpec{ScaleTargetRef: target}}), o, origin)
 }
 
 func describedNode(o outline, origin marks) *manifest.Object {

@@ -66,7 +66,7 @@ func (s *scanner) likelySubject(e *event) manifest.Key {
 		refused, _ := message.Find(e.message, message.GeneratedPod)
 		key.Name = refused.Name
 	case "ProvisioningFailed", "FailedBinding", "ExternalProvisioning", "WaitForFirstConsumer", "Provisioning":
-		key.GroupKind = kube.Claim
+		key.GroupKind = kube.PersistentVolumeClaim
 	case "BackoffLimitExceeded":
 		key.GroupKind = kube.Job
 	case "SyncLoadBalancerFailed", "AllocationFailed", "EnsuringLoadBalancer":

@@ -32,12 +32,12 @@ func inferStatus(object *manifest.Object, events []*event) {
 		}
 	case kube.Pod:
 		hasStates := len(slices.Concat(object.Expand("status.containerStatuses.*"), object.Expand("status.initContainerStatuses.*"))) > 0
-		if phase := object.Text(manifest.Field("status", "phase")); phase == "" || phase != string(corev1.PodFailed) && !hasStates && !isWell(object) && object.IsPartial() {
+		if phase := object.Text(manifest.Field("status", "phase")); phase == "" || phase != string(corev1.PodFailed) && !hasStates && !isHealthy(object) && object.IsPartial() {
 			object.Object["status"] = cluster.NewObject(kube.Pod, &corev1.Pod{Status: statusShownAs(wordFor(warnings), false, 1)}).Object["status"]
 		}
 	case kube.Node:
 		// A node has warnings about many things, and is ready all the same.
-	case kube.Claim:
+	case kube.PersistentVolumeClaim:
 		set(object, cmp.Or(object.Text(manifest.Field("status", "phase")), string(corev1.ClaimPending)), "status", "phase")
 	case kube.Service:
 		if strings.Contains(last.reason, "LoadBalancer") && !hasStatus(object) {
@@ -135,7 +135,7 @@ func (a *assembly) findOwner(object *manifest.Object) {
 	owner := kube.Key(kube.Deployment, namespace, parent)
 	switch references := object.GetOwnerReferences(); {
 	case len(references) > 0:
-		if owner = kube.Key(KindNamed(references[0].Kind), namespace, references[0].Name); !slices.Contains(makers, owner.GroupKind) {
+		if owner = kube.Key(KindNamed(references[0].Kind), namespace, references[0].Name); !slices.Contains(controllerKinds, owner.GroupKind) {
 			return
 		}
 	case name == "":
@@ -145,11 +145,11 @@ func (a *assembly) findOwner(object *manifest.Object) {
 	case object.Detail == manifest.Whole, object.GroupKind() == kube.ReplicaSet && !hashed.MatchString(name):
 		return
 	case object.GroupKind() == kube.Pod:
-		i := slices.IndexFunc(makers, func(kind schema.GroupKind) bool {
+		i := slices.IndexFunc(controllerKinds, func(kind schema.GroupKind) bool {
 			return a.byKey[kube.Key(kind, namespace, parent)] != nil && kind != kube.Deployment
 		})
 		if owner.GroupKind = kube.ReplicaSet; i >= 0 {
-			owner.GroupKind = makers[i]
+			owner.GroupKind = controllerKinds[i]
 		} else if !generated.MatchString(name) || !hashed.MatchString(parent) {
 			return
 		}
@@ -159,11 +159,11 @@ func (a *assembly) findOwner(object *manifest.Object) {
 	}
 }
 
-var makers = []schema.GroupKind{kube.ReplicaSet, kube.StatefulSet, kube.DaemonSet, kube.Job, kube.Deployment}
+var controllerKinds = []schema.GroupKind{kube.ReplicaSet, kube.StatefulSet, kube.DaemonSet, kube.Job, kube.Deployment}
 
 func (a *assembly) onlyWorkload() manifest.Key {
 	workloads := slices.DeleteFunc(slices.Clone(a.Objects), func(object *manifest.Object) bool {
-		return object.GroupKind() == kube.ReplicaSet || !slices.Contains(makers, object.GroupKind()) || len(object.Texts("spec.template.spec.containers.*.name")) == 0
+		return object.GroupKind() == kube.ReplicaSet || !slices.Contains(controllerKinds, object.GroupKind()) || len(object.Texts("spec.template.spec.containers.*.name")) == 0
 	})
 	if len(workloads) != 1 {
 		return manifest.Key{}
@@ -181,7 +181,7 @@ func (a *assembly) shareSpec(pod *manifest.Object, isDown bool) {
 		case !isDown && podHasSpec && !ownerHasSpec:
 			set(owner, pod.Object["spec"], "spec", "template", "spec")
 			_ = unstructured.SetNestedStringMap(owner.Object, pod.GetLabels(), "spec", "template", "metadata", "labels") // as set does
-			owner.Detail, owner.Origin = max(pod.Detail, manifest.Described), halves{nested{template, pod.Origin}, owner.Origin}
+			owner.Detail, owner.Origin = max(pod.Detail, manifest.Described), splitOrigin{nested{template, pod.Origin}, owner.Origin}
 		case isDown && !podHasSpec && isMap:
 			node := pod.Text(manifest.Field("spec", "nodeName"))
 			set(pod, fields, "spec")
@@ -207,7 +207,7 @@ func nameContainers(pod *manifest.Object) {
 
 // hidesPortNames reports whether a name may be that of a port, since older releases of kubectl describe leave those out.
 func hidesPortNames(object *manifest.Object, servicesUseNames bool) bool {
-	if object.GroupKind() != kube.Pod && !slices.Contains(makers, object.GroupKind()) {
+	if object.GroupKind() != kube.Pod && !slices.Contains(controllerKinds, object.GroupKind()) {
 		return false
 	}
 	var hasNames, hasPorts, usesNames bool

@@ -71,7 +71,7 @@ type event struct {
 	age time.Duration
 }
 
-// isTrouble counts in what Kubernetes calls normal, and is not.
+// isTrouble is also true of two failures whose events have the type Normal.
 func (e *event) isTrouble() bool {
 	return e.isWarning || e.reason == "FailedBinding" || e.reason == "BackOff"
 }

@@ -34,7 +34,7 @@ var tableKinds = []struct {
 	{[]string{"DESIRED", "CURRENT", "READY"}, kube.ReplicaSet},
 	{[]string{"COMPLETIONS"}, kube.Job},
 	{[]string{"CLUSTER-IP"}, kube.Service},
-	{[]string{"VOLUME", "STATUS"}, kube.Claim},
+	{[]string{"VOLUME", "STATUS"}, kube.PersistentVolumeClaim},
 	{[]string{"ROLES", "STATUS"}, kube.Node},
 	{[]string{"SERVICE", "AVAILABLE"}, kube.APIService},
 }

@@ -36,7 +36,7 @@ func Pending(object *manifest.Object, isHook bool) string {
 
 // pendingCompletion takes a suspended Job for done, unless it is a hook: the next steps of a release rely on that having run.
 func pendingCompletion(job *manifest.Object, isHook bool) string {
-	isSuspended := job.IsTrue(manifest.Field("spec", "suspend"))
+	isSuspended := kube.IsSuspended(job)
 	switch {
 	case kube.PhaseOf(job) == corev1.PodSucceeded, kube.ConditionOf(job, batchv1.JobComplete).IsTrue():
 		return ""

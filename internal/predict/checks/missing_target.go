@@ -16,10 +16,10 @@ import (
 )
 
 func checkTargets(p *pass) {
-	for _, object := range p.own(kube.Autoscaler) {
+	for _, object := range p.own(kube.HorizontalPodAutoscaler) {
 		checkScaleTarget(p, object)
 	}
-	for _, object := range p.own(kube.Budget) {
+	for _, object := range p.own(kube.PodDisruptionBudget) {
 		budget := simulate.Stored[*policyv1.PodDisruptionBudget](p.Cluster, object)
 		if budget == nil || budget.Spec.Selector == nil || len(budget.Spec.Selector.MatchLabels) == 0 {
 			continue

@@ -59,7 +59,7 @@ func (u *Unit) destinationOrHome() string {
 
 func (u *Unit) address() address { return address{u.home, u.GitOpsObject.Key()} }
 
-// Place returns the install with the habits of its controller.
+// Place returns the install as its controller applies it.
 func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
 	if u.GitOpsObject.GroupKind().Group == kube.Application.Group {
 		install := simulate.NewInstall(u.Install, simulate.ArgoCD, server)

@@ -11,13 +11,14 @@ import (
 	coreconversion "k8s.io/kubernetes/pkg/apis/core/v1"
 	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
 
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// limitRangeFindings also gives the applicant the defaults of the ranges.
+// limitRangeFindings also gives the pod the defaults of the ranges.
 func (s *Cluster) limitRangeFindings(a *pendingPod) []finding.Finding {
 	objects, _ := s.List(kube.LimitRange, a.GetNamespace())
 	var pod core.Pod
@@ -82,7 +83,7 @@ func defaultBelowRequest(a *pendingPod, limitRange *manifest.Object, defaulted *
 func outlier(a *pendingPod, limitRange *corev1.LimitRange, pod *core.Pod) manifest.Path {
 	for container := range a.Containers() {
 		alone := &core.Pod{Spec: core.PodSpec{Containers: []core.Container{containerNamed(pod, container.Name)}}}
-		if err := limitranger.PodValidateLimitFunc(limitRange, alone); err != nil && strings.Contains(err.Error(), "per Container") {
+		if err := limitranger.PodValidateLimitFunc(limitRange, alone); err != nil && message.Says(err.Error(), message.LimitPerContainer) {
 			return container.Field.Child("resources")
 		}
 	}

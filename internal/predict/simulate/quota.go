@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -128,12 +129,12 @@ func (b *budget) chargePods(a *pendingPod) (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
-func (b *budget) exceeded(refused rule.Request, excess []rule.Excess) finding.Finding {
+func (b *budget) exceeded(refused rule.Request, excess []message.Excess) finding.Finding {
 	return refused.ExceedsQuota(b.object.GetName(), excess).WithRelated(Where(b.object), "the ResourceQuota is here")
 }
 
 // spend charges a usage, unless it does not fit.
-func (b *budget) spend(usage corev1.ResourceList) []rule.Excess {
+func (b *budget) spend(usage corev1.ResourceList) []message.Excess {
 	excess := b.excess(usage)
 	if len(excess) == 0 {
 		b.used = quota.Add(b.used, usage)
@@ -141,13 +142,13 @@ func (b *budget) spend(usage corev1.ResourceList) []rule.Excess {
 	return excess
 }
 
-func (b *budget) excess(usage corev1.ResourceList) []rule.Excess {
-	var excess []rule.Excess
+func (b *budget) excess(usage corev1.ResourceList) []message.Excess {
+	var excess []message.Excess
 	total := quota.Add(b.used, usage)
 	for _, name := range slices.Sorted(maps.Keys(usage)) {
 		wanted, used := usage[name], b.used[name]
 		if hard, isLimited := b.quota.Spec.Hard[name]; isLimited && !wanted.IsZero() && hard.Cmp(total[name]) < 0 {
-			excess = append(excess, rule.Excess{Resource: string(name), Requested: wanted.String(), Used: used.String(), Hard: hard.String()})
+			excess = append(excess, message.Excess{Resource: string(name), Requested: wanted.String(), Used: used.String(), Hard: hard.String()})
 		}
 	}
 	return excess

@@ -25,7 +25,7 @@ var singleNodeProvisioners = []string{
 // claims returns those that the install adds to the cluster.
 func (s *Cluster) claims() []kube.VolumeClaim {
 	var claims []kube.VolumeClaim
-	for _, object := range s.own.List(kube.Claim, "") {
+	for _, object := range s.own.List(kube.PersistentVolumeClaim, "") {
 		if stored := Stored[*corev1.PersistentVolumeClaim](s, object); stored != nil && !s.refused[object] {
 			claims = append(claims, kube.VolumeClaim{Owner: object, Name: stored.Name, Spec: stored.Spec, Field: manifest.Field("spec")})
 		}
@@ -36,7 +36,7 @@ func (s *Cluster) claims() []kube.VolumeClaim {
 		}
 	}
 	return slices.DeleteFunc(claims, func(claim kube.VolumeClaim) bool {
-		existing, _ := s.Before.Get(kube.Key(kube.Claim, claim.Owner.GetNamespace(), claim.Name))
+		existing, _ := s.Before.Get(kube.Key(kube.PersistentVolumeClaim, claim.Owner.GetNamespace(), claim.Name))
 		return existing != nil && existing.Text(manifest.Field("status", "phase")) != string(corev1.ClaimPending)
 	})
 }
@@ -47,7 +47,7 @@ func (s *Cluster) StorageFindings() []finding.Finding {
 	for _, claim := range s.claims() {
 		findings = append(findings, s.claimRangeFindings(claim)...)
 		if found, isPending := s.unprovisioned(claim); isPending && !s.hasVolumeFor(claim) {
-			if _, isComplete := s.List(kube.Volume, ""); !isComplete {
+			if _, isComplete := s.List(kube.PersistentVolume, ""); !isComplete {
 				found = found.Doubted("the cluster may have a PersistentVolume that fits")
 			}
 			findings = append(findings, found)
@@ -83,7 +83,7 @@ func (s *Cluster) unprovisioned(claim kube.VolumeClaim) (finding.Finding, bool) 
 }
 
 func (s *Cluster) hasVolumeFor(claim kube.VolumeClaim) bool {
-	volumes, _ := s.List(kube.Volume, "")
+	volumes, _ := s.List(kube.PersistentVolume, "")
 	return slices.ContainsFunc(volumes, func(object *manifest.Object) bool {
 		volume := Stored[*corev1.PersistentVolume](s, object)
 		if volume == nil {

@@ -97,7 +97,7 @@ func ProtectionsOf(object *manifest.Object) []Protection {
 		sorts = append(sorts, Namespaces)
 	case kube.CRD:
 		sorts = append(sorts, CRDs)
-	case kube.Claim, kube.Volume:
+	case kube.PersistentVolumeClaim, kube.PersistentVolume:
 		sorts = append(sorts, Claims)
 	}
 	if IsAdopted(object) {

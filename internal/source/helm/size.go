@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,7 +26,9 @@ func (r *release) sizeFindings(manifests []string) []finding.Finding {
 	if fits {
 		return nil
 	}
-	found := rule.ReleaseTooLarge.New("Helm's record of this release takes %d bytes, and the Secret that holds it may have %d", size, corev1.MaxSecretSize).
+	// The exact size varies with the times of the chart's files.
+	mebibytes := math.Ceil(10*float64(size)/corev1.MaxSecretSize) / 10
+	found := rule.ReleaseTooLarge.New("Helm's record of this release takes %.1f MiB, and the Secret that holds it may have 1 MiB", mebibytes).
 		InFile(manifest.Location{File: r.path}).
 		WithFix("list the files that no template needs in .helmignore, or move large CRDs to a subchart or a release of their own")
 	if largest := largestFile(r.chart); largest != nil {

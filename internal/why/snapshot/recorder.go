@@ -105,7 +105,7 @@ func (r *Recorder) Log(run cluster.Run) (cluster.Log, bool) {
 // Now implements cluster.Observed.
 func (r *Recorder) Now() time.Time { return r.taken }
 
-// DryRun implements rehearse.DryRunner.
+// DryRun implements simulate.DryRunner.
 func (r *Recorder) DryRun(ctx context.Context, object *manifest.Object, isUpdate bool) (*manifest.Object, *metav1.Status) {
 	returned, refusal := r.source.DryRun(ctx, object, isUpdate)
 	run := dump.DryRun{Sent: object.Ref(), Refusal: refusal}

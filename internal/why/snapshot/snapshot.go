@@ -22,7 +22,7 @@ import (
 var (
 	localKinds = []schema.GroupKind{
 		kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.Service, kube.ServiceAccount, kube.ConfigMap, kube.Secret,
-		kube.Claim, kube.Role, kube.RoleBinding, kube.ResourceQuota, kube.LimitRange,
+		kube.PersistentVolumeClaim, kube.Role, kube.RoleBinding, kube.ResourceQuota, kube.LimitRange,
 	}
 	sharedKinds = []schema.GroupKind{kube.StorageClass, kube.IngressClass, kube.PriorityClass}
 )

@@ -67,10 +67,10 @@
   counterSample: user "ci" is attempting to log in
 
 - kind: PodSecurityViolated
-  pattern: 'violates PodSecurity "(?P<value>[^"]+)": (?P<detail>.*)'
+  pattern: 'violates PodSecurity "(?P<value>[^":]+)[^"]*": (?P<detail>.*)'
   samples:
     - text: 'pods "agent" is forbidden: violates PodSecurity "baseline:latest": host namespaces (hostPID=true)'
-      value: baseline:latest
+      value: baseline
       detail: host namespaces (hostPID=true)
   counterSample: 'Warning: would violate PodSecurity "restricted:latest": privileged'
 
@@ -399,3 +399,17 @@
   samples:
     - text: 'Get "https://10.96.0.1:443/api/v1/namespaces/shop/pods": dial tcp 10.96.0.1:443: i/o timeout'
   counterSample: 'Get "https://192.168.0.1:443/v1/auth/login": dial tcp 192.168.0.1:443: i/o timeout'
+
+- kind: PatchUnreadable
+  part: true
+  pattern: typed patch
+  samples:
+    - text: 'failed to create typed patch object: .spec.replicas: expected numeric'
+  counterSample: failed to patch
+
+- kind: LimitPerContainer
+  part: true
+  pattern: per Container
+  samples:
+    - text: maximum cpu usage per Container is 1, but limit is 2
+  counterSample: maximum cpu usage per Pod is 1, but limit is 2

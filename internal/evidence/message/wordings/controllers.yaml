@@ -114,3 +114,18 @@
     - text: 'Error creating: pods "web-5d8f7c9b6d-" is forbidden: exceeded quota'
       name: web-5d8f7c9b6d
   counterSample: 'Error creating: pods "web" is forbidden: exceeded quota'
+
+- kind: CombinedEvents
+  part: true
+  pattern: '(?s)^\(combined from similar events\): (?P<detail>.*)'
+  samples:
+    - {text: '(combined from similar events): no more', detail: no more}
+  counterSample: combined 2 events
+
+# controller-runtime.
+- kind: ReconcileFailed
+  part: true
+  pattern: ^Reconciler error$
+  samples:
+    - text: Reconciler error
+  counterSample: Reconciler errors are counted

@@ -276,3 +276,25 @@
   samples:
     - text: 'Liveness probe failed: HTTP probe failed with statuscode: 500'
   counterSample: 'Readiness probe failed: HTTP probe failed with statuscode: 500'
+
+- kind: BareReason
+  part: true
+  pattern: '^(?:Error: )?\w*$'
+  samples:
+    - text: 'Error: ErrImagePull'
+  counterSample: 'Error: secret "a" not found'
+
+- kind: ContainerError
+  part: true
+  pattern: '(?s)^Error: (?P<detail>.*)'
+  samples:
+    - {text: 'Error: no more', detail: no more}
+  counterSample: no more
+
+# It is the whole answer to a request for a log, with a status of 200.
+- kind: LogUnavailable
+  part: true
+  pattern: ^(?:unable to retrieve container logs|failed to try resolving symlinks)
+  samples:
+    - text: unable to retrieve container logs for containerd://1
+  counterSample: the agent is unable to retrieve container logs

@@ -440,3 +440,10 @@
   samples:
     - text: GET /healthz 200
   counterSample: deployed the application
+
+- kind: VerificationFailed
+  part: true
+  pattern: '(?s)tls: failed to verify certificate: (?P<detail>.*)'
+  samples:
+    - {text: 'tls: failed to verify certificate: x509: expired', detail: 'x509: expired'}
+  counterSample: 'x509: expired'

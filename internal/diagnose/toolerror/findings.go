@@ -8,8 +8,8 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// wordings has the finding for each kind of message that names its fault whole.
-var wordings = map[message.Kind]func(message.Message) finding.Finding{
+// findingFor has the finding for each kind of message that names its fault whole.
+var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 	message.WrongType: func(m message.Message) finding.Finding {
 		return rule.WrongType.New("%s is given as a %s, and must be of the type %s", m.Field, m.Value, m.Detail).
 			WithFix("correct its type or its indentation; a number or true needs quotes to be a string, as with the quote function of a chart")
@@ -47,7 +47,7 @@ var wordings = map[message.Kind]func(message.Message) finding.Finding{
 			WithFix("set KUBECONFIG; under sudo, it is another user's")
 	},
 	message.InvalidYAML: func(m message.Message) finding.Finding {
-		return rule.InvalidYAML.New("%s is no valid YAML: %s", cmp.Or(m.Path, "a file"), m.Detail).
+		return rule.InvalidYAML.New("%s is not valid YAML: %s", cmp.Or(m.Path, "a file"), m.Detail).
 			WithFix("correct it; the line counts from the last ---, and `berth check` on the file points at it")
 	},
 	message.ClusterUnreachable: func(m message.Message) finding.Finding {

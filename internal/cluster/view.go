@@ -51,6 +51,8 @@ type Log struct {
 	Text string
 	// At is where its first line stands, if it comes from a file.
 	At manifest.Location
+	// Arguments are those of the tool that has printed it, where a bug report shows them.
+	Arguments []string
 }
 
 // UnknownExitCode stands in the status of a run of which only the crash is known.

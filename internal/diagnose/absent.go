@@ -41,6 +41,9 @@ func (e examiner) absent(n need) graph.Result {
 	if presence == cluster.Absent {
 		found = found.Confirmed()
 	}
+	if quota, isFull := e.fullQuota(n.missed); isFull && presence == cluster.Absent && e.lookalike(n.missed) == "" {
+		return blame(quota.Confirmed())
+	}
 	for _, maker := range e.makersOf(n.missed, user) {
 		switch result := e.visit.Follow(graph.Dependency{Node: maker.node, Relation: graph.MayNeed}); {
 		case result.IsFailing():
@@ -60,10 +63,12 @@ func (e examiner) missing(n need) finding.Finding {
 	if user != nil && n.at.Field == nil {
 		n.at.Field = user.Find(manifest.Field("spec"), func(text string) bool { return text == n.missed.Name })
 	}
-	if user != nil && helm.RunsAt(user, releasev1.HookPreInstall) && n.missed.Namespace != "" {
-		return rule.HookTooEarly(n.at, n.missed).As(finding.Error).For(finding.Target{Object: n.missed})
+	lookalike := e.lookalike(n.missed)
+	if user != nil && helm.RunsAt(user, releasev1.HookPreInstall) && n.missed.Namespace != "" && lookalike == "" {
+		return rule.HookTooEarly(n.at, n.missed).As(finding.Error).For(finding.Target{Object: n.missed}).
+			WithOtherFix("if the chart does not have it at all, create it before the install")
 	}
-	return rule.Missing(n.rule, n.at, n.outcome, rule.Absence{Key: n.missed, Lookalike: e.lookalike(n.missed)}).As(finding.Error)
+	return rule.Missing(n.rule, n.at, n.outcome, rule.Absence{Key: n.missed, Lookalike: lookalike}).As(finding.Error)
 }
 
 // A maker is an object that may create another, and the node that tells why it has not.

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ func badArgument(p program, said message.Message) graph.Result {
 			WithFix("correct that value"))
 	default:
 		return blame(rule.BadArgument.On(at, "%s needs the setting %s, and is not given it", p, said.Name).
-			WithFix("set %s on that container", said.Name))
+			WithFix("set %s on that container, through the chart's values if it comes from one", said.Name))
 	}
 }
 
@@ -56,23 +55,4 @@ func (e examiner) serviceLink(p program, said message.Message) graph.Result {
 		return blame(rule.ServiceLinkRead(at, "", "").As(finding.Error))
 	}
 	return graph.Result{}
-}
-
-func (e examiner) cannotBind(p program, said message.Message) graph.Result {
-	port := "its port"
-	if said.Port != 0 {
-		port = fmt.Sprint(port, " ", said.Port)
-	}
-	switch {
-	case said.Is(message.PrivilegedPort):
-		return blame(rule.CannotBindPort.On(p.site("ports"), "%s may not listen on %s: only root may use a port below 1024", p, port).
-			WithFix("listen on a higher port, or add the capability NET_BIND_SERVICE"))
-	case p.Pod.Spec.HostNetwork:
-		const reason = "it has hostNetwork, and another program on the node has that port"
-		return blame(rule.CannotBindPort.On(p.podSite("hostNetwork"), "%s cannot listen on %s: %s", p, port, reason).
-			WithFix("choose another port, or stop the other program"))
-	}
-	inUse := rule.CannotBindPort.On(p.site("ports"), "%s cannot listen on %s: it is in use already", p, port).
-		WithFix("give each container of the pod, and each server in the program, a port of its own")
-	return e.predict(finding.PortInUse, p.workload).confirmOr(inUse)
 }

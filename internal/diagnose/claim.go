@@ -29,7 +29,7 @@ func (e examiner) claim(object *manifest.Object) graph.Result {
 		return graph.Healthy("waits for a pod that uses it")
 	}
 	claim := kube.VolumeClaim{Owner: object, Name: object.GetName(), Spec: stored.Spec, Field: manifest.Field("spec")}
-	return e.unbound(claim).Saying("is pending")
+	return e.unbound(claim).WithOwn(e.withFreeVolumes(object)).Saying("is pending")
 }
 
 func (e examiner) unbound(claim kube.VolumeClaim) graph.Result {
@@ -50,9 +50,13 @@ func (e examiner) unbound(claim kube.VolumeClaim) graph.Result {
 		return failure.blame(rule.ClassMissing(claim, said.Name, nil))
 	case last.reason == "FailedBinding" && class == "" && claim.Spec.VolumeName == "":
 		return last.blame(rule.ClassMissing(claim, "", nil))
+	case said.Speaker == message.Clouds && e.isOver(settleTime, created(object)):
+		return cloudFault(at, "the provisioner of "+object.String(), failure.Text).WithOwn(failure.support)
 	case hasFailed && !missesClass && e.isOver(settleTime, created(object)):
 		return failure.blame(rule.ClaimNeverBinds.On(at, "%s gets no volume: %s", object, finding.Brief(failure.Text)).
-			WithFix("fix what the provisioner names, in the claim, its class or the storage behind it"))
+			WithFix("%s", remedyFor(failure.Text, "fix what the provisioner names, in the claim, its class or the storage behind it")))
+	case last.reason == "FailedBinding" && e.isOver(settleTime, created(object)):
+		return last.blame(rule.ClaimNeverBinds.On(at, "%s stays pending: no PersistentVolume fits it", object).WithFix("create one that does"))
 	case last.reason == "WaitForFirstConsumer", last.reason == "WaitForPodScheduled":
 		return e.sample(graph.MayNeed, e.usersOf(object)).And(graph.Starting("%s waits for its pod to get a node", object))
 	}

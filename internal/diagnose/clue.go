@@ -27,7 +27,7 @@ func (e examiner) explainCause(p program, cause logs.Clue, log runLog) graph.Res
 // explainClue is explain with the line as evidence.
 func (e examiner) explainClue(p program, clue logs.Clue, log runLog) graph.Result {
 	result := e.explain(p, clue, log).Or(func() graph.Result { return e.badValue(p, clue) })
-	return result.WithOwn(log.quoteClue(clue).support).WithOwn(identifiedBy(clue.Said))
+	return result.WithOwn(withImageSkew(p)).WithOwn(log.quoteClue(clue).support).WithOwn(identifiedBy(clue.Said))
 }
 
 // identifiedBy tells apart the findings about programs that are not known, by what those have said.
@@ -64,11 +64,38 @@ func (e examiner) explain(p program, clue logs.Clue, log runLog) graph.Result {
 		return e.notRunnable(p, said)
 	case message.UnknownFlag, message.BadFlagValue, message.SettingMissing:
 		return e.badValue(p, clue).Or(func() graph.Result { return badArgument(p, said) })
+	case message.BadSetting:
+		return e.badValue(p, clue).Or(func() graph.Result { return e.badSetting(p, said) })
+	case message.Unrecognized:
+		return e.badValue(p, clue).Or(func() graph.Result { return e.refusedSetting(p, said) })
 	case message.PortInUse, message.PrivilegedPort:
 		return e.cannotBind(p, said)
 	default:
-		return plainFault(p, said).Or(func() graph.Result { return e.refusedDocument(p, clue, log) })
+		return e.explainSurroundings(p, said).Or(func() graph.Result { return e.refusedDocument(p, clue, log) })
 	}
+}
+
+// explainSurroundings explains what a program says of its version, its data, its servers, its cloud and its node.
+func (e examiner) explainSurroundings(p program, said message.Message) graph.Result {
+	switch said.Kind {
+	case message.LibraryTooOld, message.RuntimeTooOld, message.TemplateOfOtherVersion, message.KubernetesUnsupported, message.UsagePrinted:
+		return e.versionSkew(p, said)
+	case message.DataOfOtherVersion, message.UpgradeStepSkipped, message.MigrationUnfinished, message.SchemaMissing,
+		message.DataDirectoryNotEmpty, message.DataOfOtherCluster, message.DataLocked, message.DataCorrupt:
+		return unusableData(p, said)
+	case message.LoginFailed, message.DatabaseReadOnly, message.TooManyConnections, message.ClientNotAllowed, message.DatabaseMissing,
+		message.WrongProtocol:
+		return e.serverRefuses(p, said)
+	case message.NotUnsealed, message.NoQuorum:
+		return e.awaited(p).Or(func() graph.Result { return notInitialized(p, said) })
+	case message.WatchNeverSynced, message.RequestRefused:
+		return e.accessFaults(p.workload).confirmOr(probablyForbidden(p, said))
+	default:
+	}
+	if said.Speaker == message.Clouds {
+		return cloudFault(p.podSite("serviceAccountName"), p.name, said.Text)
+	}
+	return nodeLacks(p, said).Or(func() graph.Result { return plainFault(p, said) })
 }
 
 // plainFault words the faults that need no look at anything else.
@@ -84,9 +111,8 @@ func plainFault(p program, said message.Message) graph.Result {
 	case message.CertificateUntrusted:
 		return blame(rule.CannotConnect.On(p.site(), "%s does not trust the certificate of a server: %s", p, text).
 			WithFix("give it the server's CA, or call the server by a name that its certificate has"))
-	case message.LoginFailed:
-		return blame(rule.CannotConnect.On(p.site(), "a server refuses the login of %s: %s", p, text).
-			WithFix("make the two sides' credentials agree; a database keeps the password that its volume was first set up with"))
+	case message.CSIDriverNotFound:
+		return blame(driverNotOnNode(p.site(), "a volume", said.Name))
 	case message.OutOfMemory:
 		return blame(rule.OutOfMemory.On(p.site("resources"), "%s runs out of its own heap: %s", p, text).
 			WithFix("raise the program's heap size, and its memory limit with it"))

@@ -24,6 +24,14 @@ func kubectl(verb string, object manifest.Key, flags ...string) string {
 	return "`kubectl " + verb + " " + shellescape.QuoteCommand(append(words, flags...)) + "`"
 }
 
+// orSee ends a fix with a step that looks at a pod, unless that may be gone by the time that the user reads it.
+func (d *Diagnoser) orSee(fix, look string) string {
+	if d.PodsMayGo {
+		return fix
+	}
+	return fix + "; " + look
+}
+
 // canI writes the command that asks the authorizer about an account.
 func canI(account manifest.Key, words ...string) string {
 	namespace := cmp.Or(account.Namespace, "NAMESPACE")

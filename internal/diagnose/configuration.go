@@ -8,14 +8,13 @@ import (
 	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
 // badConfiguration leads from a file that a program refuses to the ConfigMap or Secret that holds it.
 func (e examiner) badConfiguration(p program, said message.Message) graph.Result {
-	word, problem, fix := said.Name, finding.Brief(said.Text), "correct that in the file"
+	word, problem, fix := said.Name, finding.Brief(said.Text), "correct that in the file; "+mayBeOtherVersion
 	switch {
 	case said.Is(message.ForwardLoop):
 		word, problem = "forward", "queries are forwarded back to this server, in a loop"
@@ -23,24 +22,37 @@ func (e examiner) badConfiguration(p program, said message.Message) graph.Result
 			"set the kubelet's resolvConf to /run/systemd/resolve/resolv.conf"
 	case word != "":
 		problem = fmt.Sprintf("it does not know %q at that place", word)
-		fix = fmt.Sprintf("move %q to its level, correct it or remove it; "+
-			"the image may be of another version than the file was written for", word)
+		fix = fmt.Sprintf("move %q to its level, correct it or remove it; %s", word, mayBeOtherVersion)
 	}
-	source, key := sourceOfFile(p, said.Path)
-	if source.Name == "" {
-		source, key = e.configMapWith(p, word)
+	in, isFound := e.fileNamedBy(p, said)
+	if !isFound {
+		in, isFound = e.inputsOf(p).with(word)
 	}
-	if source.Name == "" {
-		return blame(rule.BadConfiguration.On(p.site(), "%s refuses %s: %s", p, withDetail("its configuration", " ", said.Path), problem).
-			WithFix("%s", fix))
+	switch source, key := sourceOfFile(p, said.Path); {
+	case isFound && !in.isFile:
+		return blame(rule.BadArgument.On(in.at, "%s refuses %s: it does not know %q", p, in.holder, word).
+			WithFix("correct or remove it; %s", mayBeOtherVersion))
+	case isFound:
+		found := rule.BadConfiguration.On(in.at, "%s refuses %s of %s: %s", p, in.name, in.source(), problem).WithFix("%s", fix)
+		return blame(withLineOf(found, in, word, said).For(finding.Target{Object: in.source(), Name: in.name}))
+	case source.Name != "":
+		return blame(rule.BadConfiguration.On(p.site("volumeMounts"), "%s refuses %s of %s: %s", p, key, source, problem).
+			WithFix("%s", fix).
+			For(finding.Target{Object: source, Name: key}))
 	}
-	at := p.site("volumeMounts")
-	if object := e.get(source); object != nil {
-		at = finding.Site{Object: object, Field: manifest.Field("data", key)}
-	}
-	return blame(rule.BadConfiguration.On(at, "%s refuses %s of %s: %s", p, cmp.Or(key, "a file"), source, problem).
-		WithFix("%s", fix).
-		For(finding.Target{Object: source, Name: key}))
+	return e.refusedSetting(p, said).Or(func() graph.Result {
+		what := withDetail("its configuration", " ", said.Path)
+		return blame(rule.BadConfiguration.On(p.site(), "%s refuses %s: %s", p, what, problem).WithFix("%s", fix))
+	})
+}
+
+// badSetting explains a value that a program cannot read.
+func (e examiner) badSetting(p program, said message.Message) graph.Result {
+	return e.refusedSetting(p, said).Or(func() graph.Result {
+		setting := cmp.Or(said.Name, withDetail("a setting", " in ", said.Path))
+		return blame(rule.BadArgument.On(p.site(), "%s cannot read the value of %s: %s", p, setting, finding.Brief(said.Text)).
+			WithFix("%s", settingFix(said)))
+	})
 }
 
 // sourceOfFile returns the ConfigMap or Secret, and the key, that a path is mounted from, if any.
@@ -53,19 +65,4 @@ func sourceOfFile(p program, file string) (source manifest.Key, key string) {
 		}
 	}
 	return mount.Source, key
-}
-
-// configMapWith returns the first mounted file that has a word, if any.
-func (e examiner) configMapWith(p program, word string) (source manifest.Key, key string) {
-	for _, mount := range p.Mounts() {
-		if mount.Source.GroupKind != kube.ConfigMap || word == "" {
-			continue
-		}
-		if object := e.get(mount.Source); object != nil {
-			if field := object.Find(manifest.Field("data"), func(text string) bool { return hasWord(text, word) }); field != nil {
-				return mount.Source, field.LastKey()
-			}
-		}
-	}
-	return manifest.Key{}, ""
 }

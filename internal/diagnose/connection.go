@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose/graph"
@@ -28,16 +30,20 @@ func (e examiner) connection(p program, clue logs.Clue) graph.Result {
 	case said.Is(message.DNSFailed):
 		return e.dnsDown(p, said).Saying("gets no answer from DNS")
 	case said.Host == "":
-		return e.awaited(p)
+		return e.awaited(p).Or(func() graph.Result { return e.hiddenHost(p, said) })
+	case kube.IsLoopback(said.Host) && p.source == nil:
+		return ownPod(p, said).Doubted("it may call another container of its pod, which is not shown")
 	case kube.IsLoopback(said.Host) && len(p.Pod.Spec.Containers)+len(p.Pod.Spec.InitContainers) > 1:
 		return graph.Result{} // the other containers are examined too
 	case kube.IsLoopback(said.Host):
-		return blame(rule.CannotConnect.On(p.site(), "%s connects to %s, which is its own pod, and nothing listens there", p, addressIn(said)).
-			WithFix("give it the address of its server; it probably falls back on a default"))
+		return ownPod(p, said)
 	}
 	service, key := e.resolve(p.namespace(), said.Host)
 	if service == nil {
-		return e.unknownHost(p, said, key)
+		return e.unknownHost(p, said, key).WithOwn(e.withAddressInput(p, said))
+	}
+	if wrong := e.wrongPortSetting(p, said, service); !wrong.IsSilent() {
+		return wrong
 	}
 	// A Service with a cluster IP has its name whatever becomes of its pods.
 	if said.Is(message.HostNotFound) && !isSketch(service) && !kube.IsHeadless(service) {
@@ -51,6 +57,53 @@ func (e examiner) connection(p program, clue logs.Clue) graph.Result {
 		result = e.cannotTell(service, "%s cannot connect to %s", p, service)
 	}
 	return result.Saying("cannot reach %s", service)
+}
+
+func ownPod(p program, said message.Message) graph.Result {
+	return blame(rule.CannotConnect.On(p.site(), "%s connects to %s, which is its own pod, and nothing listens there", p, addressIn(said)).
+		WithFix("give it the address of its server; it probably falls back on a default"))
+}
+
+// hiddenHost explains a failed connection whose address comes from a Secret.
+func (e examiner) hiddenHost(p program, said message.Message) graph.Result {
+	in, isFound := e.addressInput(p, said)
+	if !isFound {
+		return graph.Result{}
+	}
+	problem := "cannot connect to"
+	if said.Is(message.HostNotFound) {
+		problem = "cannot resolve"
+	}
+	return blame(rule.CannotConnect.On(in.at, "%s %s the host in %s", p, problem, in.holder).
+		WithFix("correct that address, or see why its server does not run"))
+}
+
+// withAddressInput points a finding at where the program gets an address from, if that is outside of its pod's spec.
+func (e examiner) withAddressInput(p program, said message.Message) func(finding.Finding) finding.Finding {
+	return func(found finding.Finding) finding.Finding {
+		in, isFound := e.addressInput(p, said)
+		if !isFound || found.Object.Key() != p.workload.Key() {
+			return found
+		}
+		return in.blamedBy(found).WithOtherFix("the address comes from %s", in.holder)
+	}
+}
+
+// wrongPortSetting finds a client that is given a port which its Service does not have.
+func (e examiner) wrongPortSetting(p program, said message.Message, service *manifest.Object) graph.Result {
+	if said.Port == anyPort || kube.IsHeadless(service) {
+		return graph.Result{}
+	}
+	ports := typed[corev1.Service](e.Diagnoser, service).Spec.Ports
+	found, isMissing := rule.ServicePortMissing(p.site(), intstr.FromInt32(said.Port), service.Key(), ports)
+	if !isMissing {
+		return graph.Result{}
+	}
+	in, isGiven := e.inputsOf(p).with(fmt.Sprint(said.Port))
+	if !isGiven {
+		return graph.Result{}
+	}
+	return blame(in.blamedBy(found).WithOtherFix("the port comes from %s", in.holder).Confirmed())
 }
 
 func addressIn(said message.Message) string {
@@ -84,7 +137,7 @@ func (e examiner) unknownHost(p program, said message.Message, key manifest.Key)
 		problem, fix = "the connection times out", "check the address, and the firewalls, routes and proxies on the way"
 	}
 	if callsAPIServer(said) {
-		return apiServerUnreached(p, address)
+		return e.apiServerUnreached(p, address)
 	}
 	return blame(rule.CannotConnect.On(at, "%s cannot connect to %s: %s", p, address, problem).
 		WithFix("%s", fix).
@@ -100,7 +153,10 @@ func callsAPIServer(said message.Message) bool {
 	return mayBe && (slices.Contains(defaultAPIAddresses, said.Host) || message.Says(said.Text, message.APIRequest))
 }
 
-func apiServerUnreached(p program, address string) graph.Result {
+func (e examiner) apiServerUnreached(p program, address string) graph.Result {
+	if proxy := e.proxyDown(p); !proxy.IsSilent() {
+		return proxy
+	}
 	return blame(rule.CannotConnect.On(p.site(), "%s cannot reach the API server at %s", p, address).
 		WithFix("see whether kube-proxy and the network plugin run on its node, " +
 			"and what NetworkPolicy or firewall lies between that and the control plane").
@@ -125,7 +181,10 @@ func (e examiner) readyAndUnreached(p program, clue logs.Clue, service *manifest
 		return blame(rule.CannotConnect.On(p.podSite("dnsPolicy"), "%s cannot resolve %s, although %s exists", p, clue.Said.Host, service).
 			WithFix("%s", fix))
 	case service.Key() == kube.Key(kube.Service, metav1.NamespaceDefault, "kubernetes"):
-		return apiServerUnreached(p, address)
+		return e.apiServerUnreached(p, address)
+	}
+	if proxy := e.proxyDown(p); !proxy.IsSilent() {
+		return proxy
 	}
 	target := finding.Target{Object: service.Key()}
 	if len(ready) == 0 {
@@ -149,7 +208,7 @@ func (e examiner) dnsDown(p program, said message.Message) graph.Result {
 		if result := e.call(p.site(), service, anyPort); !result.IsFine() && !result.OnlyCycles() {
 			return result
 		}
-		if blocked := e.blocked(p, service, dnsPort); !blocked.IsSilent() {
+		if blocked := e.blocked(p, service, dnsPort).Or(func() graph.Result { return e.proxyDown(p) }); !blocked.IsSilent() {
 			return blocked
 		}
 	}

@@ -14,15 +14,17 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
+const illegalInstruction = 132
+
 // exitCodes have what shells and the kernel mean by a code.
 var exitCodes = map[int32]string{
-	126: "its command cannot be executed",
-	127: "a command is not found",
-	132: "it uses an instruction that the node's processor lacks",
-	134: "it has aborted",
-	137: "it was killed",
-	139: "a segmentation fault",
-	143: "it was told to stop",
+	126:                "its command cannot be executed",
+	127:                "a command is not found",
+	illegalInstruction: "it uses an instruction that the node's processor lacks",
+	134:                "it has aborted",
+	137:                "it was killed",
+	139:                "a segmentation fault",
+	143:                "it was told to stop",
 }
 
 // crash explains a run that has ended, and should not have.
@@ -52,8 +54,10 @@ func (e examiner) endOfRun(c container, ended *corev1.ContainerStateTerminated, 
 	}
 	cause, hasCause := log.clues.Cause()
 	switch {
-	case ended.ExitCode == 0 && cause.Level < logs.Error:
+	case ended.ExitCode == 0 && cause.Level < logs.Error && !cause.Said.Is(message.SettingMissing, message.UsagePrinted):
 		return exitsAtOnce(c, log)
+	case !hasCause && ended.ExitCode == illegalInstruction:
+		return nodeLacks(c.program, message.Message{Kind: message.InstructionUnsupported})
 	case !hasCause:
 		return e.unexplainedCrash(c, ended, log)
 	}
@@ -106,7 +110,7 @@ func (e examiner) unexplainedCrash(c container, ended *corev1.ContainerStateTerm
 			found = found.WithRelated(hint.Location, "this may be why: %s", hint.Text())
 		}
 	}
-	return blame(found)
+	return blame(withImageSkew(c.program)(found))
 }
 
 func describeExit(code int32) string {
@@ -130,19 +134,35 @@ func (e examiner) crashFinding(c container, exit string, log runLog) finding.Fin
 	command := c.logCommand(flags...)
 	crashes := func(rest string) finding.Finding { return rule.ContainerCrashes.On(c.site(), "%s %s%s", c, exit, rest) }
 
-	switch cause, hasCause := log.clues.Cause(); {
+	cause, hasCause := log.clues.Cause()
+	switch likely, isGuessed := guessFrom(cause.Text()); {
 	case cause.Said.Is(message.StatusForbidden):
 		return log.quoteClue(cause).support(crashes(": "+summaryOf(cause))).
 			WithFix("if that is the API server, RBAC denies its ServiceAccount the request: %s shows what its roles grant", canI(c.account(), "--list"))
+	case !isGuessed && log.says(message.Stopped):
+		return log.tail().support(crashes(", after it was told to stop")).
+			WithFix("a liveness or startup probe has probably ended it before it was up: give that more time, or see what it asks")
+	case isGuessed:
+		return e.withContext(log.quoteClue(cause).support(crashes(", probably because "+likely.cause+": "+summaryOf(cause))), log).
+			WithFix("%s", likely.fix)
 	case hasCause:
-		return log.quoteClue(cause).support(crashes(": "+summaryOf(cause))).WithFix("fix what that line names; %s shows what led to it", command)
+		return e.withContext(log.quoteClue(cause).support(crashes(": "+summaryOf(cause))), log).
+			WithFix("%s", e.orSee("fix what that line names", command+" shows what led to it"))
 	case len(log.Log) > 0:
-		return log.tail().support(crashes(", and its log shows no error")).WithFix("raise the program's log level, and see %s", command)
+		return log.tail().support(crashes(", and its log shows no error")).WithFix("%s", e.orSee("raise the program's log level", "see "+command))
 	case log.isKnown:
 		return crashes(", and logs nothing").WithFix("check its command and arguments, and whether it logs to a file")
 	case e.IsExcerpt:
 		// Whoever reports it knows that it crashes.
 		return rule.CauseUnknown.On(c.site(), "%s %s, and its log is not shown", c, exit).WithFix("show what %s prints", command)
 	}
-	return crashes(", and its log cannot be seen").WithFix("see what %s shows", command)
+	return crashes(", and its log cannot be seen").WithFix("%s", e.orSee("ask as a user who may read logs", "see what "+command+" shows"))
+}
+
+// withContext adds the end of a log to the evidence, where the user may find its pod gone.
+func (e examiner) withContext(found finding.Finding, log runLog) finding.Finding {
+	if e.PodsMayGo && len(log.Log) > 1 {
+		return log.lastLines(contextLines).support(found)
+	}
+	return found
 }

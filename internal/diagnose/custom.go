@@ -75,7 +75,7 @@ func (e examiner) explainStatus(object *manifest.Object, condition kube.Conditio
 	}
 	reason := finding.Brief(cmp.Or(text, condition.Reason, condition.Type))
 	return seen.blame(rule.ResourceNotReady.At(object, fieldNamedBy(object, text), "%s is not ready: %s", object, reason).
-		WithFix("fix what its operator names; %s shows more", kubectl("describe", object.Key())))
+		WithFix("%s; %s shows more", remedyFor(text, "fix what its operator names"), kubectl("describe", object.Key())))
 }
 
 var partKinds = []schema.GroupKind{kube.Deployment, kube.StatefulSet, kube.DaemonSet, kube.ReplicaSet, kube.Job, kube.Pod, kube.PersistentVolumeClaim}

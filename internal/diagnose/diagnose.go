@@ -30,6 +30,8 @@ type Options struct {
 	// DryRunner is nil without a running cluster, and Caller also if webhooks are not to be replayed.
 	DryRunner simulate.DryRunner
 	Caller    webhook.Caller
+	// Releases is nil where no records can be read.
+	Releases cluster.Releases
 
 	// SkipsReadyPods leaves the logs of ready pods unread, unless a fault leads to them.
 	SkipsReadyPods bool
@@ -37,6 +39,8 @@ type Options struct {
 	IsSuspected bool
 	// IsExcerpt means that someone has picked what to show, as in a bug report. An error that is shown once may then go on.
 	IsExcerpt bool
+	// PodsMayGo means that a rollback may follow, so a finding must not send the user to a pod.
+	PodsMayGo bool
 }
 
 // A Diagnoser diagnoses one moment of a cluster. It is safe for concurrent use.
@@ -87,7 +91,7 @@ func (d *Diagnoser) conclude(examined *graph.Graph, subjects []subject) finding.
 		reported[i] = graph.Subject{ID: s.ID, Ref: s.ref}
 	}
 	result := examined.Conclude(reported, deadlock)
-	result.Findings = each(result.Findings, d.withOwner)
+	result.Findings = each(result.Findings, d.withWhatToEdit)
 	result.Counts.Objects = len(result.Subjects)
 	return result
 }

@@ -30,7 +30,7 @@ func (e examiner) fileFault(p program, said message.Message) graph.Result {
 	case message.FileNotFound, message.IsDirectory:
 		return e.absentFile(p, said)
 	default:
-		return e.forbiddenFile(p, said.Path)
+		return chownRefused(p, said).Or(func() graph.Result { return e.forbiddenFile(p, said.Path) })
 	}
 }
 
@@ -98,6 +98,21 @@ func (e examiner) readOnly(p program, said message.Message) graph.Result {
 	})
 }
 
+// chownRefused explains a program that may not change the owner or the mode of a path.
+func chownRefused(p program, said message.Message) graph.Result {
+	mount, _ := p.MountOf(said.Path)
+	if !said.Is(message.NotPermitted) || !message.Says(said.Text, message.ChangeOfOwner) || mount.IsFromAPI() {
+		return graph.Result{}
+	}
+	if user := p.Identity().User; user != nil && *user != 0 {
+		return blame(rule.FileNotAccessible.On(p.site("securityContext", "runAsUser"),
+			"%s runs as the user %d, and may not change the owner or mode of %s, which belongs to another", p, *user, said.Path).
+			WithFix("run as the user that owns the stored data, or change its owner once as root"))
+	}
+	return blame(inaccessible(p, "may not change the owner or mode of %s: storage such as NFS or EFS refuses that even to root", said.Path).
+		WithFix("turn off the step that does, and run as the user that the storage gives the files; on other storage, add the capability CHOWN"))
+}
+
 func (e examiner) forbiddenFile(p program, file string) graph.Result {
 	user := "the user of its image"
 	if uid := p.Identity().User; uid != nil {
@@ -149,14 +164,21 @@ func (e examiner) absentFile(p program, said message.Message) graph.Result {
 		return blame(inaccessible(p, "finds no file %s in %s, which is mounted at %s", file, mount, mount.MountPath).
 			WithFix("correct the path, or put the file there; " + mountsHide))
 	}
+	if message.Says(said.Text, message.Creation) {
+		return blame(inaccessible(p, "cannot create %s: the folder %s is not in its image", file, path.Dir(file)).
+			WithFix("mount an emptyDir at %s, or have it write elsewhere", path.Dir(file)))
+	}
 	return blame(inaccessible(p, "finds no file %s", file).WithFix("correct the path, or mount the file there"))
 }
 
 func folderInPlaceOfFile(p program, file string) graph.Result {
 	mount, isMounted := p.MountOf(file)
 	switch {
-	case !isMounted:
+	case !isMounted && p.isSpecKnown():
 		return graph.Result{}
+	case !isMounted, mount.Volume.HostPath != nil:
+		return blame(inaccessible(p, "finds a folder at %s, as a mount makes it of a hostPath or a subPath that does not exist", file).
+			WithFix("put the file on the node or into the ConfigMap, or remove that mount and its setting"))
 	case mount.SubPath == "":
 		return blame(inaccessible(p, "finds a folder at %s: %s is mounted there as a whole", file, mount).
 			WithFix("add a subPath with the key of the file, or mount the volume at the folder above"))

@@ -80,6 +80,9 @@ func (e examiner) awaitsFinalizer(f finalizer) graph.Result {
 			return result
 		}
 		names := finding.List(slices.Collect(manifest.Names(users)))
+		if !slices.ContainsFunc(users, func(pod *manifest.Object) bool { return !kube.HasPodEnded(pod) }) {
+			return e.stuck(f, settleTime, "the pods "+names+" have ended, and hold it for as long as they exist", "delete those pods, or their Job")
+		}
 		return e.stuck(f, 2*settleTime, "it is still used by the pods "+names, "delete those pods, or scale their workload down")
 	case metav1.FinalizerDeleteDependents:
 		return e.whatRemains(e.partsOf(f.object, true))

@@ -91,6 +91,18 @@ func (e examiner) forbidden(p program, said message.Message, clues logs.Clues) g
 	return blame(found.Confirmed())
 }
 
+// probablyForbidden words a refusal that does not name the account, or a watch that never gets its first list.
+func probablyForbidden(p program, said message.Message) finding.Finding {
+	at, what := p.podSite("serviceAccountName"), cmp.Or(said.Resource, said.ObjectKind, "what it asks for")
+	if said.Is(message.RequestRefused) {
+		return rule.RequestForbidden.On(at, "the ServiceAccount of %s may not %s %s", p, cmp.Or(said.Verb, "use"), what).
+			WithFix("install the RBAC objects of its release, and see that the binding names its ServiceAccount and namespace")
+	}
+	return rule.RequestForbidden.On(at, "%s never gets its list of %s: its ServiceAccount probably may not list and watch that kind", p, what).
+		WithFix("add the rule to its role, and see that the binding names its namespace; "+
+			"otherwise the cluster does not serve %s in %s, or the API server cannot be reached", what, said.Version)
+}
+
 func describeDenials(p program, account manifest.Key, denials []rule.RBACDenial) string {
 	refused := make([]string, len(denials))
 	for i, denial := range denials {

@@ -118,7 +118,7 @@ func (e examiner) failedPull(c container, image, text string) graph.Result {
 			answer = ""
 		}
 		return blame(notPulled(c, image, answer).Transient().
-			WithFix("check its name and tag; %s shows the registry's answer", kubectl("describe", c.source.Key())))
+			WithFix("%s", e.orSee("check its name and tag", kubectl("describe", c.source.Key())+" shows the registry's answer")))
 	}
 	fault := pullFaults[i]
 	found := notPulled(c, image, fault.reason).WithFix("%s", fault.fix)

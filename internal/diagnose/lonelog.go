@@ -50,7 +50,7 @@ func (e examiner) followLogOf(workload *manifest.Object) graph.Result {
 func (e examiner) loneLog(p program, log runLog) graph.Result {
 	cause, hasCause := log.clues.Cause()
 	// A program that opens its port has got over what came before.
-	if all := log.listeners(); len(all) > 0 && all[len(all)-1].Line > cause.Line && !cause.Said.Is(message.Forbidden) {
+	if all := log.listeners(); len(all) > 0 && all[len(all)-1].Line > cause.Line && !cause.Said.Is(message.Forbidden, message.NotUnsealed) {
 		hasCause = false
 	}
 	if !hasCause {
@@ -59,6 +59,9 @@ func (e examiner) loneLog(p program, log runLog) graph.Result {
 	result := e.reconcileErrors(p, log)
 	if _, isReconcile := cause.FailedReconcile(); isReconcile && result.HasCause() {
 		return result
+	}
+	if refused := e.refusedReload(p, log); refused.HasCause() {
+		return refused
 	}
 	explained := e.explainCause(p, cause, log)
 	// Programs that run well log these too.
@@ -82,6 +85,9 @@ func (e examiner) quietLog(p program, log runLog) graph.Result {
 }
 
 func unexplainedLog(p program, cause logs.Clue, log runLog) graph.Result {
+	if guessed, isGuessed := probableCause(p, cause); isGuessed && !cause.Said.Is(message.Aftermath) {
+		return log.quoteClue(cause).blame(guessed).WithOwn(identifiedBy(cause.Said))
+	}
 	if cause.Level < logs.Error {
 		return graph.Result{}
 	}

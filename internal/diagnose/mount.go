@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -58,12 +59,31 @@ func (e examiner) notMounted(p pod, volume string, said message.Message) graph.R
 		// Drivers register, and disks attach, while the first pods wait.
 		return graph.Starting("%s waits for its volume %s: %s", p.object, volume, finding.Brief(said.Text))
 	case said.Is(message.CSIDriverNotFound):
-		return blame(rule.VolumeNotMounted.On(at, "%s cannot start: the CSI driver %s of its volume %q does not run on its node", at, said.Name, volume).
-			WithFix("install that driver, and have its DaemonSet tolerate this node").
-			For(finding.Target{Name: said.Name}))
+		return blame(driverNotOnNode(at, fmt.Sprintf("its volume %q", volume), said.Name))
+	case said.Speaker == message.Clouds:
+		return cloudFault(at, fmt.Sprintf("the driver of the volume %q", volume), said.Text)
 	}
 	return blame(rule.VolumeNotMounted.On(at, "%s cannot start: its volume %q is not mounted: %s", at, volume, finding.Brief(said.Text)).
-		WithFix("fix what the message names, in the volume or on the node"))
+		WithFix("%s", mountFix(said)))
+}
+
+func driverNotOnNode(at finding.Site, volume, driver string) finding.Finding {
+	return rule.VolumeNotMounted.On(at, "%s cannot start: the CSI driver %s of %s does not run on its node", at, driver, volume).
+		WithFix("install that driver, and have its DaemonSet tolerate this node; its kubelet directory must be the node's").
+		For(finding.Target{Name: driver})
+}
+
+func mountFix(said message.Message) string {
+	switch reason, _ := message.Find(said.Text, message.NodeLacksProgram, message.KernelLacksFeature, message.ExportRefused, message.StorageUnreachable); reason.Kind {
+	case message.NodeLacksProgram, message.KernelLacksFeature:
+		return "install the client for that storage on the nodes, such as nfs-common or open-iscsi: they lack " + reason.Name
+	case message.ExportRefused:
+		return "have the file server export that path to the nodes' addresses, and check the path and the credentials"
+	case message.StorageUnreachable:
+		return "let the nodes reach the file server: check its address, its port and the firewall; a node does not use the cluster's DNS"
+	default:
+		return remedyFor(said.Text, "fix what the message names, in the volume or on the node")
+	}
 }
 
 func (e examiner) noSandbox(p pod, seen event) graph.Result {
@@ -73,10 +93,16 @@ func (e examiner) noSandbox(p pod, seen event) graph.Result {
 	}
 	return e.nodeWith(node, corev1.NodeNetworkUnavailable, readOnlyFilesystem).Or(func() graph.Result {
 		fix := "repair the network plugin or the runtime on that node"
-		if message.Says(problem, message.NoPodAddress) {
+		switch said, _ := message.Find(seen.Text, message.RuntimeHandlerMissing, message.NoPodAddress, message.NetworkPluginDown); said.Kind {
+		case message.RuntimeHandlerMissing:
+			fix = fmt.Sprintf("add the handler %q to that node's container runtime, or keep the pod to the nodes that have it", said.Name)
+		case message.NoPodAddress:
 			fix = "give the node more pod addresses, or run fewer pods on it"
+		case message.NetworkPluginDown:
+			fix = "see why the network plugin " + said.Name + " does not work there; if it was uninstalled, delete its file in /etc/cni/net.d"
+		default:
 		}
-		return seen.blame(rule.SandboxFails.At(p.workload.Object, nil, "the node %s cannot set up a pod of %s: %s", node, p.workload, problem).
+		return seen.blame(rule.SandboxFails.At(p.workload.Object, nil, "%s cannot set up a pod of %s: %s", describeNode(node), p.workload, problem).
 			WithFix("%s", fix).
 			For(finding.Target{Object: kube.Key(kube.Node, "", node)}))
 	})

@@ -116,6 +116,9 @@ func (e examiner) node(object *manifest.Object) graph.Result {
 	case !ready.IsFalse():
 		return seen.blame(rule.NodeNotReady.At(object, nil, "the kubelet of %s has stopped reporting", object).
 			WithFix("start that machine or its kubelet; if it is gone, run %s", kubectl("delete", object.Key())))
+	case message.Says(ready.Message, message.RuntimeDown):
+		return seen.blame(rule.NodeNotReady.At(object, nil, "%s is not ready: its container runtime is down, or does not answer", object).
+			WithFix("restart containerd or CRI-O on that node, and see its log"))
 	case message.Says(ready.Message, message.NoNetworkPlugin):
 		return seen.blame(rule.NodeNotReady.At(object, nil, "%s is not ready: it has no network plugin", object).
 			WithFix("install one, or see why its pod on that node does not run").
@@ -123,4 +126,12 @@ func (e examiner) node(object *manifest.Object) graph.Result {
 	}
 	reason := finding.Brief(cmp.Or(ready.Message, "it gives no reason"))
 	return seen.blame(rule.NodeNotReady.At(object, nil, "%s is not ready: %s", object, reason).WithFix("see the kubelet's log on that node"))
+}
+
+// describeNode names a node in a sentence. The name is empty if it is not known.
+func describeNode(name string) string {
+	if name == "" {
+		return "a node"
+	}
+	return "the node " + name
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/evidence/message"
-	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
@@ -68,42 +67,4 @@ func (e examiner) namespaceInSetting(p program, name string) string {
 		return ""
 	}
 	return namespace
-}
-
-func (e examiner) kindNotServed(p program, said message.Message) graph.Result {
-	kind := cmp.Or(said.ObjectKind, said.Resource)
-	groupVersion := strings.Trim(said.Group+"/"+said.Version, "/")
-	found := rule.KindMissing(p.site(), p.name+" cannot work", kind, groupVersion).During(finding.Run).As(finding.Error)
-	if crd := e.definitionOf(said); crd != nil {
-		versions := crd.Texts("spec.versions.*.name")
-		if said.Version == "" || slices.Contains(versions, said.Version) {
-			return e.definedSince(crd)
-		}
-		return blame(found.Confirmed().
-			WithRemark("the cluster has that kind only as %s", finding.List(versions)).
-			WithFix("install the CRDs of the same release as the program; Helm does not upgrade a chart's crds/"))
-	}
-	if _, isBuiltIn := e.Server.Resource(schema.GroupKind{Group: said.Group, Kind: said.ObjectKind}); isBuiltIn || said.Group == "" {
-		found = found.WithFix("if Kubernetes has removed that version, upgrade the program; otherwise install the CRD")
-	}
-	return blame(found)
-}
-
-// definedSince is silent about a CRD that was there at the program's last try.
-func (e examiner) definedSince(outline *manifest.Object) graph.Result {
-	if crd := e.get(outline.Key()); crd != nil && !e.isWithin(progressDeadline, created(crd)) {
-		return graph.Result{}
-	}
-	return awaitsRetry("%s exists now", outline)
-}
-
-func (d *Diagnoser) definitionOf(said message.Message) *manifest.Object {
-	for _, crd := range d.list(kube.CRD, "") {
-		kind := manifest.KindDefinedBy(crd)
-		isNamed := kind.Kind == said.ObjectKind || crd.Text(manifest.Field("spec", "names", "plural")) == said.Resource
-		if kind.Group == said.Group && isNamed {
-			return crd
-		}
-	}
-	return nil
 }

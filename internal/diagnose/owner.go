@@ -96,6 +96,15 @@ func isCustom(kind schema.GroupKind) bool {
 // maxOwners ends the walk up owners that form a cycle.
 const maxOwners = 16
 
+// withWhatToEdit says what has changed, and which value or which other object the user edits.
+func (d *Diagnoser) withWhatToEdit(found finding.Finding) finding.Finding {
+	found, hasValue := d.withValue(d.withChange(found))
+	if hasValue {
+		return found
+	}
+	return d.withOwner(found)
+}
+
 // withOwner says where to make a change, if something else writes the object at fault.
 func (d *Diagnoser) withOwner(found finding.Finding) finding.Finding {
 	object, isEdit := d.get(found.Object.Key()), found.Field != ""
@@ -103,7 +112,7 @@ func (d *Diagnoser) withOwner(found finding.Finding) finding.Finding {
 		annotations := object.GetAnnotations()
 		owner, isOwned := d.ownerOf(object)
 		switch applier := gitOpsObjectOf(object); {
-		case applier != "":
+		case applier.Name != "":
 			return found.WithRemark("%s comes from %s: make the change there, or in its source", object, applier)
 		case isEdit && annotations[record.HelmNameAnnotation] != "":
 			return found.WithRemark("%s belongs to the Helm release %s: make the change in its values or its chart",
@@ -121,12 +130,12 @@ func (d *Diagnoser) withOwner(found finding.Finding) finding.Finding {
 	return found
 }
 
-// gitOpsObjectOf names the object of Flux or Argo CD that has applied another, if any.
-func gitOpsObjectOf(object *manifest.Object) string {
+// gitOpsObjectOf returns the object of Flux or Argo CD that has applied another, if any. An Application may lack its namespace.
+func gitOpsObjectOf(object *manifest.Object) manifest.Key {
 	marks := object.GetLabels()
 	for _, kind := range []schema.GroupKind{kube.FluxRelease, kube.Kustomization} {
 		if name := marks[kind.Group+"/name"]; name != "" {
-			return kube.Key(kind, marks[kind.Group+"/namespace"], name).String()
+			return kube.Key(kind, marks[kind.Group+"/namespace"], name)
 		}
 	}
 	name, _, _ := strings.Cut(cmp.Or(object.GetAnnotations()["argocd.argoproj.io/tracking-id"], marks["argocd.argoproj.io/instance"]), ":")
@@ -134,8 +143,10 @@ func gitOpsObjectOf(object *manifest.Object) string {
 	if name == "" && slices.ContainsFunc(object.Managers, func(manager string) bool { return strings.HasPrefix(manager, "argocd-") }) {
 		name = marks["app.kubernetes.io/instance"]
 	}
-	if name == "" {
-		return ""
+	if namespace, own, isQualified := strings.Cut(name, "_"); isQualified {
+		return kube.Key(kube.Application, namespace, own)
+	} else if name != "" {
+		return kube.Key(kube.Application, "", name)
 	}
-	return "Application " + strings.Replace(name, "_", "/", 1)
+	return manifest.Key{}
 }

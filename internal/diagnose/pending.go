@@ -39,7 +39,7 @@ func (e examiner) unscheduled(p pod) graph.Result {
 		found := rule.NoNodeFits.On(p.site("schedulerName"), "%s pending: the scheduler %q has not looked at them", rule.PodsStay(p.workload.Object), scheduler)
 		return blame(found.WithFix("start that scheduler, or remove schedulerName"))
 	}
-	return e.cannotTell(p.object, "the scheduler has reported nothing about %s", p.object)
+	return e.noScheduler(p)
 }
 
 func (e examiner) schedulingFailure(p pod, seen quote) graph.Result {

@@ -49,7 +49,9 @@ func (e examiner) podOnNode(p pod) graph.Result {
 	switch {
 	case !containers.IsFine():
 		return containers
-	case isReady, p.Status.Phase == "":
+	case p.Status.Phase == "":
+		return graph.Unknown().Saying("is known only from its log")
+	case isReady:
 		return graph.Healthy("%s", withDetail("is ready", "; ", e.lastRestart(p)))
 	case p.Status.Phase == corev1.PodFailed:
 		return e.cannotTell(p.object, "%s has failed", p.object)
@@ -135,8 +137,8 @@ func (e examiner) sample(relation graph.Relation, pods []*manifest.Object) graph
 // rejected explains a pod that its node has turned away or evicted.
 func (e examiner) rejected(p pod) graph.Result {
 	node, text := p.Spec.NodeName, p.Status.Message
-	found := rule.NodeRejectsPod.At(p.workload.Object, nil, "the node %s has ended a pod of %s (%s): %s",
-		node, p.workload, p.Status.Reason, finding.Brief(text))
+	found := rule.NodeRejectsPod.At(p.workload.Object, nil, "%s has ended a pod of %s (%s): %s",
+		describeNode(node), p.workload, p.Status.Reason, cmp.Or(finding.Brief(text), "it is probably short of disk or memory"))
 	seen := statusQuote(p.object, manifest.Field("status", "message"), text)
 	switch {
 	case p.Status.Reason == "DeadlineExceeded":

@@ -113,7 +113,7 @@ func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 	case p.failure.Text == "" && !c.isSpecKnown():
 		result = e.cannotTell(c.source, "%s is not ready", c.source).WithOwn(log.tail().support)
 	case hasHadTime && e.isOver(progressDeadline/2, c.startedAt()):
-		result = e.predictedRefusal(c, p).Or(func() graph.Result { return unexplainedProbe(c, p, log) })
+		result = e.predictedRefusal(c, p).Or(func() graph.Result { return e.unexplainedProbe(c, p, log) })
 	default:
 		result = graph.Starting("%s has yet to pass its %s", c, p)
 	}
@@ -157,7 +157,7 @@ func (e examiner) notServing(c container, p probe, log runLog) graph.Result {
 func (e examiner) killedByProbe(c container, p probe, log runLog) graph.Result {
 	port := p.portIn(c.Container)
 	if !p.isRefused() || len(log.listeners().on(port)) > 0 {
-		return unexplainedProbe(c, p, log)
+		return e.unexplainedProbe(c, p, log)
 	}
 	killer, fix := p.String(), "add a startupProbe that allows for the whole start, or raise initialDelaySeconds"
 	if p.PeriodSeconds > 0 {
@@ -166,15 +166,19 @@ func (e examiner) killedByProbe(c container, p probe, log runLog) graph.Result {
 	if p.Type == kube.Startup {
 		fix = "raise the failureThreshold of the startupProbe"
 	}
-	slow := rule.ProbeKillsSlowStart.On(c.site(p.String()), "%s is killed by its %s, before it listens on the port %d", c, killer, port).
+	listens := "it is up"
+	if port != 0 {
+		listens = fmt.Sprint("it listens on the port ", port)
+	}
+	slow := rule.ProbeKillsSlowStart.On(c.site(p.String()), "%s is killed by its %s, before %s", c, killer, listens).
 		WithFix("%s; if it should be up by then, check the port", fix)
 	return e.predictFor(finding.ProbeRefused, c.program).confirmOr(log.tail().support(slow))
 }
 
 // unexplainedProbe reports what is sure: how the probe fails, and the line of the log that stands out.
-func unexplainedProbe(c container, p probe, log runLog) graph.Result {
+func (e examiner) unexplainedProbe(c container, p probe, log runLog) graph.Result {
 	said, _ := message.Find(p.failure.Text, message.ProbeFailed)
-	how, fix := finding.Brief(said.Detail), "see why the program does not answer it: "+c.logCommand()
+	how, fix := finding.Brief(said.Detail), e.orSee("see why the program does not answer it", c.logCommand()+" shows its log")
 	switch port := p.portIn(c.Container); {
 	case p.says(message.NoAnswerInTime):
 		how, fix = "no answer comes within its timeoutSeconds", "raise timeoutSeconds, or give the container more CPU"

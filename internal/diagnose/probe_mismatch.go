@@ -32,6 +32,18 @@ func (e examiner) brokenProbe(p program, pr probe, log runLog) graph.Result {
 	case pr.says(message.ServerSpeaksTLS), status.Code == http.StatusBadRequest && log.says(message.PlainRequestToTLS):
 		return blame(asCause(rule.ProbeFails.On(scheme, "the %s of %s speaks plain HTTP, and the server HTTPS", pr, p)).
 			WithFix("set the probe's scheme to HTTPS"))
+	case pr.says(message.ServerSpeaksHTTP2):
+		return blame(asCause(rule.ProbeFails.On(p.site(pr.String()), "the %s of %s speaks HTTP/1, and the server only HTTP/2, as for gRPC", pr, p)).
+			WithFix("use a grpc or a tcpSocket probe"))
+	case pr.says(message.ServerSpeaksOther):
+		return blame(asCause(rule.ProbeFails.On(p.site(pr.String()), "the %s of %s speaks HTTP, and the server on that port does not", pr, p)).
+			WithFix("use a tcpSocket or an exec probe, or the port on which it serves HTTP"))
+	case pr.says(message.ServerLacksGRPC):
+		return blame(asCause(rule.ProbeFails.On(p.site(pr.String()), "the %s of %s asks for gRPC's health service, which that port lacks", pr, p)).
+			WithFix("use an httpGet or a tcpSocket probe"))
+	case pr.says(message.LoginFailed):
+		return blame(asCause(rule.ProbeFails.On(p.site(pr.String()), "the %s of %s logs in with a password that its own server refuses", pr, p)).
+			WithFix("set the password back to the one that the volume was first set up with, or change it in the stored data too").Transient())
 	}
 	if said, isMissing := message.Find(pr.failure.Text, message.CommandNotFound, message.InterpreterNotFound); isMissing {
 		found := rule.ProbeFails.On(p.site(pr.String(), "exec"), "the %s of %s runs %s, which its image does not have", pr, p, cmp.Or(said.Path, "a command"))

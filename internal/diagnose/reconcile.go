@@ -93,7 +93,7 @@ func (e examiner) failedReconcile(object *manifest.Object, operator program, ent
 func unexplainedReconcile(object *manifest.Object, operator program, text string) finding.Finding {
 	field := fieldNamedBy(object, text)
 	found := rule.ReconcileFails.At(object, field, "the operator fails on %s: %s", object, text).
-		WithFix("fix what the message names; %s shows the whole of it", operator.logCommand()).
+		WithFix("%s; %s shows the whole of it", remedyFor(text, "fix what the message names"), operator.logCommand()).
 		For(finding.Target{Object: object.Key(), Name: text})
 	if field != nil {
 		found = found.WithFix("change %s as the message asks", field)
@@ -121,6 +121,9 @@ func (e examiner) explainFor(object *manifest.Object, operator program, clue log
 			return e.explain(operator, clue, runLog{})
 		}
 	default:
+		if said.Speaker == message.Clouds {
+			return e.explain(operator, clue, runLog{})
+		}
 	}
 	return toolFault(object, clue.Said, document)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/diagnose/toolerror"
 	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
@@ -102,11 +103,14 @@ func (e examiner) toolError(text cluster.Log) graph.Result {
 	seen := newQuote(finding.FromTool, e.mask("", text.Text))
 	seen.at = text.At
 	clue := logs.Entry{Message: seen.Text}.Clue()
-	result := toolFault(nil, clue.Said, "")
+	result := blame(toolerror.SwallowedFlag(text.Arguments)...).Or(func() graph.Result { return toolFault(nil, clue.Said, "") })
+	result = result.WithOwn(func(found finding.Finding) finding.Finding { return toolerror.WithReusedValues(found, text.Arguments) })
 	if clue.Said.Is(message.WebhookCallFailed) {
 		result = e.webhookDown(finding.Site{Name: "the install"}, clue.Said)
 	} else if clue.Said.Is(message.Forbidden, message.Escalation) {
 		result = e.explain(unknownProgram("the installer"), clue, runLog{})
+	} else if result.IsSilent() && clue.NamesCause() && !message.Says(seen.Text, message.InstallerGaveUp) && !kube.IsLoopback(clue.Said.Host) {
+		result = e.explain(unknownProgram("the program"), clue, runLog{})
 	}
 	result = result.Or(func() graph.Result { return blame(unexplainedToolError(seen.Text)) })
 	return result.WithOwn(seen.support).WithOwn(identifiedBy(clue.Said))
@@ -125,6 +129,9 @@ func unexplainedToolError(text string) finding.Finding {
 			WithFix("see what %s shows, and `kubectl describe` and `kubectl logs` of each pod that is not ready", listing).
 			For(finding.Target{Name: string(said.Kind)})
 	default:
+		if likely, isGuessed := guessFrom(text); isGuessed {
+			return rule.ProbableCause.New("the tool fails, probably because %s: %s", likely.cause, finding.Brief(text)).WithFix("%s", likely.fix)
+		}
 		return rule.CauseUnknown.New("the tool fails, and Berth cannot tell why: %s", finding.Brief(text)).
 			WithFix("run it again with its debug flag, and see what %s shows", listing)
 	}

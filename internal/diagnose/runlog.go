@@ -48,7 +48,7 @@ func (e examiner) readLog(namespace string, text cluster.Log) runLog {
 }
 
 func (l runLog) quote(entry logs.Entry) quote {
-	seen := newQuote(finding.FromLog, withDetail(entry.Text(), "\nat ", entry.Frame))
+	seen := newQuote(finding.FromLog, withDetail(withDetail(entry.Text(), " ", entry.Particulars()), "\nat ", entry.Frame))
 	if l.at.File != "" {
 		seen.at = manifest.Location{File: l.at.File, Line: l.at.Line + entry.Line}
 	}
@@ -64,15 +64,20 @@ func (l runLog) quoteClue(clue logs.Clue) quote {
 	return seen
 }
 
-// tailLines is how much of a log is shown where no line stands out.
-const tailLines = 3
+// How much of a log is shown where no line stands out, and where the user cannot look at the rest.
+const (
+	tailLines    = 3
+	contextLines = 10
+)
 
-func (l runLog) tail() quote {
+func (l runLog) tail() quote { return l.lastLines(tailLines) }
+
+func (l runLog) lastLines(count int) quote {
 	if len(l.Log) == 0 {
 		return quote{}
 	}
 	var lines []string
-	for _, entry := range l.Log[max(0, len(l.Log)-tailLines):] {
+	for _, entry := range l.Log[max(0, len(l.Log)-count):] {
 		lines = append(lines, entry.Text())
 	}
 	seen := l.quote(l.Log[len(l.Log)-1])

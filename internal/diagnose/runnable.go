@@ -18,7 +18,7 @@ func (e examiner) notStarted(p program, seen quote) graph.Result {
 	seen.Text = e.mask(p.namespace(), seen.Text)
 	said, _ := message.Find(seen.Text,
 		message.WrongArchitecture, message.CommandNotExecutable, message.CommandNotFound, message.InterpreterNotFound,
-		message.NoCommand, message.KilledAtStart, message.MountNotADirectory, message.MountInReadOnly)
+		message.CapabilityRefused, message.NoGPUDriver, message.FileCapabilityDropped, message.NoCommand, message.KilledAtStart, message.MountNotADirectory, message.MountInReadOnly)
 	return e.startFailure(p, said).WithOwn(seen.support)
 }
 
@@ -27,7 +27,9 @@ func (e examiner) startFailure(p program, said message.Message) graph.Result {
 	switch said.Kind {
 	case message.Unrecognized:
 		return blame(rule.ContainerNotStarted.On(p.site(), "%s cannot start: %s", p, finding.Brief(said.Text)).
-			WithFix("change what the message names"))
+			WithFix("%s", remedyFor(said.Text, "change what the message names")))
+	case message.CapabilityRefused, message.NoGPUDriver, message.FileCapabilityDropped:
+		return nodeLacks(p, said)
 	case message.NoCommand:
 		return blame(rule.CommandNotRunnable.On(p.site(), "%s cannot start: neither it nor its image has a command", p).WithFix("give it a command"))
 	case message.KilledAtStart:
@@ -51,7 +53,7 @@ func (e examiner) notRunnable(p program, said message.Message) graph.Result {
 	switch said.Kind {
 	case message.WrongArchitecture:
 		reason := fmt.Sprintf("it is built for another architecture than %s, or is a script without a #! line", e.architectureOf(p))
-		return blame(cannotRun("image", "its program", reason).
+		return blame(cannotRun("image", said.Path, reason).
 			WithFix("use a build of the image for that architecture, or keep the pod off such nodes with a nodeSelector on kubernetes.io/arch"))
 	case message.LibraryNotFound:
 		return blame(cannotRun("image", "its program", "its image lacks "+said.Name).

@@ -46,6 +46,9 @@ func (e examiner) troubleWhileReady(c container) graph.Result {
 		return graph.Result{}
 	}
 	log := e.log(c.program)
+	if refused := e.refusedReload(c.program, log); refused.HasCause() {
+		return refused.Saying("is ready, and cannot start again")
+	}
 	recurring := e.recurring(log, 2)
 	if refused := e.refusedRequests(c, recurring, log); refused.HasCause() {
 		return refused.Saying("is ready, and cannot do its work")
@@ -58,6 +61,9 @@ func (e examiner) troubleWhileReady(c container) graph.Result {
 	}
 	if e.IsExcerpt {
 		return e.loneLog(c.program, log).Doubted("the pod itself is ready")
+	}
+	if misrouted := e.misrouted(c.program, log); misrouted.HasCause() {
+		return misrouted.Doubted("the pod itself is ready").Saying("is ready, and keeps answering 404")
 	}
 	return e.failedCalls(c, recurring, log)
 }
@@ -78,14 +84,21 @@ func (e examiner) refusedRequests(c container, recurring logs.Clues, log runLog)
 	return graph.Result{}
 }
 
+// failedCalls follows each call that keeps failing to the server, the setting or the cloud identity that is at fault.
 func (e examiner) failedCalls(c container, recurring logs.Clues, log runLog) graph.Result {
+	var results []graph.Result
 	for _, clue := range recurring {
-		if !clue.Said.IsConnectionFailure() || clue.Said.Host == "" {
+		said := clue.Said
+		isTurnedAway := said.Speaker == message.Clouds || said.Is(message.KubeletUntrusted, message.KubeletNotResolved, message.KubeletUnreachable) ||
+			(said.Speaker == message.Databases || said.Is(message.LoginFailed)) && !c.isDatabase()
+		if !isTurnedAway && !said.IsConnectionFailure() {
 			continue
 		}
-		if result := e.explainClue(c.program, clue, log); result.IsConfirmed() {
-			return result.Doubted("the pod itself is ready").Saying("is ready, and %s", cmp.Or(result.Summary, "keeps failing to connect"))
+		result := e.explainClue(c.program, clue, log)
+		_, isSetting := e.addressInput(c.program, said)
+		if result.IsConfirmed() || result.IsFailing() && (isTurnedAway || isSetting && said.Is(message.HostNotFound)) {
+			results = append(results, result.Saying("is ready, and %s", cmp.Or(result.Summary, "keeps failing in its calls")))
 		}
 	}
-	return graph.Result{}
+	return graph.All(results).Doubted("the pod itself is ready")
 }

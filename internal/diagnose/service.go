@@ -73,6 +73,9 @@ func (e examiner) endpoints(object *manifest.Object, d traffic) graph.Result {
 		if found, isMissing := rule.ServicePortMissing(at, intstr.FromInt32(d.port), object.Key(), spec.Ports); isMissing {
 			return blame(found.Confirmed())
 		}
+		if wrong := wrongProtocol(object, spec.Ports, d.port); !wrong.IsSilent() {
+			return wrong
+		}
 	}
 	if len(spec.Selector) == 0 {
 		return e.withoutSelector(object, d)
@@ -92,6 +95,20 @@ func (e examiner) endpoints(object *manifest.Object, d traffic) graph.Result {
 		}
 	}
 	return graph.Healthy("leads to %s", finding.Plural(len(ready), "ready pod"))
+}
+
+// wrongProtocol finds a Service that has the port of a failed TCP connection only for another protocol.
+func wrongProtocol(service *manifest.Object, ports []corev1.ServicePort, called int32) graph.Result {
+	isCalled := func(port corev1.ServicePort) bool { return port.Port == called }
+	isTCP := func(port corev1.ServicePort) bool { return port.Protocol == corev1.ProtocolTCP || port.Protocol == "" }
+	i := slices.IndexFunc(ports, isCalled)
+	if i < 0 || slices.ContainsFunc(where(ports, isCalled), isTCP) {
+		return graph.Result{}
+	}
+	field := manifest.Field("spec", "ports").Index(i).Child("protocol")
+	return blame(rule.ServiceMissesPort.At(service, field, "%s has the port %d only for %s, and its clients use TCP", service, called, ports[i].Protocol).
+		WithFix("set its protocol to TCP").
+		Confirmed())
 }
 
 // withoutSelector examines a Service whose addresses someone else writes, or whose selector is not shown.
@@ -116,6 +133,9 @@ func (e examiner) serverByName(service *manifest.Object) graph.Result {
 			if object == nil {
 				continue
 			}
+			if wanted, _ := kube.Replicas(object); wanted == 0 && object.Has(manifest.Field("spec", "replicas")) {
+				return scaledToZero(service, object)
+			}
 			if server := e.follow(graph.MayNeed, object); server.IsFailing() {
 				return server.Saying("is probably served by %s", object)
 			}
@@ -134,6 +154,11 @@ func (e examiner) withoutReadyPods(service *manifest.Object, pods []*manifest.Ob
 			workloads = append(workloads, owner)
 		}
 	}
+	if len(workloads) == 0 && isSketch(service) && d.hasFailed {
+		if server := e.serverByName(service); !server.IsSilent() {
+			return server
+		}
+	}
 	if len(workloads) == 0 {
 		return e.selectsNothing(service, d).Saying("has no endpoints")
 	}
@@ -142,10 +167,14 @@ func (e examiner) withoutReadyPods(service *manifest.Object, pods []*manifest.Ob
 		if wanted, _ := kube.Replicas(workloads[0]); wanted > 0 || !d.hasFailed {
 			return graph.Healthy("has no pods for now")
 		}
-		found := rule.ServiceSelectsNothing.At(workloads[0], manifest.Field("spec", "replicas"), "%s has no endpoints: %s runs no pods", service, workloads[0])
-		result = blame(found.WithFix("scale it up").Confirmed())
+		result = scaledToZero(service, workloads[0])
 	}
 	return result.Saying("has no ready pods")
+}
+
+func scaledToZero(service, workload *manifest.Object) graph.Result {
+	found := rule.ServiceSelectsNothing.At(workload, manifest.Field("spec", "replicas"), "%s has no endpoints: %s is scaled to 0", service, workload)
+	return blame(found.WithFix("scale it up").Confirmed())
 }
 
 var byLabelsKnown = index{"labels known", func(_ *Diagnoser, pod *manifest.Object) []string {
@@ -188,8 +217,10 @@ func (e examiner) loadBalancer(object *manifest.Object) graph.Result {
 	}
 	all, field := e.events(object), manifest.Field("spec", "type")
 	if failure, hasFailed := all.warnings().last(); hasFailed && e.isOver(settleTime, created(object)) {
-		return failure.blame(rule.NoLoadBalancer.At(object, field, "%s gets no external address: %s", object, finding.Brief(failure.Text)).
-			WithFix("fix what the load balancer's controller names"))
+		found := rule.NoLoadBalancer.At(object, field, "%s gets no external address: %s", object, finding.Brief(failure.Text)).
+			WithFix("%s", remedyFor(failure.Text, "fix what the load balancer's controller names"))
+		return cloudFault(finding.Site{Object: object}, "the controller of load balancers", failure.Text).
+			Or(func() graph.Result { return blame(found) }).WithOwn(failure.support)
 	}
 	if len(all) > 0 || !e.isOver(provisionTime, created(object)) {
 		return e.wait(object, created(object), "its load balancer")

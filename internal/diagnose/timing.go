@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
@@ -63,6 +64,9 @@ func (e examiner) cannotTell(object *manifest.Object, format string, args ...any
 	found := rule.CauseUnknown.At(object, nil, "%s, and Berth cannot tell why", fmt.Sprintf(format, args...)).
 		WithFix("see what %s shows", kubectl("describe", object.Key())).
 		For(finding.Target{Object: e.workloadOf(object).Key()})
+	if e.PodsMayGo && object.GroupKind() == kube.Pod {
+		found = found.WithFix("allow it more time, or keep the failed revision and ask `berth why`")
+	}
 	warning, _ := e.events(object).warnings().last()
 	return warning.blame(found)
 }

@@ -70,17 +70,27 @@ func (e examiner) webhookDown(blocked finding.Site, said message.Message) graph.
 		if presence == cluster.Absent || service == nil && message.Says(c.problem, message.NotFound) {
 			return blame(c.withoutService())
 		}
+		if service == nil && c.blocksOwnServer() {
+			return blame(rule.OwnPodsBlocked(c.at, c.webhook, blocked.Object).For(c.target()))
+		}
 		if service == nil {
 			found = found.WithOtherFix("`kubectl get pods,endpoints -n %s` shows their state", c.service.Namespace)
 		} else if server := e.webhookServer(c, service); !server.IsFine() {
 			return server
 		}
 	}
-	if message.Says(c.problem, message.NoAnswerInTime) {
+	if message.Says(c.problem, message.NoAnswerInTime) && !message.Says(c.problem, message.ConnectionRefused) {
 		found = found.WithFix("let the control plane reach the port of the webhook's pods: " +
 			"a firewall of a private cluster, a NetworkPolicy, or a pod network that it is not on may be in the way")
 	}
 	return e.unlessAdmitted(blocked.Object, found)
+}
+
+// blocksOwnServer goes by names, for a Service whose selector is not known.
+func (c webhookCall) blocksOwnServer() bool {
+	blocked := c.blocked.Object
+	return blocked != nil && kube.IsWorkload(blocked.GroupKind()) && !message.Says(c.problem, message.NoAnswerInTime) &&
+		blocked.GetNamespace() == c.service.Namespace && blocked.GetName() == c.service.Name
 }
 
 func (c webhookCall) untrusted() finding.Finding {

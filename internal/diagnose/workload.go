@@ -60,15 +60,17 @@ func readiness(ready, wanted int) string {
 	return fmt.Sprintf("has %d of %s ready", ready, finding.Plural(wanted, "pod"))
 }
 
+// revisionOf is 0 for a ReplicaSet that does not show its own.
+func revisionOf(set *manifest.Object) int {
+	number, _ := strconv.Atoi(set.GetAnnotations()["deployment.kubernetes.io/revision"])
+	return number
+}
+
 // byRevision orders ReplicaSets. A table of them shows no revision, and perhaps no age.
 func byRevision(a, b *manifest.Object) int {
-	revision := func(set *manifest.Object) int {
-		number, _ := strconv.Atoi(set.GetAnnotations()["deployment.kubernetes.io/revision"]) // 0 if there is none
-		return number
-	}
 	wantedA, readyA := kube.Replicas(a)
 	wantedB, readyB := kube.Replicas(b)
-	return cmp.Or(cmp.Compare(revision(a), revision(b)), byAge(a, b), cmp.Compare(wantedA-readyA, wantedB-readyB), cmp.Compare(wantedA, wantedB))
+	return cmp.Or(cmp.Compare(revisionOf(a), revisionOf(b)), byAge(a, b), cmp.Compare(wantedA-readyA, wantedB-readyB), cmp.Compare(wantedA, wantedB))
 }
 
 func (d *Diagnoser) terminatingPodsOf(sets []*manifest.Object) []*manifest.Object {

@@ -14,16 +14,18 @@ import (
 //
 // The methods return a changed copy, so that they chain.
 type Finding struct {
-	Rule     string             `json:"rule" redact:"name"`
-	Severity Severity           `json:"severity"`
-	Stage    Stage              `json:"stage,omitempty"`
-	Message  string             `json:"message"`
-	Fix      string             `json:"fix,omitempty"`
-	Object   manifest.Ref       `json:"object,omitzero"`
-	Field    string             `json:"field,omitempty"`
-	Location manifest.Location  `json:"location,omitzero"`
-	Related  []manifest.Related `json:"related,omitempty"`
-	Evidence []Evidence         `json:"evidence,omitempty"`
+	Rule     string       `json:"rule" redact:"name"`
+	Severity Severity     `json:"severity"`
+	Stage    Stage        `json:"stage,omitempty"`
+	Message  string       `json:"message"`
+	Fix      string       `json:"fix,omitempty"`
+	Object   manifest.Ref `json:"object,omitzero"`
+	Field    string       `json:"field,omitempty"`
+	// ValuesKey is the value of the chart that sets the field, where a diagnosis has found it.
+	ValuesKey string             `json:"valuesKey,omitempty"`
+	Location  manifest.Location  `json:"location,omitzero"`
+	Related   []manifest.Related `json:"related,omitempty"`
+	Evidence  []Evidence         `json:"evidence,omitempty"`
 	// Chain leads from what the user asked about to the cause, and Affects lists all that fails for it.
 	Chain   []Link         `json:"chain,omitempty"`
 	Affects []manifest.Ref `json:"affects,omitempty"`

@@ -25,6 +25,8 @@ type Rule struct {
 
 	// IsSymptom means that the rule reports a failure, and not what is behind it. Its findings rank after named causes.
 	IsSymptom bool `json:"-"`
+	// MayBeSkew means that an image of another version than its chart is a common reason for the fault.
+	MayBeSkew bool `json:"-"`
 	// NeedsWholeInstall keeps the rule from judging an excerpt of a manifest, for a cluster whose version is not known.
 	NeedsWholeInstall bool `json:"-"`
 	// ConfirmedBy lists the symptoms that the fault causes. Where why sees one, it runs the rule's check, and a prediction

@@ -41,12 +41,15 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// OneLine turns each run of white space into one space.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // longestQuote keeps a message readable. The evidence has the whole text.
 const longestQuote = 300
 
 // Brief makes a text from elsewhere fit into a sentence. It cuts between words, so a URL with a password can still be told for one.
 func Brief(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
+	text = OneLine(text)
 	characters := []rune(text)
 	if len(characters) <= longestQuote {
 		return text

@@ -24,6 +24,7 @@ var (
 	Service               = schema.GroupKind{Kind: "Service"}
 	ServiceAccount        = schema.GroupKind{Kind: "ServiceAccount"}
 
+	ControllerRevision      = schema.GroupKind{Group: "apps", Kind: "ControllerRevision"}
 	DaemonSet               = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
 	Deployment              = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 	ReplicaSet              = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
@@ -64,6 +65,9 @@ var (
 	FluxRelease    = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	Kustomization  = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 )
+
+// VersionLabel is where a chart states the version of the program that it was written for.
+const VersionLabel = "app.kubernetes.io/version"
 
 // Key returns the key of an object. The namespace is empty for a kind that has none.
 func Key(kind schema.GroupKind, namespace, name string) manifest.Key {

@@ -112,7 +112,11 @@ func Cycle(at finding.Site, names []string) finding.Finding {
 
 // KindMissing words a kind for which the cluster has no CRD. The subject is the start of the sentence, with its verb.
 func KindMissing(at finding.Site, subject, kind, group string) finding.Finding {
-	return MissingCRD.On(at, "%s: no CRD serves the kind %s in %s", subject, kind, cmp.Or(group, "any group")).
+	missing := fmt.Sprintf("the kind %s in %s", kind, cmp.Or(group, "any group"))
+	if kind == "" {
+		missing = cmp.Or(group, "a kind that it asks for")
+	}
+	return MissingCRD.On(at, "%s: no CRD serves %s", subject, missing).
 		WithFix("install the CRD first, or the operator that brings it; or turn off what needs it").
 		For(finding.Target{Name: cmp.Or(group, kind)})
 }

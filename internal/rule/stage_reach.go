@@ -21,6 +21,22 @@ var (
 is past.`,
 	})
 
+	CloudAccessDenied = declare(finding.Rule{
+		Name:     "cloud-access-denied",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "A pod has no cloud identity, or that lacks a right",
+		Doc:      `Berth knows the errors of AWS, Google Cloud and Azure, in logs, events and statuses. It does not call the cloud.`,
+	})
+
+	ComponentDown = declare(finding.Rule{
+		Name:     "component-down",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "The scheduler, or kube-proxy on a node, does not run",
+		Doc:      `Berth looks at them only for a pod that gets no node, or that cannot reach a Service with ready pods.`,
+	})
+
 	DuplicateRoute = declare(finding.Rule{
 		Name:     "duplicate-route",
 		Severity: finding.Warning,
@@ -66,7 +82,7 @@ them.`,
 		Severity: finding.Error,
 		Stage:    finding.Reach,
 		Summary:  "A Service of the type LoadBalancer gets no address",
-		Doc:      `Its controller reports an error, or nothing has taken it up in two minutes.`,
+		Doc:      `Its controller reports an error, or none has responded in two minutes.`,
 	})
 
 	RouteNotAttached = declare(finding.Rule{
@@ -78,6 +94,14 @@ them.`,
 route's namespace, or an Ingress names no class and there is no default. It is a warning, since some controllers
 serve what names no class of theirs.`,
 		ConfirmedBy: symptoms{finding.NoStatus},
+	})
+
+	ServerRefuses = declare(finding.Rule{
+		Name:     "server-refuses",
+		Severity: finding.Error,
+		Stage:    finding.Reach,
+		Summary:  "A database turns its client away",
+		Doc:      `It is read-only, has no connection left, lacks the database, or does not allow the client's address.`,
 	})
 
 	ServiceMissesPort = declare(finding.Rule{

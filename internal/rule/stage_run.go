@@ -5,21 +5,23 @@ import "github.com/berth-dev/berth/internal/finding"
 // The faults that show in a program that runs.
 var (
 	BadArgument = declare(finding.Rule{
-		Name:     "bad-argument",
-		Severity: finding.Error,
-		Stage:    finding.Run,
-		Summary:  "A program refuses a flag, or lacks a setting",
-		Doc:      `Often the image is of another version than the chart.`,
-		Grace:    twoCrashes,
+		Name:      "bad-argument",
+		Severity:  finding.Error,
+		Stage:     finding.Run,
+		Summary:   "A program refuses a flag, or lacks a setting",
+		Doc:       `Often the image is of another version than the chart.`,
+		MayBeSkew: true,
+		Grace:     twoCrashes,
 	})
 
 	BadConfiguration = declare(finding.Rule{
-		Name:     "bad-configuration",
-		Severity: finding.Error,
-		Stage:    finding.Run,
-		Summary:  "A program refuses its configuration file",
-		Doc:      `Berth follows the path in the log, or the key that it names, to the ConfigMap or Secret that holds the file.`,
-		Grace:    threeCrashes,
+		Name:      "bad-configuration",
+		Severity:  finding.Error,
+		Stage:     finding.Run,
+		Summary:   "A program refuses its configuration file",
+		Doc:       `Berth follows the path in the log, or the key that it names, to the ConfigMap or Secret that holds the file.`,
+		MayBeSkew: true,
+		Grace:     threeCrashes,
 	})
 
 	BindingMissesAccount = declare(finding.Rule{
@@ -65,6 +67,14 @@ and the next command to run.`,
 		IsSymptom: true,
 	})
 
+	ConfigurationNotReloaded = declare(finding.Rule{
+		Name:     "configuration-not-reloaded",
+		Severity: finding.Error,
+		Stage:    finding.Run,
+		Summary:  "A ready pod has refused its new configuration",
+		Doc:      `It serves with the old one, and cannot start again. The finding is past once the log says that a later reload has worked.`,
+	})
+
 	ContainerCrashes = declare(finding.Rule{
 		Name:     "container-crashes",
 		Severity: finding.Error,
@@ -73,6 +83,7 @@ and the next command to run.`,
 		Doc: `The finding has the exit code and the line of the log that is the cause. A container that has outlasted its last
 run is no longer crashing.`,
 		IsSymptom: true,
+		MayBeSkew: true,
 		Grace:     fiveCrashes,
 	})
 
@@ -129,6 +140,16 @@ Utilization also needs a request on each container. A PodDisruptionBudget that s
 		ConfirmedBy: symptoms{finding.NoStatus},
 	})
 
+	NodeLacksFeature = declare(finding.Rule{
+		Name:     "node-lacks-feature",
+		Severity: finding.Error,
+		Stage:    finding.Run,
+		Summary:  "A program needs something of its node that is not there",
+		Doc:      `That is an instruction of the processor, a setting or a module of the kernel, a program, a runtime or a sound disk.`,
+		Grace:    fourCrashes,
+		CuredBy:  nodes,
+	})
+
 	NoOperator = declare(finding.Rule{
 		Name:     "no-operator",
 		Severity: finding.Warning,
@@ -136,6 +157,14 @@ Utilization also needs a request on each container. A PodDisruptionBudget that s
 		Summary:  "Nothing seems to serve a custom resource",
 		Doc: `It has no status, although its CRD has that subresource, and no workload shows signs of being its operator, or
 that one is scaled to 0. An operator outside of the cluster cannot be seen.`,
+	})
+
+	NotInitialized = declare(finding.Rule{
+		Name:     "not-initialized",
+		Severity: finding.Warning,
+		Stage:    finding.Run,
+		Summary:  "A server waits to be initialized or unsealed, or for its peers",
+		Doc:      `It is a warning, since both are steps of a sound first start too.`,
 	})
 
 	OneShotRestarts = declare(finding.Rule{
@@ -189,6 +218,15 @@ that is called.`,
 		Doc: `They share one network, so the second to start cannot listen and crashes. It is a warning, since a declared port
 need not be used.`,
 		ConfirmedBy: symptoms{finding.PortInUse},
+	})
+
+	ProbableCause = declare(finding.Rule{
+		Name:     "probable-cause",
+		Severity: finding.Warning,
+		Stage:    finding.Run,
+		Summary:  "An error has words that suggest its cause",
+		Doc: `Berth does not know the wording, and goes by its family: a setting that is required, something unknown to this build,
+a right that is refused, and the like. Where the container is seen to crash, the guess is part of container-crashes.`,
 	})
 
 	ProbeFails = declare(finding.Rule{
@@ -341,6 +379,34 @@ see.`,
 pod has an fsGroup. It is a warning, since some distributions fill one in.`,
 		ConfirmedBy: symptoms{finding.FileUnreadable},
 		Grace:       twoCrashes,
+	})
+
+	UnusableData = declare(finding.Rule{
+		Name:     "unusable-data",
+		Severity: finding.Error,
+		Stage:    finding.Run,
+		Summary:  "A program cannot work with the data on its volume or in its database",
+		Doc:      `The data is of an older or a newer version, of another cluster, locked or damaged, or a migration has not run to its end.`,
+		Grace:    fourCrashes,
+	})
+
+	VersionSkew = declare(finding.Rule{
+		Name:      "version-skew",
+		Severity:  finding.Error,
+		Stage:     finding.Run,
+		Summary:   "An image does not go with its command, its template, a library or the cluster",
+		Doc:       `The finding says which two things disagree, and which of them to change.`,
+		MayBeSkew: true,
+		Grace:     threeCrashes,
+	})
+
+	WrongSecurityContext = declare(finding.Rule{
+		Name:     "wrong-security-context",
+		Severity: finding.Error,
+		Stage:    finding.Run,
+		Summary:  "A program refuses its user, or lacks a capability",
+		Doc:      `The image is made for another user or other capabilities than the securityContext gives it.`,
+		Grace:    threeCrashes,
 	})
 )
 

@@ -5,12 +5,13 @@ import "github.com/berth-dev/berth/internal/finding"
 // The faults that show before a container runs.
 var (
 	CommandNotRunnable = declare(finding.Rule{
-		Name:     "command-not-runnable",
-		Severity: finding.Error,
-		Stage:    finding.Start,
-		Summary:  "The command of a container is missing, or cannot be executed",
-		Doc:      `The image lacks the program, its interpreter or a library, or is built for another architecture.`,
-		Grace:    twoCrashes,
+		Name:      "command-not-runnable",
+		Severity:  finding.Error,
+		Stage:     finding.Start,
+		Summary:   "The command of a container is missing, or cannot be executed",
+		Doc:       `The image lacks the program, its interpreter or a library, or is built for another architecture.`,
+		MayBeSkew: true,
+		Grace:     twoCrashes,
 	})
 
 	ContainerNotStarted = declare(finding.Rule{

@@ -82,6 +82,7 @@ type answerer interface {
 	cluster.Observed
 	simulate.DryRunner
 	webhook.Caller
+	cluster.Releases
 }
 
 func ask(ctx context.Context, from answerer, kubernetes string, noReplay bool, question diagnose.Question) (finding.Result, error) {
@@ -89,7 +90,7 @@ func ask(ctx context.Context, from answerer, kubernetes string, noReplay bool, q
 	if err != nil {
 		return finding.Result{}, err
 	}
-	options := diagnose.Options{Observed: from, Server: server, DryRunner: from}
+	options := diagnose.Options{Observed: from, Server: server, DryRunner: from, Releases: from}
 	if !noReplay {
 		options.Caller = from
 	}

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/berth-dev/berth/internal/base/limit"
@@ -83,6 +84,9 @@ func (c *Collection) add(name string, source io.Reader, mayBeArchive bool) error
 	}
 	head, _ := r.Peek(sniffed)
 	contentType := http.DetectContentType(head)
+	if contentType == "application/octet-stream" {
+		contentType = http.DetectContentType(terminalControls.ReplaceAll(head, nil))
+	}
 	if isTar := len(head) == sniffed && string(head[257:262]) == "ustar"; isTar && mayBeArchive {
 		return c.addTar(name, r)
 	}
@@ -109,6 +113,9 @@ func (c *Collection) add(name string, source io.Reader, mayBeArchive bool) error
 	c.Files = append(c.Files, manifest.NewFile(name, data))
 	return nil
 }
+
+// terminalControls are the bell, the backspace and the shifts, which the record of a terminal session has.
+var terminalControls = regexp.MustCompile(`[\a\x08\x0e\x0f]`)
 
 // sniffed is how much of a file tells its type.
 const sniffed = 512

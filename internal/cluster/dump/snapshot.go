@@ -37,12 +37,13 @@ type Snapshot struct {
 	// Kinds are the custom kinds that the cluster serves, each as a CRD without a schema.
 	Kinds []*unstructured.Unstructured `json:"kinds,omitempty"`
 	// Complete are the kinds of which all objects are here, in a namespace or in all, and Absent the objects that do not exist.
-	Complete []manifest.Ref `json:"complete,omitempty"`
-	Absent   []manifest.Ref `json:"absent,omitempty"`
-	Logs     []Log          `json:"logs,omitempty"`
-	DryRuns  []DryRun       `json:"dryRuns,omitempty"`
-	Replays  []Replay       `json:"replays,omitempty"`
-	Gaps     cluster.Gaps   `json:"gaps,omitzero"`
+	Complete []manifest.Ref    `json:"complete,omitempty"`
+	Absent   []manifest.Ref    `json:"absent,omitempty"`
+	Logs     []Log             `json:"logs,omitempty"`
+	DryRuns  []DryRun          `json:"dryRuns,omitempty"`
+	Replays  []Replay          `json:"replays,omitempty"`
+	Values   []*cluster.Values `json:"values,omitempty"`
+	Gaps     cluster.Gaps      `json:"gaps,omitzero"`
 
 	set, kinds       cluster.Set
 	complete, absent map[manifest.Key]bool
@@ -173,6 +174,14 @@ func (s *Snapshot) Log(run cluster.Run) (cluster.Log, bool) {
 		}
 	}
 	return cluster.Log{}, false
+}
+
+// ValuesOf implements cluster.Releases.
+func (s *Snapshot) ValuesOf(release cluster.Release) *cluster.Values {
+	if i := slices.IndexFunc(s.Values, func(values *cluster.Values) bool { return values != nil && values.Release == release }); i >= 0 {
+		return s.Values[i]
+	}
+	return nil
 }
 
 // Now implements cluster.Observed.

@@ -24,6 +24,7 @@ import (
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // requestTimeout is above the 30 seconds that a webhook may take.
@@ -45,6 +46,9 @@ type Cluster struct {
 	lists   memo.Map[manifest.Key, listing]
 	// first has the first copy of each object that was fetched, so that two look-ups agree.
 	first memo.Map[manifest.Key, *manifest.Object]
+
+	helmHistories memo.Map[record.Release, record.HelmHistory]
+	values        memo.Map[cluster.Release, *cluster.Values]
 
 	mutex sync.Mutex
 	gaps  cluster.Gaps

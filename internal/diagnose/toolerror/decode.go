@@ -57,10 +57,13 @@ func unknownFields(said message.Message) finding.Finding {
 func unservedKinds(said message.Message) []finding.Finding {
 	var findings []finding.Finding
 	for _, missed := range message.FindAll(said.Text, message.KindNotServed) {
-		if missed.Version == "" || missed.Group == "" && message.Says(said.Text, message.ResourceNotServed) {
+		if missed.Version == "" || missed.ObjectKind == "" || missed.Group == "" && message.Says(said.Text, message.ResourceNotServed) {
 			continue
 		}
 		found := unservedKind(schema.GroupVersionKind{Group: missed.Group, Version: missed.Version, Kind: missed.ObjectKind})
+		if found.Is(rule.RemovedAPI) && message.Says(said.Text, message.ReleaseUnreadable) {
+			found = found.WithFix("the record of the installed release has that version: rewrite it with the plugin helm-mapkubeapis, and upgrade again")
+		}
 		if !slices.ContainsFunc(findings, func(other finding.Finding) bool { return other.Cause() == found.Cause() }) {
 			findings = append(findings, found)
 		}
@@ -86,7 +89,8 @@ func unservedKind(gvk schema.GroupVersionKind) finding.Finding {
 	case isReplaced || !strings.Contains(gvk.Group, "."):
 		found = rule.UnknownAPI.New("no cluster has %s", name).WithFix("correct the apiVersion or the kind")
 	default:
-		return rule.KindMissing(finding.Site{}, "an object is refused", gvk.Kind, gvk.GroupVersion().String())
+		return rule.KindMissing(finding.Site{}, "an object is refused", gvk.Kind, gvk.GroupVersion().String()).
+			WithOtherFix("if the CRD is there, it no longer serves %s or does not yet: use the apiVersion that `kubectl api-resources` shows", gvk.Version)
 	}
 	return found.For(finding.Target{Name: name})
 }

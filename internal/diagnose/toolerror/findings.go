@@ -2,6 +2,7 @@ package toolerror
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
@@ -11,7 +12,7 @@ import (
 // findingFor has the finding for each kind of message that names its fault whole.
 var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 	message.WrongType: func(m message.Message) finding.Finding {
-		return rule.WrongType.New("%s is given as a %s, and must be of the type %s", m.Field, m.Value, m.Detail).
+		return rule.WrongType.New("%s is given as %s, and must be of the type %s", m.Field, cmp.Or(withArticle(m.Value), "something else"), m.Detail).
 			WithFix("correct its type or its indentation; a number or true needs quotes to be a string, as with the quote function of a chart")
 	},
 	message.FieldRequired: func(m message.Message) finding.Finding {
@@ -55,7 +56,11 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 			WithFix("check KUBECONFIG and the context")
 	},
 	message.NotOwnedByRelease: func(m message.Message) finding.Finding {
-		return rule.NotOwnedByRelease.New("%s \"%s\" exists already, and belongs to another release or to none", m.ObjectKind, m.Name).
+		owner := "another release or to none"
+		if m.Value != "" {
+			owner = "the release " + m.Value
+		}
+		return rule.NotOwnedByRelease.New("%s \"%s\" exists already, and belongs to %s", m.ObjectKind, m.Name, owner).
 			WithFix("turn it off in the chart's values, delete it, or adopt it with --take-ownership")
 	},
 	message.TemplateNilPointer: func(m message.Message) finding.Finding {
@@ -68,11 +73,11 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 	},
 	message.TemplateUnparsable: func(m message.Message) finding.Finding {
 		return rule.TemplateFails.New("the template %s cannot be read: %s", m.Path, m.Detail).
-			WithFix("correct it; a function that is not defined may need a newer Helm")
+			WithFix("correct it; if the chart works for others, it needs a newer Helm")
 	},
 	message.TemplateFailed: func(m message.Message) finding.Finding {
 		return rule.TemplateFails.New("%s fails at %s: %s", m.Path, m.Field, m.Detail).
-			WithFix("give that value the type that the chart's values.yaml has for it")
+			WithFix("give that value the type that the chart's values.yaml has for it; a new version of the chart may have changed its shape")
 	},
 	message.RenderedInvalidYAML: func(m message.Message) finding.Finding {
 		return rule.InvalidYAML.New("%s renders broken YAML: %s", m.Path, m.Detail).
@@ -89,6 +94,50 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 	message.ChartDependencyMissing: func(m message.Message) finding.Finding {
 		return rule.InvalidChart.New("the chart's dependencies are not downloaded: %s", m.Detail).
 			WithFix("run helm dependency build")
+	},
+	message.HelmTooOld: func(m message.Message) finding.Finding {
+		lacked := "what its templates use"
+		if m.Name != "" {
+			lacked = "the function " + m.Name
+		}
+		return rule.TemplateFails.New("this Helm is probably older than the chart needs: it does not know %s", lacked).
+			WithFix("upgrade Helm, or the tool that embeds it; in a chart of your own, look for a slip at that line")
+	},
+	message.ChartNotDownloaded: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("no repository that Helm knows has the chart %s", strings.TrimSpace(m.Name+" "+m.Version)).
+			WithFix("compare the name and the version with `helm repo update && helm search repo --versions`; the chart may have moved")
+	},
+	message.RepositoryNotAdded: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("Helm does not have the repository %s", cmp.Or(m.Name, "in its cache")).
+			WithFix("run helm repo add and helm repo update; for a local chart, start its path with ./")
+	},
+	message.RepositoryInvalid: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("Helm gets no index of charts from %s: %s", m.Path, m.Detail).
+			WithFix("check the address, which may have moved or need oci://, and the proxy, the CA and the login")
+	},
+	message.LocalFileNotFound: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("the tool finds no %s where it is run", m.Path).
+			WithFix("correct the path, which counts from the working directory")
+	},
+	message.SetUnparsable: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("Helm cannot read a --set: %s", m.Detail).
+			WithFix("escape each comma and each dot of a key with a backslash, or use a file of values")
+	},
+	message.ExecPluginOutdated: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("the kubeconfig asks for %s, which this tool no longer has", m.Version).
+			WithFix("upgrade the cloud's command line, and have it write the kubeconfig again")
+	},
+	message.Unauthenticated: func(message.Message) finding.Finding {
+		return rule.InstallerFails.New("the API server does not accept the credentials: they have expired, or are of another cluster").
+			WithFix("log in again, or get a new kubeconfig")
+	},
+	message.AlreadyExists: func(m message.Message) finding.Finding {
+		if message.Says(m.Text, message.InHook) {
+			return rule.InstallerFails.New("the hook cannot create %s \"%s\": that is left from an earlier attempt", m.Resource, m.Name).
+				WithFix("delete it, and give the hook the helm.sh/hook-delete-policy before-hook-creation")
+		}
+		return rule.InstallerFails.New("%s \"%s\" exists already, from an earlier install or from another that has the same name", m.Resource, m.Name).
+			WithFix("delete it or turn it off in this install, or use apply in place of create")
 	},
 	message.ReleasePending: func(message.Message) finding.Finding {
 		return rule.InstallerFails.New("the release is still marked as pending: another Helm is at work on it, or one was interrupted").
@@ -142,4 +191,12 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		return rule.InstallerFails.New("the source cannot be fetched: %s", m.Detail).
 			WithFix("check its URL, its branch and the Secret with its credentials")
 	},
+}
+
+// withArticle is empty for a noun that is.
+func withArticle(noun string) string {
+	if noun == "" {
+		return ""
+	}
+	return "a " + noun
 }

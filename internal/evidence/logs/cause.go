@@ -23,6 +23,10 @@ func (all Clues) Cause() (Clue, bool) {
 	if len(clues) == 0 {
 		return Clue{}, false
 	}
+	// A program that prints its usage may also say what was wrong.
+	if others := clues.Where(func(c Clue) bool { return !c.Said.Is(message.UsagePrinted) }); len(others) > 0 {
+		clues = others
+	}
 	flag := slices.IndexFunc(clues, func(c Clue) bool { return c.Said.Is(message.UnknownFlag, message.BadFlagValue) })
 	if flag >= 0 && clues[flag].Level != Warning {
 		return clues[flag], true
@@ -35,32 +39,46 @@ func (all Clues) Cause() (Clue, bool) {
 	if fatal >= 0 && clues[last].Line-clues[fatal].Line < shutdownLines {
 		last = fatal
 	}
-	if clues[last].NamesCause() {
-		return clues[last], true
-	}
-	return clues[:last].behind(clues[last]), true
+	return clues[:last].behindOr(clues[last]), true
 }
 
 // behind looks for a known failure that an unspecific last entry stands for.
 func (all Clues) behind(last Clue) Clue {
 	known := all.lastWhere(Clue.NamesCause)
 	if last.Said.Is(message.Aftermath) {
-		if known >= 0 {
+		other := all.lastWhere(func(c Clue) bool { return !c.Said.Is(message.Aftermath) })
+		switch {
+		case other >= 0 && (known < 0 || all[other].Level == Fatal):
+			return all[:other].behindOr(all[other])
+		case known >= 0:
 			return all[known]
-		}
-		if other := all.lastWhere(func(c Clue) bool { return !c.Said.Is(message.Aftermath) }); other >= 0 {
-			return all[other]
 		}
 	}
 	if known < 0 || all[known].Level < Error {
 		return last
 	}
 	// An error that was logged and not handled ends in a summary on the next lines, or in a nil pointer.
-	isSummedUp := last.Line-all[known].Line <= summaryLines && last.Frame == ""
+	isSummedUp := last.Line-all[known].Line <= summaryLines && last.Frame == "" && !last.saysMoreThan(all[known])
 	if isSummedUp || known == len(all)-1 && message.Says(last.Text(), message.NilPointer) {
 		return all[known]
 	}
 	return last
+}
+
+// behindOr returns an entry that names its cause as it is.
+func (all Clues) behindOr(last Clue) Clue {
+	if last.NamesCause() {
+		return last
+	}
+	return all.behind(last)
+}
+
+// saysMoreThan reports whether an entry gives a reason of its own, of another family than an earlier one.
+func (c Clue) saysMoreThan(earlier Clue) bool {
+	own, hasReason := message.Classify(c.Text())
+	other, _ := message.Classify(earlier.Text())
+	isSameTrouble := own.Kind == other.Kind || own.Is(message.WordsOfAnUnreachableServer) && earlier.Said.IsConnectionFailure()
+	return hasReason && !isSameTrouble && c.Level > earlier.Level
 }
 
 // maxRivals bounds the work that one log can cause.

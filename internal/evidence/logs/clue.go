@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,29 @@ type Clue struct {
 }
 
 // Clue looks up the entry's wording.
-func (e Entry) Clue() Clue { return Clue{e, message.Parse(e.Text())} }
+func (e Entry) Clue() Clue {
+	said := message.Parse(e.Text())
+	switch {
+	case said.IsConnectionFailure() && said.Host == "":
+		address, _ := message.Find(e.Text()+" "+e.field(addressKeys...), message.Address)
+		said.Host, said.Port = address.Host, address.Port
+	case said.Is(message.KindNotServed) && said.ObjectKind+said.Resource == "":
+		said.ObjectKind = e.field("kind", "controller")
+	case said.Is(message.BadConfiguration, message.BadSetting, message.Unrecognized) && said.Path == "":
+		said.Path = e.field("file", "filename", "config", "config_file", "path")
+	}
+	return Clue{e, said}
+}
+
+// field returns the value of the first of some keys that the entry has.
+func (e Entry) field(keys ...string) string {
+	for _, key := range keys {
+		if value := e.Fields[key]; value != "" {
+			return value
+		}
+	}
+	return ""
+}
 
 // NamesCause reports whether Berth knows what kind of failure the entry is about.
 func (c Clue) NamesCause() bool { return c.Said.NamesCause() }
@@ -94,7 +115,7 @@ func (all Clues) Origin(clue Clue) Clue {
 
 // Document returns the text that the program has attached as the one that it could not decode, if any.
 func (e Entry) Document() string {
-	return cmp.Or(e.Fields["yaml"], e.Fields["manifest"], e.Fields["content"], e.Fields["raw"])
+	return e.field("yaml", "manifest", "content", "raw")
 }
 
 // maxBackOff is above the 1,000 seconds at which controller-runtime stops doubling its pauses.

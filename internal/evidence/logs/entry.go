@@ -32,6 +32,9 @@ type Entry struct {
 	Fields map[string]string
 	// Frame is where a panic or an exception was raised.
 	Frame string
+
+	// hasHead means that its line starts with a time or a level, and so does not go on with the one before.
+	hasHead bool
 }
 
 // Text returns all that the entry says.
@@ -40,6 +43,20 @@ func (e Entry) Text() string {
 		return e.Message + e.Error
 	}
 	return strings.TrimSuffix(e.Message, ":") + ": " + e.Error
+}
+
+// particularKeys are the fields that say what an entry is about.
+var particularKeys = []string{"file", "filename", "path", "key", "field", "flag", "option", "value", "addr", "address", "host", "port", "url"}
+
+// Particulars returns the fields that say which file, setting or address an entry is about, as KEY=VALUE.
+func (e Entry) Particulars() string {
+	var pairs []string
+	for _, key := range particularKeys {
+		if value := e.Fields[key]; value != "" && !strings.Contains(e.Text(), value) {
+			pairs = append(pairs, key+"="+value)
+		}
+	}
+	return strings.Join(pairs, " ")
 }
 
 // A Log is the entries of one run of a container, the oldest first.

@@ -14,7 +14,7 @@ import (
 var (
 	levelKeys   = []string{"level", "severity", "lvl", "log.level", "levelname", "@level", "L", "s"}
 	messageKeys = []string{"msg", "message", "@message", "M", "event"}
-	errorKeys   = []string{"error", "err", "error.message", "err.message", "exception", "attr.error"}
+	errorKeys   = []string{"error", "err", "Error", "error.message", "err.message", "exception", "attr.error"}
 	timeKeys    = []string{"time", "ts", "timestamp", "@timestamp", "T"}
 )
 
@@ -44,10 +44,28 @@ func (e *Entry) take(fields map[string]string) {
 
 func readJSON(entry *Entry, line string) bool {
 	fields, isObject := jsonFields(line)
-	if isObject {
-		entry.take(fields)
+	if !isObject {
+		fields = fieldsOfCutJSON(line)
 	}
-	return isObject && entry.Text() != ""
+	if len(fields) == 0 {
+		return false
+	}
+	entry.take(fields)
+	return entry.Text() != ""
+}
+
+var jsonPair = regexp.MustCompile(`"([\w.@]+)": ?("(?:[^"\\]|\\.)*"?)`)
+
+// fieldsOfCutJSON returns the strings of an entry whose end was lost.
+func fieldsOfCutJSON(line string) map[string]string {
+	if !strings.HasPrefix(strings.TrimSpace(line), `{"`) {
+		return nil
+	}
+	fields := map[string]string{}
+	for _, pair := range jsonPair.FindAllStringSubmatch(line, -1) {
+		fields[pair[1]], _ = cutValue(pair[2])
+	}
+	return fields
 }
 
 func jsonFields(text string) (map[string]string, bool) {
@@ -133,8 +151,10 @@ func readZap(entry *Entry, line string) bool {
 	return true
 }
 
+var logfmtKeys = []string{"msg=", "level=", "err=", "rror="}
+
 func readLogfmt(entry *Entry, line string) bool {
-	if first, _, _ := strings.Cut(strings.TrimSpace(line), " "); !strings.Contains(first, "=") || !strings.Contains(line, "msg=") && !strings.Contains(line, "level=") {
+	if first, _, _ := strings.Cut(strings.TrimSpace(line), " "); !strings.Contains(first, "=") || !containsAny(line, logfmtKeys) {
 		return false
 	}
 	entry.take(readPairs(line))
@@ -177,39 +197,4 @@ func cutValue(text string) (value, rest string) {
 	}
 	end := strings.IndexByte(text+" ", ' ')
 	return text[:end], text[end:]
-}
-
-var (
-	leadingTime  = regexp.MustCompile(`^\s*\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?\]?:? *`)
-	statedLevel  = regexp.MustCompile(`(?:^|[\s\[|])(TRACE|DEBUG|DBG|INFO|INF|NOTICE|LOG|WARN|WARNING|WRN|ERROR|ERR|SEVERE|FATAL|FTL|PANIC|CRITICAL)(?:[\s\]:|]|$)|\[ ?(?i:(debug|info|note|notice|warn|warning|error|crit|alert|emerg|fatal)) ?\]|^(?i:(warning|error|fatal|panic))(?: error)?[:!]`)
-	troubleWords = []string{"error", "fail", "exception", "cannot", "can't", "could not", "couldn't", "unable", "denied", "refused", "not found", "no such", "invalid", "unknown", "unrecognized", "missing", "timed out", "timeout", "forbidden", "read-only", "not permitted", "must ", "required", "bad "}
-)
-
-// levelColumns is how far into a line a level is looked for. Further on, such a word is part of the message.
-const levelColumns = 60
-
-func readPlain(entry *Entry, line string) {
-	// The head of a JSON entry is often lost to a copy or a tail.
-	if strings.Contains(line, `\"`) {
-		line = strings.ReplaceAll(line, `\"`, `"`)
-	}
-	entry.Message, entry.Level = strings.TrimSpace(line[len(leadingTime.FindString(line)):]), Plain
-	if match := statedLevel.FindStringSubmatch(entry.Message[:min(len(entry.Message), levelColumns)]); match != nil {
-		entry.Level, _ = levelNamed(match[1] + match[2] + match[3])
-		return
-	}
-	// An indented line is part of a list or of a program's help.
-	if lower := strings.ToLower(line); !strings.HasPrefix(line, "  ") && !strings.HasPrefix(line, "\t") && containsAny(lower, troubleWords) {
-		entry.Level = Error
-	}
-}
-
-// containsAny reports whether a text has one of some hints.
-func containsAny(text string, parts []string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
 }

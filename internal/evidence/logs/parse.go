@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 	"time"
@@ -26,6 +27,8 @@ type parser struct {
 	line int
 	// trace is the kind of stack trace that the last entry has opened.
 	trace traceKind
+	// sequel counts the lines that an announcement has taken.
+	sequel int
 	// spread holds the lines so far of a JSON entry that has several, and spreadFrom the first.
 	spread     []string
 	spreadFrom Entry
@@ -45,14 +48,30 @@ func (p *parser) add(raw string) {
 	line := Uncoloured(strings.TrimRight(raw[:min(len(raw), longestEntry)], "\r\n"))
 	entry := Entry{Line: p.line, Level: Plain}
 	entry.Time, line = cutStamp(line)
+	line = Unwrapped(line)
 	if strings.TrimSpace(line) == "" || p.continuesJSON(entry, line) || p.continuesTrace(line) {
 		return
 	}
 	if !readJSON(&entry, line) && !readKlog(&entry, line) && !readZap(&entry, line) && !readLogfmt(&entry, line) {
-		readPlain(&entry, line)
+		if readPlain(&entry, line); p.addSequel(entry, line) {
+			return
+		}
 	}
 	p.log = append(p.log, entry)
 	p.openTrace(line)
+}
+
+// viewerPrefix is what a runtime's file, kubectl logs --prefix, Compose or a web console puts before each line.
+var viewerPrefix = regexp.MustCompile(`^(?:std(?:out|err) [FP] |\[pod/\S+\] |[\w.-]+ +\| ` +
+	`|\s*(?:[A-Z][a-z]{2}, )?[A-Z][a-z]+ \d+\w{0,2},? \d{4},? [\d:.]+(?: [ap]m)?(?: \| |\t| {2,}))`)
+
+// Unwrapped returns a line as its program has written it.
+func Unwrapped(line string) string {
+	var stored struct{ Log, Stream string }
+	if strings.HasPrefix(line, `{"log":`) && json.Unmarshal([]byte(line), &stored) == nil && stored.Stream != "" {
+		return strings.TrimRight(stored.Log, "\r\n")
+	}
+	return line[len(viewerPrefix.FindString(line[:min(len(line), 100)])):]
 }
 
 // cutStamp takes an RFC 3339 time and one space off the start of a line.

@@ -16,17 +16,11 @@ func (e Entry) FailedReconcile() (Reconciled, bool) {
 	if !message.Says(e.Message, message.ReconcileFailed) {
 		return Reconciled{}, false
 	}
-	field := func(keys ...string) (value string) {
-		for _, key := range keys {
-			value = cmp.Or(value, e.Fields[key])
-		}
-		return value
-	}
 	object := Reconciled{
-		Group:     field("controllerGroup", "reconcilerGroup", "reconciler group"),
-		Kind:      cmp.Or(field("controllerKind", "reconcilerKind", "reconciler kind", "controller"), "resource"),
-		Namespace: field("namespace", "request.Namespace"),
-		Name:      field("name", "request.Name"),
+		Group:     e.field("controllerGroup", "reconcilerGroup", "reconciler group"),
+		Kind:      cmp.Or(e.field("controllerKind", "reconcilerKind", "reconciler kind", "controller"), "resource"),
+		Namespace: e.field("namespace", "request.Namespace"),
+		Name:      e.field("name", "request.Name"),
 	}
 	if namespace, name, isKey := strings.Cut(e.Fields["request"], "/"); isKey && object.Name == "" {
 		object.Namespace, object.Name = namespace, name

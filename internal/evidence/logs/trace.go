@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/berth-dev/berth/internal/evidence/message"
 )
 
 // A traceKind is the language of a stack trace. Each puts the cause in another place.
@@ -19,6 +21,10 @@ const (
 	springReport
 	// itemList is an error that goes on with a list of errors.
 	itemList
+	// announced is an error that goes on in the plain lines below it.
+	announced
+	// helpText is the usage of a program, in which no word is an error.
+	helpText
 )
 
 var (
@@ -36,16 +42,24 @@ var (
 // openTrace looks at the line that the last entry was made of.
 func (p *parser) openTrace(line string) {
 	last := &p.log[len(p.log)-1]
-	p.trace = noTrace
+	p.trace, p.sequel = noTrace, 0
 	switch {
 	case goPanic.MatchString(line):
 		p.trace, last.Level = goTrace, Fatal
 	case strings.HasSuffix(last.Message, "Traceback (most recent call last):"):
 		p.trace, last.Level = pythonTrace, Fatal
+		// A logger prints the trace of an exception that was caught below its own entry.
+		if n := len(p.log); isIndented(line) || n > 1 && p.log[n-2].hasHead && p.log[n-2].Level == Error {
+			last.Level = Error
+		}
 	case last.Message == "APPLICATION FAILED TO START":
 		p.trace, last.Level = springReport, Fatal
 	case strings.HasSuffix(last.Text(), "occurred:"):
 		p.trace = itemList
+	case message.Says(last.Message, message.UsagePrinted):
+		p.trace, last.Level = helpText, Plain
+	case last.Level >= Error && announcement.MatchString(last.Text()):
+		p.trace = announced
 	case last.Level >= Plain && exception.MatchString(last.Message):
 		last.Level = max(last.Level, Error)
 	}
@@ -61,10 +75,12 @@ func (p *parser) continuesTrace(line string) bool {
 	case pythonTrace:
 		if frame := pyFrame.FindStringSubmatch(line); frame != nil {
 			last.Frame = path.Base(frame[1]) + ":" + frame[2]
-		} else if line[0] != ' ' && line[0] != '\t' {
-			last.Message, p.trace = line, noTrace
+		} else if text := strings.TrimSpace(line); text == line || exception.MatchString(text) {
+			last.Message, p.trace = text, noTrace
 		}
 		return true
+	case helpText:
+		return line[0] == ' ' || line[0] == '\t' || helpHeading.MatchString(line)
 	case springReport:
 		if !strings.HasPrefix(line, "*") && line != "Description:" {
 			last.Error, p.trace = line, noTrace
@@ -75,7 +91,7 @@ func (p *parser) continuesTrace(line string) bool {
 			last.Error += "\n* " + item[1]
 			return true
 		}
-	case goTrace, noTrace:
+	case goTrace, announced, noTrace:
 	}
 	return p.addFrame(last, line)
 }

@@ -16,29 +16,34 @@ const (
 
 // The messages of the API server.
 const (
-	WebhookDenied        Kind = "WebhookDenied"        // Name, Detail
-	WebhookCallFailed    Kind = "WebhookCallFailed"    // Name, Path: the URL, Detail
-	PolicyDenied         Kind = "PolicyDenied"         // Name, Value: the binding, Detail
-	Forbidden            Kind = "Forbidden"            // User, Verb, Resource, Group, Namespace
-	Escalation           Kind = "Escalation"           // User
-	PodSecurityViolated  Kind = "PodSecurityViolated"  // Value: the level, Detail
-	NoSecurityPolicyFits Kind = "NoSecurityPolicyFits" // Detail
-	QuotaExceeded        Kind = "QuotaExceeded"        // Name, Value: the request, Used, Limit
-	QuotaNeedsResources  Kind = "QuotaNeedsResources"  // Name, Detail
-	QuotaNotReady        Kind = "QuotaNotReady"        // Name
-	LimitRangeViolated   Kind = "LimitRangeViolated"   // Detail
-	NamespaceTerminating Kind = "NamespaceTerminating" // Namespace
-	NotAnObject          Kind = "NotAnObject"          // Value: the type given
-	Invalid              Kind = "Invalid"              // ObjectKind, Name, Detail; see InvalidObjects
-	UnknownField         Kind = "UnknownField"         // ObjectKind, Path: the parent, Field
-	KindNotServed        Kind = "KindNotServed"        // ObjectKind, Group, Version, Resource
-	NotFound             Kind = "NotFound"             // Resource, Namespace, Name
-	WrongType            Kind = "WrongType"            // ObjectKind, Field, Value: the type given, Detail: the type wanted
-	FieldRequired        Kind = "FieldRequired"        // Path: the parent, Field
-	InvalidBase64        Kind = "InvalidBase64"
-	ApplyConflict        Kind = "ApplyConflict"   // User: the field manager, Field
-	DiscoveryFailed      Kind = "DiscoveryFailed" // Group, Version
-	KindNotInScheme      Kind = "KindNotInScheme" // ObjectKind, Version
+	WebhookDenied         Kind = "WebhookDenied"        // Name, Detail
+	WebhookCallFailed     Kind = "WebhookCallFailed"    // Name, Path: the URL, Detail
+	PolicyDenied          Kind = "PolicyDenied"         // Name, Value: the binding, Detail
+	Forbidden             Kind = "Forbidden"            // User, Verb, Resource, Group, Namespace
+	Escalation            Kind = "Escalation"           // User
+	PodSecurityViolated   Kind = "PodSecurityViolated"  // Value: the level, Detail
+	NoSecurityPolicyFits  Kind = "NoSecurityPolicyFits" // Detail
+	QuotaExceeded         Kind = "QuotaExceeded"        // Name, Value: the request, Used, Limit
+	QuotaNeedsResources   Kind = "QuotaNeedsResources"  // Name, Detail
+	QuotaNotReady         Kind = "QuotaNotReady"        // Name
+	LimitRangeViolated    Kind = "LimitRangeViolated"   // Detail
+	NamespaceTerminating  Kind = "NamespaceTerminating" // Namespace
+	NotAnObject           Kind = "NotAnObject"          // Value: the type given
+	Invalid               Kind = "Invalid"              // ObjectKind, Name, Detail; see InvalidObjects
+	UnknownField          Kind = "UnknownField"         // ObjectKind, Path: the parent, Field
+	KindNotServed         Kind = "KindNotServed"        // ObjectKind, Group, Version, Resource
+	NotFound              Kind = "NotFound"             // Resource, Namespace, Name
+	WrongType             Kind = "WrongType"            // ObjectKind, Field, Value: the type given, Detail: the type wanted
+	FieldRequired         Kind = "FieldRequired"        // Path: the parent, Field
+	WatchNeverSynced      Kind = "WatchNeverSynced"     // ObjectKind, Version
+	RequestRefused        Kind = "RequestRefused"       // Verb, Resource or ObjectKind
+	Unauthenticated       Kind = "Unauthenticated"
+	KubernetesUnsupported Kind = "KubernetesUnsupported" // Version, Limit: the lowest that is supported
+	AlreadyExists         Kind = "AlreadyExists"         // Resource, Name
+	InvalidBase64         Kind = "InvalidBase64"
+	ApplyConflict         Kind = "ApplyConflict"   // User: the field manager, Field
+	DiscoveryFailed       Kind = "DiscoveryFailed" // Group, Version
+	KindNotInScheme       Kind = "KindNotInScheme" // ObjectKind, Version
 
 	// Parts:
 
@@ -63,7 +68,7 @@ const (
 
 // The messages of Helm.
 const (
-	NotOwnedByRelease      Kind = "NotOwnedByRelease"      // ObjectKind, Name
+	NotOwnedByRelease      Kind = "NotOwnedByRelease"      // ObjectKind, Name, Value: the release that owns it
 	TemplateNilPointer     Kind = "TemplateNilPointer"     // Path, Field
 	ChartRefusesValues     Kind = "ChartRefusesValues"     // Path, Detail
 	TemplateUnparsable     Kind = "TemplateUnparsable"     // Path, Detail
@@ -72,6 +77,13 @@ const (
 	ValuesBreakSchema      Kind = "ValuesBreakSchema"      // Detail
 	KubeVersionMismatch    Kind = "KubeVersionMismatch"    // Limit: the constraint, Version
 	ChartDependencyMissing Kind = "ChartDependencyMissing" // Detail
+	HelmTooOld             Kind = "HelmTooOld"             // Name: a function
+	ChartNotDownloaded     Kind = "ChartNotDownloaded"     // Name, Version
+	RepositoryNotAdded     Kind = "RepositoryNotAdded"     // Name
+	RepositoryInvalid      Kind = "RepositoryInvalid"      // Path: the URL, Detail
+	LocalFileNotFound      Kind = "LocalFileNotFound"      // Path
+	SetUnparsable          Kind = "SetUnparsable"          // Detail
+	ExecPluginOutdated     Kind = "ExecPluginOutdated"     // Version
 	ReleasePending         Kind = "ReleasePending"
 	ReleaseNameInUse       Kind = "ReleaseNameInUse"
 	ReleaseNeverDeployed   Kind = "ReleaseNeverDeployed" // Name
@@ -79,9 +91,11 @@ const (
 
 	// Parts:
 
-	HookJobFailed   Kind = "HookJobFailed" // Name
-	InstallerGaveUp Kind = "InstallerGaveUp"
-	ToolFailed      Kind = "ToolFailed"
+	HookJobFailed     Kind = "HookJobFailed" // Name
+	InHook            Kind = "InHook"
+	ReleaseUnreadable Kind = "ReleaseUnreadable"
+	InstallerGaveUp   Kind = "InstallerGaveUp"
+	ToolFailed        Kind = "ToolFailed"
 )
 
 // The messages of kustomize.
@@ -124,18 +138,20 @@ const (
 const (
 	// Parts:
 
-	CombinedEvents    Kind = "CombinedEvents" // Detail
-	ReconcileFailed   Kind = "ReconcileFailed"
-	CreateFailed      Kind = "CreateFailed"      // Detail
-	GeneratedPod      Kind = "GeneratedPod"      // Name: that of its controller
-	PodCreated        Kind = "PodCreated"        // Name
-	AwaitsProvisioner Kind = "AwaitsProvisioner" // Name
-	ResourcesRemain   Kind = "ResourcesRemain"   // Resource, Group
-	StaleAPI          Kind = "StaleAPI"          // Group, Version
-	StatusReady       Kind = "StatusReady"
-	StatusFailed      Kind = "StatusFailed"
-	StatusBusy        Kind = "StatusBusy"
-	QuotedEvent       Kind = "QuotedEvent" // Reason, Detail: its message
+	CombinedEvents     Kind = "CombinedEvents" // Detail
+	ReconcileFailed    Kind = "ReconcileFailed"
+	CreateFailed       Kind = "CreateFailed"       // Detail
+	GeneratedPod       Kind = "GeneratedPod"       // Name: that of its controller
+	PodCreated         Kind = "PodCreated"         // Name
+	AwaitsProvisioner  Kind = "AwaitsProvisioner"  // Name
+	ResourcesRemain    Kind = "ResourcesRemain"    // Resource, Group
+	StaleAPI           Kind = "StaleAPI"           // Group, Version
+	StatefulSetRefused Kind = "StatefulSetRefused" // Name
+	EventFieldPath     Kind = "EventFieldPath"     // Name: the container, Detail: the message
+	StatusReady        Kind = "StatusReady"
+	StatusFailed       Kind = "StatusFailed"
+	StatusBusy         Kind = "StatusBusy"
+	QuotedEvent        Kind = "QuotedEvent" // Reason, Detail: its message
 )
 
 // The messages of the scheduler.
@@ -197,6 +213,13 @@ const (
 	ProbeStatusCode      Kind = "ProbeStatusCode" // Code
 	ServerSpeaksHTTP     Kind = "ServerSpeaksHTTP"
 	ServerSpeaksTLS      Kind = "ServerSpeaksTLS"
+	ServerSpeaksHTTP2    Kind = "ServerSpeaksHTTP2"
+	ServerSpeaksOther    Kind = "ServerSpeaksOther"
+	ServerLacksGRPC      Kind = "ServerLacksGRPC"
+	RuntimeDown          Kind = "RuntimeDown"
+	NetworkPluginDown    Kind = "NetworkPluginDown" // Name
+	ExportRefused        Kind = "ExportRefused"
+	StorageUnreachable   Kind = "StorageUnreachable"
 	ProbeRefused         Kind = "ProbeRefused"
 	NoAnswerInTime       Kind = "NoAnswerInTime"
 )
@@ -207,7 +230,9 @@ const (
 	CommandNotFound      Kind = "CommandNotFound"      // Path
 	CommandNotExecutable Kind = "CommandNotExecutable" // Path, Detail
 	InterpreterNotFound  Kind = "InterpreterNotFound"  // Path
-	LibraryNotFound      Kind = "LibraryNotFound"      // Name
+	LibraryTooOld        Kind = "LibraryTooOld"        // Name: the version that is needed, Path
+	RuntimeTooOld        Kind = "RuntimeTooOld"
+	LibraryNotFound      Kind = "LibraryNotFound" // Name
 
 	// Parts:
 
@@ -230,30 +255,34 @@ const (
 
 // The messages of programs.
 const (
-	NoToken              Kind = "NoToken"
-	AwaitsLease          Kind = "AwaitsLease" // Namespace, Name
-	StatusForbidden      Kind = "StatusForbidden"
-	UnknownFlag          Kind = "UnknownFlag"    // Name
-	BadFlagValue         Kind = "BadFlagValue"   // Name
-	PortInUse            Kind = "PortInUse"      // Port
-	PrivilegedPort       Kind = "PrivilegedPort" // Port
-	OutOfMemory          Kind = "OutOfMemory"
-	ForwardLoop          Kind = "ForwardLoop"
-	HostNotFound         Kind = "HostNotFound"       // Host
-	DNSFailed            Kind = "DNSFailed"          // Host, Value: the DNS server
-	ConnectionRefused    Kind = "ConnectionRefused"  // Host, Port
-	ConnectionTimedOut   Kind = "ConnectionTimedOut" // Host, Port
-	CertificateUntrusted Kind = "CertificateUntrusted"
-	LoginFailed          Kind = "LoginFailed"        // User
-	ReadOnlyFilesystem   Kind = "ReadOnlyFilesystem" // Path
-	PermissionDenied     Kind = "PermissionDenied"   // Path
-	IsDirectory          Kind = "IsDirectory"        // Path
-	DiskFull             Kind = "DiskFull"           // Path
-	FileNotFound         Kind = "FileNotFound"       // Path
-	NotPermitted         Kind = "NotPermitted"       // Path
-	TooManyOpenFiles     Kind = "TooManyOpenFiles"
-	BadConfiguration     Kind = "BadConfiguration" // Path, Name
-	SettingMissing       Kind = "SettingMissing"   // Name
+	NoToken                Kind = "NoToken"
+	AwaitsLease            Kind = "AwaitsLease" // Namespace, Name
+	StatusForbidden        Kind = "StatusForbidden"
+	UnknownFlag            Kind = "UnknownFlag"    // Name
+	BadFlagValue           Kind = "BadFlagValue"   // Name
+	PortInUse              Kind = "PortInUse"      // Port
+	PrivilegedPort         Kind = "PrivilegedPort" // Port
+	OutOfMemory            Kind = "OutOfMemory"
+	ForwardLoop            Kind = "ForwardLoop"
+	HostNotFound           Kind = "HostNotFound"       // Host
+	DNSFailed              Kind = "DNSFailed"          // Host, Value: the DNS server
+	ConnectionRefused      Kind = "ConnectionRefused"  // Host, Port
+	ConnectionTimedOut     Kind = "ConnectionTimedOut" // Host, Port
+	CertificateUntrusted   Kind = "CertificateUntrusted"
+	LoginFailed            Kind = "LoginFailed"        // User
+	ReadOnlyFilesystem     Kind = "ReadOnlyFilesystem" // Path
+	PermissionDenied       Kind = "PermissionDenied"   // Path
+	IsDirectory            Kind = "IsDirectory"        // Path
+	DiskFull               Kind = "DiskFull"           // Path
+	FileNotFound           Kind = "FileNotFound"       // Path
+	NotPermitted           Kind = "NotPermitted"       // Path
+	TooManyOpenFiles       Kind = "TooManyOpenFiles"
+	BadConfiguration       Kind = "BadConfiguration" // Path, Name
+	BadSetting             Kind = "BadSetting"       // Name, Value
+	UsagePrinted           Kind = "UsagePrinted"
+	TemplateOfOtherVersion Kind = "TemplateOfOtherVersion" // Path, Name
+	WrongProtocol          Kind = "WrongProtocol"
+	SettingMissing         Kind = "SettingMissing" // Name
 
 	// Parts:
 
@@ -265,7 +294,87 @@ const (
 	ServiceLinkAsPort  Kind = "ServiceLinkAsPort"  // Host, Port
 	ServiceLink        Kind = "ServiceLink"        // Host, Port
 	UnexpandedVariable Kind = "UnexpandedVariable" // Name
+	Stopped            Kind = "Stopped"
+	Address            Kind = "Address"   // Host, Port
+	NamedPath          Kind = "NamedPath" // Path, Count: a line
+	NamedLine          Kind = "NamedLine" // Count
+	ReloadFailed       Kind = "ReloadFailed"
+	Reloaded           Kind = "Reloaded"
+	ChangeOfOwner      Kind = "ChangeOfOwner"
+	Creation           Kind = "Creation"
+	NotFoundAnswer     Kind = "NotFoundAnswer" // Path
 	NilPointer         Kind = "NilPointer"
 	TerminalError      Kind = "TerminalError"
 	AnswersRequest     Kind = "AnswersRequest"
+)
+
+// The messages of clouds. Name is that of the cloud.
+const (
+	CloudAccessDenied    Kind = "CloudAccessDenied"    // Name, User, Verb
+	CloudIdentityMissing Kind = "CloudIdentityMissing" // Name
+	CloudRoleNotAssumed  Kind = "CloudRoleNotAssumed"  // Name
+	CloudKeyRefused      Kind = "CloudKeyRefused"      // Name
+	MetadataUnreachable  Kind = "MetadataUnreachable"
+)
+
+// The messages of databases and their clients.
+const (
+	DataOfOtherVersion    Kind = "DataOfOtherVersion"    // Name: the program, Used: the data's version, Version, Reason: "older" or "newer"
+	UpgradeStepSkipped    Kind = "UpgradeStepSkipped"    // Version
+	MigrationUnfinished   Kind = "MigrationUnfinished"   // Version
+	SchemaMissing         Kind = "SchemaMissing"         // Name: a table
+	DatabaseMissing       Kind = "DatabaseMissing"       // Resource: "database", "role" or the like, Name
+	DataDirectoryNotEmpty Kind = "DataDirectoryNotEmpty" // Path
+	DataOfOtherCluster    Kind = "DataOfOtherCluster"
+	DataLocked            Kind = "DataLocked"
+	DataCorrupt           Kind = "DataCorrupt"
+	TooManyConnections    Kind = "TooManyConnections"
+	DatabaseReadOnly      Kind = "DatabaseReadOnly"
+	ClientNotAllowed      Kind = "ClientNotAllowed"
+	NotUnsealed           Kind = "NotUnsealed"
+	NoQuorum              Kind = "NoQuorum"
+
+	// Parts:
+
+	NoCredentialsSent Kind = "NoCredentialsSent"
+)
+
+// The messages of programs about their node.
+const (
+	InstructionUnsupported Kind = "InstructionUnsupported" // Name
+	PageSizeUnsupported    Kind = "PageSizeUnsupported"
+	SysctlTooLow           Kind = "SysctlTooLow"       // Name, Value, Limit
+	NodeLacksProgram       Kind = "NodeLacksProgram"   // Name
+	KernelLacksFeature     Kind = "KernelLacksFeature" // Name
+	NoIPv6                 Kind = "NoIPv6"
+	NoGPUDriver            Kind = "NoGPUDriver"
+	RuntimeHandlerMissing  Kind = "RuntimeHandlerMissing" // Name
+	RuntimeSocketMissing   Kind = "RuntimeSocketMissing"  // Path
+	CapabilityRefused      Kind = "CapabilityRefused"
+	CapabilityMissing      Kind = "CapabilityMissing"     // Name
+	FileCapabilityDropped  Kind = "FileCapabilityDropped" // Path
+	RefusesRoot            Kind = "RefusesRoot"
+	UserNotInImage         Kind = "UserNotInImage" // User
+	InterfaceNotFound      Kind = "InterfaceNotFound"
+	KubeletUntrusted       Kind = "KubeletUntrusted"
+	KubeletNotResolved     Kind = "KubeletNotResolved" // Host
+	KubeletUnreachable     Kind = "KubeletUnreachable" // Host, Port
+	DiskFails              Kind = "DiskFails"          // Path
+)
+
+// The families of words, which Classify looks for. All are parts.
+const (
+	WordsOfABug                Kind = "WordsOfABug"
+	WordsOfRemoval             Kind = "WordsOfRemoval"
+	WordsOfVersions            Kind = "WordsOfVersions"
+	WordsOfExpiry              Kind = "WordsOfExpiry" // Name: what has expired
+	WordsOfCredentials         Kind = "WordsOfCredentials"
+	WordsOfARefusedRight       Kind = "WordsOfARefusedRight"
+	WordsOfARequiredSetting    Kind = "WordsOfARequiredSetting"
+	WordsOfACertificate        Kind = "WordsOfACertificate"
+	WordsOfAnUnreachableServer Kind = "WordsOfAnUnreachableServer"
+	WordsOfSomethingUnknown    Kind = "WordsOfSomethingUnknown"
+	WordsOfAnInvalidValue      Kind = "WordsOfAnInvalidValue"
+	WordsOfSomethingAbsent     Kind = "WordsOfSomethingAbsent"
+	WordsOfAConflict           Kind = "WordsOfAConflict"
 )

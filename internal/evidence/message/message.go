@@ -5,6 +5,7 @@
 package message
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -48,6 +49,18 @@ func (m Message) Is(kinds ...Kind) bool { return slices.Contains(kinds, m.Kind) 
 // NamesCause is false for a text that no wording matches, that is harmless, or that only follows from another failure.
 func (m Message) NamesCause() bool { return !m.Is(Unrecognized, Harmless, Aftermath) }
 
+// Details counts those that the message has.
+func (m Message) Details() int {
+	m.Kind, m.Speaker, m.Text = "", "", ""
+	count, details := 0, reflect.ValueOf(m)
+	for i := range details.NumField() {
+		if !details.Field(i).IsZero() {
+			count++
+		}
+	}
+	return count
+}
+
 // IsConnectionFailure reports whether a program says that it cannot reach a server.
 func (m Message) IsConnectionFailure() bool {
 	return m.Is(ConnectionRefused, ConnectionTimedOut, HostNotFound, DNSFailed)
@@ -65,6 +78,16 @@ func (m Message) Identity() Message {
 func Parse(text string) Message {
 	found, _ := first(text, table().whole)
 	return found
+}
+
+// Classify returns the family of words that an error has. What it says at its core counts before what wraps that.
+func Classify(text string) (Message, bool) {
+	found, isFound := first(Innermost(text), table().families)
+	if !isFound {
+		return first(text, table().families)
+	}
+	found.Text = prepare(text)
+	return found, true
 }
 
 // Find looks for a wording of some kinds, parts too. It tries the kinds in the order given.

@@ -31,7 +31,12 @@ const (
 	Scheduler   Speaker = "scheduler"
 	Kubelet     Speaker = "kubelet"
 	Runtime     Speaker = "runtime"
+	Clouds      Speaker = "clouds"
+	Databases   Speaker = "databases"
+	Host        Speaker = "host"
 	Programs    Speaker = "programs"
+	// Families stands for any program whose wording is not known.
+	Families Speaker = "families"
 )
 
 // IsInstaller reports whether the speaker renders or applies manifests.
@@ -41,7 +46,9 @@ func (s Speaker) IsInstaller() bool {
 
 // speakers are in the order in which Parse tries them. A speaker comes before those that wrap its words,
 // and before the broad wordings of programs. Within a file, a narrow wording comes before a broad one.
-var speakers = []Speaker{APIServer, Helm, Kustomize, Flux, ArgoCD, Kubectl, Controllers, Scheduler, Kubelet, Runtime, Programs}
+var speakers = []Speaker{
+	APIServer, Helm, Kustomize, Flux, ArgoCD, Kubectl, Controllers, Scheduler, Kubelet, Clouds, Databases, Host, Runtime, Programs, Families,
+}
 
 // A wording is one row of a file: one way in which a speaker says something.
 type wording struct {
@@ -77,8 +84,8 @@ var shorthands = strings.NewReplacer(
 )
 
 type wordings struct {
-	all, whole []*wording
-	byKind     map[Kind][]*wording
+	all, whole, families []*wording
+	byKind               map[Kind][]*wording
 }
 
 // table panics on a file that is broken, which the tests of this package find.
@@ -95,6 +102,8 @@ var table = sync.OnceValue(func() wordings {
 		loaded.byKind[row.Kind] = append(loaded.byKind[row.Kind], row)
 		if !row.IsPart {
 			loaded.whole = append(loaded.whole, row)
+		} else if row.Implies.Speaker == Families {
+			loaded.families = append(loaded.families, row)
 		}
 	}
 	return loaded

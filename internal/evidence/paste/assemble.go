@@ -42,14 +42,13 @@ func assemble(ctx context.Context, pieces []piece, defaulter Defaulter) *Capture
 		case p.log != nil:
 			logs = append(logs, p)
 		case p.toolError != "":
-			a.ToolErrors = append(a.ToolErrors, cluster.Log{Text: p.toolError, At: p.at})
+			a.ToolErrors = append(a.ToolErrors, cluster.Log{Text: p.toolError, At: p.at, Arguments: p.arguments})
 		default:
 			a.listed[p.listed] = true
 		}
 	}
-	// The form that tells the most comes first, and of two rows the later.
 	slices.Reverse(shown)
-	slices.SortStableFunc(shown, func(a, b piece) int { return cmp.Compare(b.form, a.form) })
+	slices.SortStableFunc(shown, func(a, b piece) int { return cmp.Compare(b.rank(), a.rank()) })
 	for _, p := range shown {
 		if ctx.Err() != nil {
 			return capture
@@ -68,6 +67,15 @@ func assemble(ctx context.Context, pieces []piece, defaulter Defaulter) *Capture
 		a.now = a.lastTime()
 	}
 	return a.Capture
+}
+
+// rank is higher for a piece that tells more of its object. Of two with one rank, the later counts.
+// Among the rows of a watch, one that says why a run has ended tells more than those that follow.
+func (p piece) rank() int {
+	if p.form == asRow && !slices.Contains(p.object.Texts("status.containerStatuses.*.state.terminated.reason"), "OOMKilled") {
+		return -1
+	}
+	return int(p.form)
 }
 
 func (a *assembly) findHomes(pieces []piece) {
@@ -129,7 +137,7 @@ func (a *assembly) addObject(p piece) {
 	if len(known.GetOwnerReferences()) == 0 {
 		known.SetOwnerReferences(object.GetOwnerReferences())
 	}
-	if known.GetDeletionTimestamp() == nil {
+	if known.GetDeletionTimestamp() == nil && known.Detail != manifest.Sketched {
 		known.SetDeletionTimestamp(object.GetDeletionTimestamp())
 	}
 }

@@ -19,7 +19,9 @@ import (
 type command struct {
 	tool, verb string
 	// words are the other arguments that are no flags.
-	words                []string
+	words []string
+	// arguments are all that follow the tool.
+	arguments            []string
 	namespace, container string
 	isPrevious           bool
 	// isFiltered means that the output leaves some objects out.
@@ -32,7 +34,7 @@ type command struct {
 var (
 	tools = `(?:sudo )?(?:microk8s[ .]|minikube |k3s |k0s )?(kubectl|k|kc|oc|helm|flux|argocd|kustomize)(?:\.exe)? +(?:-- )?`
 	// A prompt is anything short that ends in one of the usual signs. A sentence may quote a command too.
-	typedCommand  = regexp.MustCompile(`^(?:.{0,80}?[$#%>❯➜λ»✗] *(?:\S+ +){0,2}?|[*-] )?` + tools + `(\S.*)`)
+	typedCommand  = regexp.MustCompile(`^(?:.{0,80}?[$#%>❯➜λ»✗] *(?:\S+ +){0,2}?|[*+~-] |\*\*|\.?/\S*?)?` + tools + `(\S.*)`)
 	quotedCommand = regexp.MustCompile("`(?:\\$ )?" + tools + "([^`]+)`\\W*(?:\\w+\\W*){0,3}$")
 	otherCommand  = regexp.MustCompile(`^(?:\$|❯|➜|\S+@\S+[$#]|\[\S+@[^\]]+\][$#]) +[a-z.]`)
 	verbs         = strings.Fields("get describe logs log events apply create delete install upgrade template build version rollout exec edit patch run top wait status list ls app reconcile check repo uninstall cluster-info kustomize")
@@ -57,13 +59,15 @@ func parseCommand(line string) (command, bool) {
 		}
 	}
 	typed, _, isPiped := strings.Cut(match[2], "|")
-	c := command{tool: match[1], isFiltered: isPiped}
-	for words := strings.Fields(strings.TrimRight(typed, ":`*")); len(words) > 0; words = words[1:] {
+	c := command{tool: match[1], isFiltered: isPiped, arguments: strings.Fields(strings.TrimRight(typed, ":`*"))}
+	for words := c.arguments; len(words) > 0; words = words[1:] {
 		flag, value, hasValue := strings.Cut(words[0], "=")
 		if !hasValue && slices.Contains(valueFlags, flag) && len(words) > 1 {
 			words, value = words[1:], words[1]
 		}
 		switch {
+		case strings.HasPrefix(flag, "-n") && len(flag) > 2:
+			c.namespace = flag[2:]
 		case flag == "-n", flag == "--namespace":
 			c.namespace = strings.Trim(value, `"'`)
 		case flag == "-c", flag == "--container":

@@ -64,7 +64,7 @@ var (
 	mountItem   = regexp.MustCompile(`^(\S+) from (\S+) \((r[ow])(?:,path="(.*)")?\)`)
 	keyVariable = regexp.MustCompile(`^<set to the key '([^']*)' (in secret|of config map) '([^']*)'>\s*(?:Optional: (true))?`)
 	podVariable = regexp.MustCompile(`\(v1:([^)]+)\)$`)
-	probeLine   = regexp.MustCompile(`^(?:http-get (https?)://([^:]*):([\w-]+)(\S*)|tcp-socket [^:]*:([\w-]+)|grpc <pod>:(\d+).*?|exec \[(.*)\]) +delay=(\d+)s timeout=(\d+)s period=(\d+)s #success=\d+ #failure=(\d+)`)
+	probeLine   = regexp.MustCompile(`^(?:http-get (https?)://([^:]*):([\w-]+)(\S*)|tcp-socket [^:]*:([\w-]+)|grpc <pod>:(\d+).*?|exec \[(.*)\]) +delay=(\d+)s timeout=(\d+)s period=(\d+)s (?:#success|successThreshold)=\d+ (?:#failure|failureThreshold)=(\d+)`)
 )
 
 func describedContainer(o outline, origin marks, field manifest.Path) corev1.Container {

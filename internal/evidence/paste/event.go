@@ -44,7 +44,7 @@ func (s *scanner) addEvent(line int, row string) bool {
 	if match == nil {
 		return false
 	}
-	e := &event{about: s.subject, reason: match[4], message: match[8], isWarning: match[3] == "Warning"}
+	e := &event{about: s.subject, reason: match[4], message: message.Unwrap(match[8], message.EventFieldPath), isWarning: match[3] == "Warning"}
 	for _, part := range agePart.FindAllStringSubmatch(match[2]+match[5], -1) {
 		e.age += time.Duration(number(part[1])) * ageUnits[part[2]]
 	}
@@ -65,6 +65,9 @@ func (s *scanner) likelySubject(e *event) manifest.Key {
 		key.GroupKind = kube.ReplicaSet
 		refused, _ := message.Find(e.message, message.GeneratedPod)
 		key.Name = refused.Name
+		if set, isOfSet := message.Find(e.message, message.StatefulSetRefused); isOfSet {
+			key.GroupKind, key.Name = kube.StatefulSet, set.Name
+		}
 	case "ProvisioningFailed", "FailedBinding", "ExternalProvisioning", "WaitForFirstConsumer", "Provisioning":
 		key.GroupKind = kube.PersistentVolumeClaim
 	case "BackoffLimitExceeded":

@@ -63,6 +63,7 @@ var statusWords = []struct {
 	{"FailedStart", "", "RunContainerError"},
 	{"BackOff", message.RestartBackOff, "CrashLoopBackOff"},
 	{"Unhealthy", message.LivenessFailed, "CrashLoopBackOff"},
+	{"Killing", message.KilledByProbe, "CrashLoopBackOff"},
 	{"Unhealthy", "", "Running"},
 	{"InspectFailed", "", "InvalidImageName"},
 	{"ErrImageNeverPull", "", "ErrImageNeverPull"},

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -15,7 +17,7 @@ import (
 )
 
 var (
-	yamlStart = regexp.MustCompile(`^(?:- )?(?:apiVersion: \S+|kind: [A-Z]\w+|(?:metadata|spec|containers|initContainers|livenessProbe|readinessProbe|items):)$`)
+	yamlStart = regexp.MustCompile(`^(?:- )?(?:apiVersion: \S+|kind: [A-Z]\w+|(?:metadata|spec|containers|initContainers|livenessProbe|readinessProbe|items|containerStatuses|initContainerStatuses):)$`)
 	yamlKey   = regexp.MustCompile(`^(?:- |-$|#|[a-z][\w.-]*:(?: |$))`)
 	// ellipsis is how people say that they have left something out.
 	ellipsis    = regexp.MustCompile(`(?i)^(?:- |# ?)?[\[(<]?(?:\.{3,}|…|\W*(?:snip|truncated|omitted|redacted)\b).{0,40}$`)
@@ -190,6 +192,8 @@ func (s *scanner) addFragment(line int, document *manifest.Document, fields map[
 		object.Object["spec"], object.Object["metadata"] = spec, fields["metadata"]
 	case fields["containers"] != nil, fields["initContainers"] != nil:
 		object.Object["spec"], at = fields, manifest.Field("spec")
+	case fields["containerStatuses"] != nil, fields["initContainerStatuses"] != nil:
+		object.Object["status"], at = withStates(fields), manifest.Field("status")
 	case fields["livenessProbe"] != nil, fields["readinessProbe"] != nil:
 		object.Object["spec"], at = map[string]any{"containers": []any{fields}}, manifest.Field("spec", "containers").Index(0)
 	default:
@@ -197,6 +201,21 @@ func (s *scanner) addFragment(line int, document *manifest.Document, fields map[
 	}
 	object.Origin = nested{at, document.Below(nil)}
 	s.addObject(line, object, asFragment)
+}
+
+// withStates completes the status of a pod that was copied without its phase, or with only the last state of a container.
+func withStates(status map[string]any) map[string]any {
+	status = runtime.DeepCopyJSON(status)
+	if status["phase"] == nil {
+		status["phase"] = string(corev1.PodRunning)
+	}
+	containers, _ := status["containerStatuses"].([]any)
+	for _, container := range containers {
+		if fields, isMap := container.(map[string]any); isMap && fields["state"] == nil && fields["lastState"] != nil {
+			fields["state"] = fields["lastState"]
+		}
+	}
+	return status
 }
 
 // A nested is the origin of an object of which only the part at one field was written.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -44,6 +45,8 @@ type piece struct {
 	event     *event
 	log       *log
 	toolError string
+	// arguments are those of the command that has printed the error, if it is shown.
+	arguments []string
 	// listed is a kind in a namespace of which every object is shown.
 	listed manifest.Key
 	// isDumped means that a program has collected it with all else, and that no one has picked it.
@@ -71,9 +74,9 @@ type event struct {
 	age time.Duration
 }
 
-// isTrouble is also true of two failures whose events have the type Normal.
+// isTrouble is also true of the failures whose events have the type Normal.
 func (e *event) isTrouble() bool {
-	return e.isWarning || e.reason == "FailedBinding" || e.reason == "BackOff"
+	return e.isWarning || e.reason == "FailedBinding" || e.reason == "BackOff" || message.Says(e.message, message.KilledByProbe)
 }
 
 // A log is that of a pod, of a pod of a workload, or of no known one.

@@ -5,9 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -31,13 +29,7 @@ type scanner struct {
 
 // scan stops early once the context is done.
 func scan(ctx context.Context, file *manifest.File) []piece {
-	s := &scanner{file: file, command: commandOfFile(file.Name)}
-	s.lines = strings.Split(file.Text, "\n")
-	joinWrapped(s.lines)
-	for i, line := range s.lines {
-		s.lines[i] = tidy(line)
-	}
-	joinFolded(s.lines)
+	s := &scanner{file: file, lines: tidied(file.Text), command: commandOfFile(file.Name)}
 	readers := []func() bool{s.readFence, s.readCommand, s.readManifest, s.readDescription, s.readTable, s.readRow, s.readEvent}
 	for s.next < len(s.lines) && ctx.Err() == nil {
 		line := strings.TrimSpace(s.lines[s.next])
@@ -65,73 +57,6 @@ func anyReads(readers []func() bool) bool {
 
 func (s *scanner) mayEndLog(line string) bool {
 	return isFence(line) || strings.HasPrefix(line, "====") || mayBeCommand(line) || !s.command.isDump && (strings.HasPrefix(line, "NAME") || strings.HasPrefix(line, "Name: ") || strings.HasPrefix(line, "apiVersion: "))
-}
-
-// joinWrapped undoes the wrapping of a terminal's frame, as that of k9s. A line that fills the frame goes on in the next.
-func joinWrapped(lines []string) {
-	for start := 0; start < len(lines); start++ {
-		var whole strings.Builder
-		end := start
-		for ; end+1 < len(lines) && strings.HasSuffix(lines[end], " │") && !strings.HasSuffix(lines[end], "  │") && strings.HasPrefix(lines[end+1], "│ "); end++ {
-			whole.WriteString(strings.TrimPrefix(strings.TrimSuffix(lines[end], " │"), "│ "))
-			lines[end] = ""
-		}
-		if end > start {
-			whole.WriteString(strings.TrimPrefix(lines[end], "│ "))
-			lines[end], lines[start], start = "", whole.String(), end
-		}
-	}
-}
-
-// longestFold is in lines.
-const longestFold = 20
-
-// joinFolded puts the folded message of a condition on one line, where the paste has lost its indentation.
-func joinFolded(lines []string) {
-	for i, line := range lines {
-		if !strings.HasSuffix(line, "message: >-") || i+1 == len(lines) || indentOf(lines[i+1]) > indentOf(line) {
-			continue
-		}
-		folded := lines[i+1 : min(i+1+longestFold, len(lines))]
-		if end := slices.IndexFunc(folded, conditionKey.MatchString); end > 0 {
-			whole := strings.Join(folded[:end], " ")
-			clear(folded[:end])
-			folded[0] = whole
-		}
-	}
-}
-
-var conditionKey = regexp.MustCompile(`^\s*(?:reason|status|type|observedGeneration): `)
-
-var quoting = regexp.MustCompile(`^(?: {0,3}> ?)+`)
-
-// tidy takes away what a terminal or a mail program has put around a line.
-func tidy(line string) string {
-	line = logs.Uncoloured(line)
-	if strings.Contains(line[:min(len(line), 4)], ">") {
-		line = quoting.ReplaceAllString(line, "")
-	}
-	if !isASCII(line) {
-		if inner, isFramed := strings.CutPrefix(line, "│"); isFramed {
-			line = strings.TrimPrefix(inner, " ")
-		}
-		line = strings.ReplaceAll(strings.TrimSuffix(strings.TrimRight(line, " "), "│"), "\u00a0", " ")
-	}
-	line = strings.TrimRight(line, " \t\r")
-	// People put several lines between single backquotes too.
-	if quotes := strings.Count(line, "`"); quotes == 1 || quotes == 2 && line[0] == '`' && strings.HasSuffix(strings.TrimSuffix(line, "."), "`") && line[1] != '`' {
-		line = strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(line, "`"), "`."), "`")
-	}
-	return line
-}
-
-func isASCII(line string) bool {
-	for i := range len(line) {
-		if line[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 func isFence(line string) bool {

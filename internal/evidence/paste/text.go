@@ -12,7 +12,9 @@ import (
 
 var (
 	// logStart is a time, a level, or the head of a stack trace.
-	logStart  = regexp.MustCompile(`^(?:[IWEF]\d{4} \d\d:|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|1\.\d{9,}e\+09\s|(?:time|ts|level|t)=|\[(?:INFO|WARN|WARNING|ERROR|FATAL)\]|panic: |Traceback \(|goroutine \d+ \[|Exception in thread|Caused by: |[\w.]*\w(?:Error|Exception): )`)
+	logStart = regexp.MustCompile(`^(?:[IWEF]\d{4} \d\d:|\[?(?:[DIWE] )?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|1\.\d{9,}e\+09\s|\d+:[A-Z] \d\d \w{3} ` +
+		`|\[?\w{3} \w{3} +\d+ \d\d:|[a-z-]+ \d\d:\d\d:\d\d\.\d\d |(?:time|ts|level|t)=|\[(?i:INFO|WARN|WARNING|ERROR|FATAL|emerg)\]|(?:FATAL|PANIC):` +
+		`|panic: |Traceback \(|goroutine \d+ \[|Exception in thread|Caused by: |[\w.]*\w(?:Error|Exception): )`)
 	toolStart = regexp.MustCompile("^[`*\\s]*(?:[Ee]rror\\b[:( ]|The \\w+ \"|The connection|[Uu]nable to |resource mapping not found)")
 )
 
@@ -21,15 +23,15 @@ func isLogLine(line string) bool {
 	if strings.HasPrefix(line, `{"`) {
 		return !strings.HasPrefix(line, `{"apiVersion":`) && !strings.HasPrefix(line, `{"kind":`)
 	}
-	return logStart.MatchString(line[:min(len(line), 40)])
+	line = logs.Unwrapped(line)
+	return logStart.MatchString(line[:min(len(line), 100)])
 }
 
 // readText takes a line that is none of kubectl's forms: one of a log, an error of a tool, or prose.
 func (s *scanner) readText() {
 	line := s.peek(s.next)
-	isLog := isLogLine(line)
 	switch {
-	case isLog, s.command.printsLog() && (s.isFenced || s.command.isDump || s.isInOutput() || !isProse(line)) && !strings.HasPrefix(line, "Error from server ("):
+	case isLogLine(line), s.isLogOfCommand(line):
 		s.startLog()
 		s.addToLog(s.lines[s.next])
 	case s.readSpreadEntry():
@@ -37,15 +39,28 @@ func (s *scanner) readText() {
 		s.next++
 	case s.isToolError(line):
 		s.readToolError()
-	case s.isFenced && (s.open != nil || s.command.verb == ""), s.open != nil && indentOf(s.lines[s.next]) > 0, hasDetails(line):
+	case s.isFenced && (s.open != nil || s.command.verb == ""), s.goesOnWithLog(line):
 		s.startLog()
 		s.addToLog(s.lines[s.next])
+	case errorIn(line) != "":
+		s.startLog()
+		s.addToLog(errorIn(line))
 	default:
 		if s.open = nil; s.command.hasOutput && !s.isFenced {
 			s.command = command{}
 		}
 		s.next++
 	}
+}
+
+// isLogOfCommand reports whether a line is what kubectl logs has printed of a container.
+func (s *scanner) isLogOfCommand(line string) bool {
+	isOutput := s.isFenced || s.command.isDump || s.isInOutput() || !isProse(line)
+	return s.command.printsLog() && isOutput && !strings.HasPrefix(line, "Error from server (")
+}
+
+func (s *scanner) goesOnWithLog(line string) bool {
+	return s.open != nil && (indentOf(s.lines[s.next]) > 0 || s.isInOutput() && !isProse(line) && logs.SpeaksOfTrouble(line))
 }
 
 // isInOutput reports whether no blank line has come since the command.
@@ -58,20 +73,39 @@ func isProse(line string) bool { return sentence.MatchString(line) }
 // longestSentence bounds the lines of prose that are searched for an error.
 const longestSentence = 2000
 
-// hasDetails tells an error that is quoted in a sentence from one that is only spoken of.
-func hasDetails(line string) bool {
+var (
+	// errorStart is how programs start an error, and people seldom start a sentence.
+	errorStart = regexp.MustCompile(`^(?:(?i:error|fatal|panic)\b[:!\]]|ERROR |FATAL |An error occurred:|(?:Failed|Unable) to [^.]*: |[\w./-]+: (?:error|fatal|line \d+):)`)
+	// quotedError is one in backquotes, or the entry of a log after the words that introduce it.
+	quotedError = regexp.MustCompile("`([^`]{20,})`|\\b((?:level|time|ts)=\\S+ .*(?:msg|err|error)=.*|[EF]\\d{4} \\d\\d:\\d\\d:.*|\\w+=\"[^\"]+: .*)")
+)
+
+// errorIn returns the error of a program that a line of a report holds, if any. One that is only spoken of is none.
+func errorIn(line string) string {
 	if len(line) > longestSentence {
-		return false
+		return ""
 	}
 	said := message.Parse(line)
-	details := said.User + said.Resource + said.ObjectKind + said.Name + said.Host + said.Path
-	return said.Is(message.WrongArchitecture, message.ForwardLoop) || said.NamesCause() && (details != "" || said.Port != 0)
+	for _, match := range quotedError.FindAllStringSubmatch(line, -1) {
+		quoted := match[1] + match[2]
+		isError := logs.SpeaksOfTrouble(quoted) && strings.Contains(quoted, ": ")
+		if inner := message.Parse(quoted); inner.NamesCause() && inner.Kind == said.Kind || !said.NamesCause() && isError {
+			return quoted
+		}
+	}
+	// People speak of a refused connection or a denied permission in the same words as programs do.
+	isCommonPhrase := said.Speaker == message.Programs && said.Details() == 0 && isProse(line)
+	if said.NamesCause() && !isCommonPhrase && !said.Is(message.UsagePrinted) || errorStart.MatchString(logs.Unwrapped(line)) {
+		return line
+	}
+	return ""
 }
 
 func (s *scanner) isToolError(line string) bool {
 	said := message.Parse(line)
 	// A program's client meets these too, and its log tells more than the one line.
-	isOfProgram := said.Is(message.Forbidden, message.Escalation, message.NotFound, message.WebhookCallFailed, message.Harmless)
+	isOfProgram := said.Is(message.Forbidden, message.Escalation, message.NotFound, message.WebhookCallFailed, message.Harmless,
+		message.WatchNeverSynced, message.RequestRefused, message.KubernetesUnsupported) || said.Is(message.KindNotServed) && said.Details() < 2
 	if said.Speaker.IsInstaller() || said.Speaker == message.APIServer && !isOfProgram || message.Says(line, message.ListFollows) {
 		return true
 	}
@@ -109,13 +143,15 @@ func (s *scanner) readToolError() {
 	lines := []string{strings.Trim(s.peek(start), "`")}
 	for s.next++; !s.endsBlock(s.next) && len(lines) < longestToolError; s.next++ {
 		line, last := s.peek(s.next), lines[len(lines)-1]
-		if line == "" || !strings.HasSuffix(last, ":") && !strings.HasPrefix(line, "* ") && !strings.HasPrefix(line, "- ") && indentOf(s.lines[s.next]) <= indentOf(s.lines[start]) || toolStart.MatchString(line) {
+		isItem := strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "- ")
+		goesOn := strings.HasSuffix(last, ":") || isItem || indentOf(s.lines[s.next]) > indentOf(s.lines[start])
+		if line == "" || !goesOn || toolStart.MatchString(line) && !isItem {
 			break
 		}
 		lines = append(lines, line)
 	}
 	s.open = nil
-	s.add(start, piece{toolError: strings.Join(lines, "\n")})
+	s.add(start, piece{toolError: strings.Join(lines, "\n"), arguments: s.command.arguments})
 }
 
 func (s *scanner) startLog() {

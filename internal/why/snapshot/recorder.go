@@ -4,6 +4,7 @@ package snapshot
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -37,6 +38,7 @@ type Recorder struct {
 	logs             map[cluster.Run]string
 	dryRuns          map[manifest.Ref]dump.DryRun
 	replays          map[dump.Call]dump.Replay
+	values           map[cluster.Release]*cluster.Values
 }
 
 // NewRecorder hides the Secrets of one namespace, or of all, everywhere, beside those of the namespace that each thing is in.
@@ -47,6 +49,7 @@ func NewRecorder(ctx context.Context, source *live.Cluster, home string) *Record
 		redactorIn: func(namespace string) *redact.Redactor { return secrets.In(ctx, namespace) },
 		objects:    map[manifest.Key]*manifest.Object{}, complete: map[manifest.Key]bool{}, absent: map[manifest.Key]bool{},
 		logs: map[cluster.Run]string{}, dryRuns: map[manifest.Ref]dump.DryRun{}, replays: map[dump.Call]dump.Replay{},
+		values: map[cluster.Release]*cluster.Values{},
 	}
 }
 
@@ -100,6 +103,24 @@ func (r *Recorder) Log(run cluster.Run) (cluster.Log, bool) {
 		r.note(func() { r.logs[run] = log.Text })
 	}
 	return log, isKnown
+}
+
+// ValuesOf implements cluster.Releases.
+func (r *Recorder) ValuesOf(release cluster.Release) *cluster.Values {
+	read := r.source.ValuesOf(release)
+	if read == nil {
+		return nil
+	}
+	clean, redactor := *read, r.redactorIn(release.Namespace)
+	clean.Items = slices.Clone(read.Items)
+	for i, value := range clean.Items {
+		clean.Items[i].Text, clean.Items[i].Earlier = "", ""
+		if !manifest.SpeaksOfSecret(value.Key) {
+			clean.Items[i].Text, clean.Items[i].Earlier = redactor.Text(value.Text), redactor.Text(value.Earlier)
+		}
+	}
+	r.note(func() { r.values[release] = &clean })
+	return &clean
 }
 
 // Now implements cluster.Observed.

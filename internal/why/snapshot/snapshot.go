@@ -73,6 +73,9 @@ func (r *Recorder) Snapshot(question dump.Question, gaps cluster.Gaps) *dump.Sna
 	for _, call := range sortedKeys(r.replays) {
 		s.Replays = append(s.Replays, r.replays[call])
 	}
+	for _, release := range sortedKeys(r.values) {
+		s.Values = append(s.Values, r.values[release])
+	}
 	return s
 }
 
@@ -108,6 +111,9 @@ func Contents(s *dump.Snapshot) []string {
 	}
 	if runs = slices.Compact(runs); len(runs) > 0 {
 		lines = append(lines, "the ends of the logs of "+finding.ListOf(longestList, runs))
+	}
+	for _, values := range s.Values {
+		lines = append(lines, "the values of the release "+values.Release.Name+", with the text only of those that its objects show")
 	}
 	if len(s.DryRuns) > 0 {
 		lines = append(lines, fmt.Sprintf("the results of %s and of %s", finding.Plural(len(s.DryRuns), "dry run"), finding.Plural(len(s.Replays), "webhook replay")))

@@ -163,6 +163,14 @@
       field: spec.replica
   counterSample: 'json: unknown field "port"'
 
+- kind: UnknownField
+  pattern: found invalid field (?P<field>\w+) for v\w+\.(?P<objectKind>\w+)
+  samples:
+    - text: 'error validating data: found invalid field tier for v1.PodSpec'
+      field: tier
+      objectKind: PodSpec
+  counterSample: found an invalid field
+
 - kind: KindNotServed
   pattern: no matches for kind "(?P<objectKind>\w+)" in (?:version "(?:(?P<group>[^"/]+)/)?(?P<version>[^"/]+)"|group "(?P<group>[^"]+))
   samples:
@@ -181,7 +189,7 @@
     - text: the server could not find the requested resource (get volumesnapshots.snapshot.storage.k8s.io)
       resource: volumesnapshots
       group: snapshot.storage.k8s.io
-  counterSample: the server could not find the requested resource
+  counterSample: the server could not find the requested resource (get pods)
 
 - kind: KindNotServed
   pattern: '[Ff]ailed to (?:list|watch) \*(?P<version>v\w+)\.(?P<objectKind>\w+): the server could not find the requested resource'
@@ -190,6 +198,71 @@
       version: v1beta1
       objectKind: Ingress
   counterSample: 'failed to list *v1.Pod: Unauthorized'
+
+- kind: KindNotServed
+  pattern: 'GroupVersion "(?P<group>[^"/]+)/(?P<version>[^"]+)"(?:: the server could not find| not found)|custom resource (?P<objectKind>[A-Z]\w+) not found in .*API group (?P<group>[\w.-]+)/(?P<version>v\w+)|no matches for (?P<group>[\w.-]+)/(?P<version>v\w*), Resource=(?P<resource>\w*)'
+  samples:
+    - text: 'error listing resources in GroupVersion "dns.test/v1": the server could not find the requested resource'
+      group: dns.test
+      version: v1
+    - text: custom resource Vault not found in the API group safe.test/v1
+      objectKind: Vault
+      group: safe.test
+      version: v1
+  counterSample: GroupVersion "dns.test/v1" is served
+
+- kind: KindNotServed
+  pattern: (?:Received 404|[Cc]ode:? ?404).*/apis/(?P<group>[\w.-]+)/(?P<version>v\w+)/(?:namespaces/[\w-]+/)?(?P<resource>[a-z]+)(?:[?\s]|$)|customresourcedefinitions?\.apiextensions\.k8s\.io "(?P<resource>[a-z0-9]+)\.(?P<group>[^"]+)" not found|doesn.t have a resource type "(?P<resource>\w+)
+  samples:
+    - text: 'Received 404 on websocket. GET at: https://10.96.0.1/apis/mq.test/v1/queues?watch=true'
+      group: mq.test
+      version: v1
+      resource: queues
+  counterSample: Received 404 from /apis/mq.test/v1/queues/orders
+
+- kind: KindNotServed
+  pattern: (?i)server could not find the requested resource\W*$|if kind is a CRD, it should be installed|\bCRDs?\b.{0,60}\b(?:not (?:been )?(?:found|installed|present)|missing)
+  samples:
+    - text: 'unable to create controller: the server could not find the requested resource'
+  counterSample: the server could not find the requested resource (get pods web)
+
+- kind: WatchNeverSynced
+  pattern: 'failed to sync \*(?P<version>v\w+)\.(?P<objectKind>\w+): (?:context deadline|timed out)|timed out waiting for cache to be synced for Kind \*(?P<version>v\w+)\.(?P<objectKind>\w+)'
+  samples:
+    - text: 'failed to sync *v1.Node: context deadline exceeded'
+      version: v1
+      objectKind: Node
+  counterSample: 'failed to sync the zone: context deadline exceeded'
+
+- kind: RequestRefused
+  pattern: 'does not allow access to the requested resource(?: \((?P<verb>\w+) (?P<resource>[a-z.]+))?|(?:[Ff]ailed to (?P<verb>watch|list) \*\w+\.(?P<objectKind>\w+)): unknown \(get'
+  samples:
+    - text: the server does not allow access to the requested resource (get nodes n1)
+      verb: get
+      resource: nodes
+  counterSample: the server allows access
+
+- kind: Unauthenticated
+  pattern: You must be logged in to the server|server has asked for the client to provide credentials
+  samples:
+    - text: 'error: You must be logged in to the server (Unauthorized)'
+  counterSample: you are logged in to the server
+
+- kind: KubernetesUnsupported
+  pattern: (?i)kubernetes (?:server )?version:? "?v?(?P<version>\d+\.\d+)\S* .{0,20}(?:not (?:compatible|supported)|unsupported|too old|below)(?:.*at least "?v?(?P<limit>\d+\.\d+))?|unsupported (?:kubernetes|k8s) version|(?:requires|needs) (?:at least )?kubernetes (?:version )?(?:>= ?)?v?(?P<limit>\d+\.\d+)
+  samples:
+    - text: kubernetes version "1.25.3" is not compatible, need at least "1.28.0-0"
+      version: '1.25'
+      limit: '1.28'
+  counterSample: kubernetes version 1.30.1 is supported
+
+- kind: AlreadyExists
+  pattern: \b(?P<resource>[a-z]+s(?:\.[a-z0-9.-]+)?) "(?P<name>[a-z0-9][a-z0-9.:-]*)" already exists
+  samples:
+    - text: 'warning: Hook pre-install a/templates/job.yaml failed: jobs.batch "seed" already exists'
+      resource: jobs.batch
+      name: seed
+  counterSample: the file already exists
 
 - kind: NotFound
   pattern: 'error looking up service account (?P<namespace>[^/\s]+)/(?P<name>[^:\s]+): serviceaccounts? "[^"]+" not found'
@@ -210,7 +283,7 @@
   counterSample: no PriorityClass is the default
 
 - kind: NotFound
-  pattern: \b(?P<resource>(?i:secret|configmap|service|serviceaccount|namespace|job|deployment|statefulset|persistentvolumeclaim|runtimeclass|storageclass))s?(?:\.[a-z0-9.]+)? "(?P<name>[a-z0-9][a-z0-9.-]*)" not found
+  pattern: \b(?P<resource>(?i:secret|configmap|service|serviceaccount|namespace|job|deployment|statefulset|persistentvolumeclaim|runtimeclass|storageclass))s?(?:\.[a-z0-9.]+)? "(?P<name>[a-z0-9<][^"\s]*)" not found
   samples:
     - text: 'could not read the signing key: secrets "signing-key" not found'
       resource: secret
@@ -242,6 +315,14 @@
       value: map
       detail: array
   counterSample: invalid type for the flag
+
+- kind: WrongType
+  pattern: 'typed patch object .*: \.(?P<field>\S+): expected (?P<detail>\w+)[^,]*, got '
+  samples:
+    - text: 'failed to create typed patch object (a/b; apps/v1, Kind=Deployment): .spec.replicas: expected numeric (int or float), got string'
+      field: spec.replicas
+      detail: numeric
+  counterSample: failed to create typed patch object
 
 - kind: FieldRequired
   pattern: 'ValidationError\((?P<path>\S+)\): missing required field "(?P<field>\w+)"'

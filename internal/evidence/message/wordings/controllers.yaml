@@ -129,3 +129,21 @@
   samples:
     - text: Reconciler error
   counterSample: Reconciler errors are counted
+
+- kind: StatefulSetRefused
+  part: true
+  pattern: in StatefulSet (?P<name>\S+) failed
+  samples:
+    - text: 'create Pod db-0 in StatefulSet db failed error: no more'
+      name: db
+  counterSample: create Pod db-0 in StatefulSet db successful
+
+# kubectl describe puts it before the message.
+- kind: EventFieldPath
+  part: true
+  pattern: (?s)^spec\.(?:initC|c)ontainers\{(?P<name>[^}]+)\}:? +(?P<detail>.*)
+  samples:
+    - text: 'spec.containers{web}: Started'
+      name: web
+      detail: Started
+  counterSample: 'spec.containers[0].image: Required value'

@@ -1,23 +1,48 @@
 # Helm, also inside of Flux and of operators.
 
 - kind: NotOwnedByRelease
-  pattern: (?P<objectKind>\w+) "(?P<name>[^"]+)" in namespace "(?P<namespace>[^"]*)" exists and cannot be imported into the current release
+  pattern: (?P<objectKind>\w+) "(?P<name>[^"]+)" in namespace "(?P<namespace>[^"]*)" exists and cannot be imported(?:(?s).*release-name" must equal "[^"]*". current value is "(?P<value>[^"]+)")?
   samples:
+    - text: 'Role "a" in namespace "b" exists and cannot be imported into the current release: key "meta.helm.sh/release-name" must equal "c": current value is "d"'
+      objectKind: Role
+      name: a
+      namespace: b
+      value: d
     - text: 'Unable to continue with install: ClusterRole "agent" in namespace "" exists and cannot be imported into the current release: invalid ownership metadata'
       objectKind: ClusterRole
       name: agent
   counterSample: ClusterRole "agent" exists
 
-- kind: TemplateNilPointer
-  pattern: '(?s).*template: (?P<path>\S+?:\d+)(?::\d+)?: executing "[^"]*" at <(?P<field>[^>]+)>: nil pointer evaluating'
+# Before Helm 3.2.
+- kind: NotOwnedByRelease
+  pattern: 'existing resource conflict: (?:kind: (?P<objectKind>\w+), )?namespace: (?P<namespace>[^,]*), name: (?P<name>[^,\s]+)(?:, existing_kind: \S+ Kind=(?P<objectKind>\w+))?|no (?P<objectKind>[A-Z]\w+) with the name "(?P<name>[^"]+)" found'
   samples:
+    - text: 'existing resource conflict: namespace: a, name: web, existing_kind: /v1, Kind=Service'
+      namespace: a
+      name: web
+      objectKind: Service
+  counterSample: there is no resource conflict
+
+- kind: HelmTooOld
+  pattern: /templates/.*function "(?P<name>\w+)" not defined|/templates/.*(?:unclosed action|unexpected "=" in operand)|apiVersion 'v2' is not valid|/templates/.*wrong type for value; expected [^;]+; got interface \{\}
+  samples:
+    - text: 'parse error at (web/templates/_helpers.tpl:12): function "dig" not defined'
+      name: dig
+  counterSample: 'template: page.tmpl:1: function "dig" not defined'
+
+- kind: TemplateNilPointer
+  pattern: '(?s)(?:.*\s|^)(?P<path>\S+/templates/\S+?:\d+)(?::\d+)?:?\s+executing "[^"]*" at <(?P<field>[^>]+)>:\s+nil pointer'
+  samples:
+    - text: "web/templates/a.yaml:5:15\n  executing \"web/templates/a.yaml\" at <.Values.a.b>:\n    nil pointer evaluating interface {}.b"
+      path: web/templates/a.yaml:5
+      field: .Values.a.b
     - text: 'template: web/templates/ingress.yaml:1:14: executing "web/templates/ingress.yaml" at <.Values.ingress.enabled>: nil pointer evaluating interface {}.enabled'
       path: web/templates/ingress.yaml:1
       field: .Values.ingress.enabled
   counterSample: invalid memory address or nil pointer dereference
 
 - kind: ChartRefusesValues
-  pattern: '(?s)execution error at \((?P<path>[^)]+)\): (?P<detail>.*)'
+  pattern: '(?s)execution error at \((?P<path>[^)]+)\):\s*(?P<detail>.*)'
   samples:
     - text: 'execution error at (web/templates/secret.yaml:8:14): a password is required'
       path: web/templates/secret.yaml:8:14
@@ -27,13 +52,13 @@
 - kind: TemplateUnparsable
   pattern: 'parse error at \((?P<path>[^)]+)\): (?P<detail>.*)'
   samples:
-    - text: 'parse error at (web/templates/_helpers.tpl:12): function "dig" not defined'
+    - text: 'parse error at (web/templates/_helpers.tpl:12): unexpected EOF'
       path: web/templates/_helpers.tpl:12
-      detail: function "dig" not defined
+      detail: unexpected EOF
   counterSample: parse error at char 3
 
 - kind: TemplateFailed
-  pattern: '(?s).*template: (?P<path>\S+?:\d+)(?::\d+)?: executing "[^"]*" at <(?P<field>[^>]+)>: (?P<detail>[^\n]*)'
+  pattern: '(?s)(?:.*\s|^)(?P<path>\S+/templates/\S+?:\d+)(?::\d+)?:?\s+executing "[^"]*" at <(?P<field>[^>]+)>:\s+(?P<detail>[^\n]*)'
   samples:
     - text: 'template: web/templates/pod.yaml:20:18: executing "web/templates/pod.yaml" at <.name>: can''t evaluate field name in type interface {}'
       path: web/templates/pod.yaml:20
@@ -90,11 +115,61 @@
       name: web
   counterSample: '"web" has 2 deployed releases'
 
+- kind: ChartNotDownloaded
+  pattern: 'failed to download "(?P<name>[^"]+)"(?: at version "(?P<version>[^"]+)")?|chart "(?P<name>[^"]+)" (?:matching|version) "?(?P<version>[^"\s]*)"? not found in'
+  samples:
+    - text: 'Error: failed to download "acme/web" at version "9.9"'
+      name: acme/web
+      version: '9.9'
+  counterSample: failed to download openapi
+
+- kind: RepositoryNotAdded
+  pattern: '\brepo (?P<name>[\w.-]+) not found|no repository definition for (?P<name>[^\s,]*\w)|no cached repo(?:sitory)? (?:for \S+ )?found'
+  samples:
+    - text: 'Error: INSTALLATION FAILED: repo acme not found'
+      name: acme
+  counterSample: the repo was found
+
+- kind: RepositoryInvalid
+  pattern: 'looks like "(?P<path>[^"]+)" is not a valid chart repository or cannot be reached: (?P<detail>.*)'
+  samples:
+    - text: 'looks like "https://charts.test" is not a valid chart repository or cannot be reached: 404'
+      path: https://charts.test
+      detail: '404'
+  counterSample: it looks like a chart repository
+
+- kind: LocalFileNotFound
+  pattern: '^(?:Error|error): (?:\w+ FAILED: )?(?:open (?P<path>[^/\s]\S*\.ya?ml): no such file|(?:the )?path "(?P<path>[^"]+)" (?:not found|does not exist)|(?P<path>Chart\.yaml) file is missing)'
+  samples:
+    - text: 'Error: open prod/values.yaml: no such file or directory'
+      path: prod/values.yaml
+  counterSample: 'Error: open /etc/app.yaml: no such file or directory'
+
+- kind: SetUnparsable
+  pattern: 'failed parsing --set(?:-\w+)? data: (?P<detail>.*)'
+  samples:
+    - text: 'failed parsing --set data: key "b" has no value'
+      detail: key "b" has no value
+  counterSample: parsing --set data
+
+- kind: ExecPluginOutdated
+  pattern: 'exec plugin: invalid apiVersion "(?P<version>[^"]+)"'
+  samples:
+    - text: 'Kubernetes cluster unreachable: exec plugin: invalid apiVersion "client.authentication.k8s.io/v1alpha1"'
+      version: client.authentication.k8s.io/v1alpha1
+  counterSample: 'exec plugin: started'
+
+- kind: NoKubeconfig
+  pattern: '"?http://localhost:8080/(?:version|apis?|openapi/v\d)(?:\?|").*refused'
+  samples:
+    - text: 'Kubernetes cluster unreachable: Get "http://localhost:8080/version": dial tcp [::1]:8080: connect: connection refused'
+  counterSample: 'Get "http://localhost:8080/health": connection refused'
+
 - kind: ClusterUnreachable
   pattern: '(?i)Kubernetes cluster unreachable: (?P<detail>.*)'
   samples:
-    - text: 'Kubernetes cluster unreachable: Get "http://localhost:8080/version": dial tcp 127.0.0.1:8080: connect: connection refused'
-      detail: 'Get "http://localhost:8080/version": dial tcp 127.0.0.1:8080: connect: connection refused'
+    - text: 'Kubernetes cluster unreachable: Get "https://192.0.2.1/version": i/o timeout'
+      detail: 'Get "https://192.0.2.1/version": i/o timeout'
   counterSample: the Redis cluster is unreachable
 
 - kind: HookJobFailed
@@ -121,3 +196,17 @@
     - text: 'Error: UPGRADE FAILED: no more'
     - text: 'Error from server (Conflict): try again'
   counterSample: 'Error: no more'
+
+- kind: InHook
+  part: true
+  pattern: (?i)\bhooks? (?:pre|post)-|failed (?:pre|post)-|(?:pre|post)-\w+ hooks? failed
+  samples:
+    - text: 'failed pre-install: no more'
+  counterSample: failed to install
+
+- kind: ReleaseUnreadable
+  part: true
+  pattern: current release manifest
+  samples:
+    - text: 'unable to build kubernetes objects from current release manifest: no matches'
+  counterSample: objects from release manifest

@@ -52,8 +52,9 @@
   counterSample: registered the CSI driver disk.csi.test
 
 - kind: MultiAttach
-  pattern: Multi-Attach
+  pattern: Multi-Attach|Waiting for detach for volume
   samples:
+    - text: Waiting for detach for volume "pvc-1" Volume is already used by pod(s) db-0
     - text: Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) db-0
   counterSample: AttachVolume.Attach succeeded
 
@@ -168,8 +169,9 @@
 
 - kind: ProbePortUnknown
   part: true
-  pattern: strconv\.Atoi
+  pattern: strconv\.Atoi|port "[^"]+" not found
   samples:
+    - text: port "http" not found
     - text: 'strconv.Atoi: parsing "http": invalid syntax'
   counterSample: 'dial tcp 10.0.0.4:80: i/o timeout'
 
@@ -222,7 +224,7 @@
 
 - kind: QuotedEvent
   part: true
-  pattern: (?P<detail>(?:AttachVolume\.Attach failed|Multi-Attach error).*)
+  pattern: (?P<detail>(?:AttachVolume\.Attach failed|Multi-Attach error|Waiting for detach for volume).*)
   implies: {reason: FailedAttachVolume}
   samples:
     - text: I get Multi-Attach error for volume "a"
@@ -298,3 +300,53 @@
   samples:
     - text: unable to retrieve container logs for containerd://1
   counterSample: the agent is unable to retrieve container logs
+
+- kind: ServerSpeaksHTTP2
+  part: true
+  pattern: malformed HTTP response "\\x00\\x00
+  samples:
+    - text: malformed HTTP response "\x00\x00\x06\x04"
+  counterSample: malformed HTTP response "\x15\x03"
+
+- kind: ServerSpeaksOther
+  part: true
+  pattern: malformed HTTP (?:response|status code|version)
+  samples:
+    - text: malformed HTTP response "-ERR"
+  counterSample: a malformed header
+
+- kind: ServerLacksGRPC
+  part: true
+  pattern: does not implement the grpc health protocol|error reading server preface
+  samples:
+    - text: this server does not implement the grpc health protocol (grpc.health.v1.Health)
+  counterSample: service unhealthy
+
+- kind: RuntimeDown
+  part: true
+  pattern: container runtime is down|PLEG is not healthy|container runtime status check may not have completed
+  samples:
+    - text: container runtime is down, PLEG is not healthy
+  counterSample: the container runtime is up
+
+- kind: NetworkPluginDown
+  part: true
+  pattern: (?i)plugin type="(?P<name>[\w-]+)"|(?P<name>calico|cilium|flannel|multus|weave|antrea|istio-cni|linkerd-cni)
+  samples:
+    - text: 'plugin type="bridge" failed (add): no more'
+      name: bridge
+  counterSample: no runtime
+
+- kind: ExportRefused
+  part: true
+  pattern: 'access denied by server while mounting|reason given by server: No such file|mount error\(13\)'
+  samples:
+    - text: 'mount.nfs: access denied by server while mounting nas:/a'
+  counterSample: access denied
+
+- kind: StorageUnreachable
+  part: true
+  pattern: mount(?:\.\w+)?(?::| error\(\d+\):) (?:Connection (?:timed out|refused)|No route to host|Failed to resolve server|Host is down)
+  samples:
+    - text: 'mount.nfs: Connection timed out'
+  counterSample: Connection timed out

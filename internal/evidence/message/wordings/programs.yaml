@@ -92,6 +92,34 @@
       name: -sync-period
   counterSample: invalid value "30" for the key size
 
+- kind: BadFlagValue
+  pattern: '(?i)(?:invalid|illegal|bad) (?:\w+ )?(?:value|argument)(?: \S+)? for (?:option |flag )?{quote}(?P<name>--[\w.-]*\w)|argument (?P<name>--[\w-]+): (?:invalid|expected)|expected argument for flag {quote}(?P<name>--[\w.-]*\w)|flag needs an argument: (?P<name>-[\w.-]+)|flag {quote}(?P<name>[\w.-]+){quote} cannot be repeated'
+  samples:
+    - text: 'error: argument --workers: invalid int value: ''two'''
+      name: '--workers'
+  counterSample: the argument --workers is 2
+
+- kind: UsagePrinted
+  pattern: '(?m)^(?:Usage(?: of \S*)?:|usage: \S|USAGE:)'
+  samples:
+    - text: 'Usage of /agent:'
+  counterSample: 'Memory usage: 12 MiB'
+
+- kind: TemplateOfOtherVersion
+  pattern: 'template: (?P<path>[\w./-]+):\d+(?::\d+)?: .*(?:function "(?P<name>\w+)" not defined|can''t evaluate field (?P<name>\w+))'
+  samples:
+    - text: 'template: proxy.tmpl:12: function "buildZones" not defined'
+      path: proxy.tmpl
+      name: buildZones
+  counterSample: 'template: proxy.tmpl:12: unexpected EOF'
+
+- kind: PortInUse
+  pattern: (?i)(?:bind|listen)\w*\b.*(?::|\bport ){port}\b.*address (?:already )?in use|address (?:already )?in use.*(?::|\bport ){port}\b
+  samples:
+    - text: 'Could not create server TCP listening socket *:6379: bind: Address already in use'
+      port: 6379
+  counterSample: listening on port 6379
+
 - kind: PortInUse
   pattern: '(?i):{port}(?:: bind:| failed \(98:) address (?:already )?in use|EADDRINUSE.*:{port}|port {port} (?:was|is) already in use|address (?:already )?in use'
   samples:
@@ -109,16 +137,26 @@
   counterSample: 'open /data: permission denied'
 
 - kind: OutOfMemory
-  pattern: 'OutOfMemoryError|heap out of memory|runtime: out of memory|^MemoryError'
+  pattern: '\bOutOfMemoryError|heap out of memory|runtime: out of memory|^MemoryError'
   samples:
     - text: 'java.lang.OutOfMemoryError: Java heap space'
-  counterSample: the memory limit is 1Gi
+  counterSample: java -XX:+ExitOnOutOfMemoryError
 
 - kind: ForwardLoop
   pattern: 'plugin/loop: (?:Loop .* detected|Forwarding loop detected)'
   samples:
     - text: '[FATAL] plugin/loop: Loop (127.0.0.1:55953 -> :53) detected for zone "."'
   counterSample: plugin/loop is on
+
+- kind: HostNotFound
+  pattern: '(?i)(?:Failed to resolve(?: host)? ''{host}''|connecting to {host}:{port}\.).*(?:Name (?:or service not known|does not resolve)|No address associated)|{host} could not be resolved \(3:|getaddrinfo(?: for {host})? failed: Name|no such host is known'
+  samples:
+    - text: Failed to resolve 'stock' ([Errno -2] Name or service not known)
+      host: stock
+    - text: Error -2 connecting to cache:6379. Name or service not known.
+      host: cache
+      port: 6379
+  counterSample: Failed to resolve 'stock' ([Errno -3] Try again)
 
 - kind: HostNotFound
   pattern: 'lookup {host}(?: on \S+)?: no such host'
@@ -150,6 +188,41 @@
     - text: 'nginx: [emerg] host not found in upstream "api:8080" in /etc/nginx/nginx.conf:9'
       host: api
   counterSample: 'httpd: bad address ''tcp://10.96.0.9:80'''
+
+- kind: HostNotFound
+  pattern: (?i)Name or service not known|Name does not resolve|No address associated with hostname|NXDOMAIN\b.*(?:fail|error)|UnresolvedAddressException|No resolvable bootstrap urls
+  samples:
+    - text: '<urlopen error [Errno -2] Name or service not known>'
+  counterSample: the name is known
+
+- kind: DNSFailed
+  pattern: 'Failed to resolve(?: host)? ''{host}''.*Try again|{host} could not be resolved \(110:|dial tcp: i/o timeout'
+  samples:
+    - text: Failed to resolve 'stock' ([Errno -3] Try again)
+      host: stock
+  counterSample: 'dial tcp 10.0.0.4:80: i/o timeout'
+
+- kind: ConnectionRefused
+  pattern: '(?:Connection refused|No route to host|Host is unreachable)\) while connecting to upstream.*upstream: "\w+://{host}:{port}'
+  samples:
+    - text: 'connect() failed (111: Connection refused) while connecting to upstream, client: 10.0.0.2, upstream: "http://10.96.0.7:80/a"'
+      host: '10.96.0.7'
+      port: 80
+  counterSample: while connecting to upstream
+
+- kind: ConnectionTimedOut
+  pattern: 'timed out\) while connecting to upstream.*upstream: "\w+://{host}:{port}'
+  samples:
+    - text: 'upstream timed out (110: Connection timed out) while connecting to upstream, upstream: "http://10.96.0.7:80/a"'
+      host: '10.96.0.7'
+      port: 80
+  counterSample: timed out) while reading from upstream
+
+- kind: WrongProtocol
+  pattern: (?i)server gave HTTP response to HTTPS|first record does not look like a TLS|wrong[ _]version[ _]number|server does not support SSL|SSL is not enabled on the server|NotSslRecordException|plaintext connection\?
+  samples:
+    - text: 'tls: first record does not look like a TLS handshake'
+  counterSample: the TLS handshake is done
 
 - kind: ConnectionRefused
   pattern: 'dial tcp {host}:{port}: connect: (?:connection refused|no route to host)|ECONNREFUSED {host}:{port}'
@@ -221,6 +294,18 @@
       port: 8080
   counterSample: 'sync: context deadline exceeded'
 
+- kind: ConnectionTimedOut
+  pattern: (?i)connect(?:ion)? timed out|timed? ?out (?:while |when )?connecting|ConnectTimeout|connection timeout|ETIMEDOUT|Client\.Timeout exceeded while awaiting|network is unreachable
+  samples:
+    - text: 'java.net.SocketTimeoutException: connect timed out'
+  counterSample: the query timed out
+
+- kind: ConnectionRefused
+  pattern: (?i)actively refused|ECONNREFUSED|no route to host
+  samples:
+    - text: 'connect: no route to host'
+  counterSample: the route to the host
+
 - kind: CertificateUntrusted
   pattern: 'x509: (?:certificate|cannot validate)|CERTIFICATE_VERIFY_FAILED|PKIX path building failed|self.signed certificate in'
   samples:
@@ -232,7 +317,7 @@
   samples:
     - text: 'FATAL: password authentication failed for user "shop"'
       user: shop
-    - text: WRONGPASS invalid username-password pair
+    - text: WRONGPASS the user is disabled
   counterSample: authentication is on
 
 - kind: ReadOnlyFilesystem
@@ -279,6 +364,13 @@
   counterSample: 12 GiB of space left on device
 
 - kind: FileNotFound
+  pattern: '(?i)(?:(?:failed|unable) to|cannot|could not|can.t) (?:find|locate)\b[\w ]{0,30}file:? {quote}{path}|\bfile {quote}{path}{quote} (?:not found|does not exist)|{path}{quote} does not exist|NoSuchFileException: {path}|cannot load certificate (?:key )?"{path}".*(?:No such file|no such file)'
+  samples:
+    - text: 'Failed to find the config file: /etc/app/app.py'
+      path: /etc/app/app.py
+  counterSample: 'found the config file: /etc/app/app.py'
+
+- kind: FileNotFound
   pattern: (?i){before}no such file or directory|no such file or directory{after}|no such file or directory
   samples:
     - text: 'open /tmp/k8s-webhook-server/serving-certs/tls.crt: no such file or directory'
@@ -297,6 +389,26 @@
   samples:
     - text: 'failed to create fsnotify watcher: too many open files'
   counterSample: too many requests
+
+- kind: BadConfiguration
+  pattern: '(?i)unrecognized configuration parameter "(?P<name>[\w.]+)"(?: in file "{path}")?|unknown (?:variable|setting) [''\[](?P<name>[\w.-]+)|>>> ''(?P<name>[\w-]+)[^'']*''\s+Bad directive|(?:{path}.*)?field not found, node: (?P<name>\w+)|(?:{path}.*)?\bfield (?P<name>[\w.-]+) not found'
+  samples:
+    - text: unrecognized configuration parameter "wal_size" in file "/etc/pg.conf" line 4
+      name: wal_size
+      path: /etc/pg.conf
+    - text: unknown setting [node.master] please check that any required plugins are installed
+      name: node.master
+  counterSample: a recognized configuration parameter
+
+- kind: BadSetting
+  pattern: '(?i)invalid value for parameter "(?P<name>[\w.]+)": "(?P<value>[^"]*)"|>>> ''(?P<name>[\w-]+) ?(?P<value>[^'']*)''|(?:in duration|duration string:|invalid duration|strconv\.\w+: parsing|For input string:|parsing time) "(?P<value>[^"]*)"|unknown unit \S+ in (?P<value>\d\w*)|invalid literal for int\(\) with base 10: ''(?P<value>[^'']*)''|could not be converted to type\b'
+  samples:
+    - text: 'invalid value for parameter "work_mem": "4Mi"'
+      name: work_mem
+      value: '4Mi'
+    - text: 'time: unknown unit "d" in duration "7d"'
+      value: '7d'
+  counterSample: the parameter "work_mem" is "4MB"
 
 - kind: BadConfiguration
   pattern: (?i)(?:{path}(?::\d+)?.*)?(?:(?:unknown (?:field|key|directive|property)|unrecognized field|invalid keys:) {quote}(?P<name>[\w.-]+)|field (?P<name>[\w.-]+) not found in type)(?:{quote} in {path})?
@@ -340,6 +452,28 @@
       name: DATABASE_URL
   counterSample: 'KeyError: ''id'''
 
+- kind: SettingMissing
+  pattern: '(?i:missing (?:required )?(?:field|flag|option|setting|parameter|argument|config\w*(?: value| key)?|property))[,:]? {quote}(?P<name>-{0,2}[A-Za-z]+(?:[-_.][\w.-]*\w|[a-z][A-Z]\w*))|validation for ''(?P<name>\w+)'' failed on the ''required''|(?i:(?:please|must|need to) (?:define|set|specify|provide) (?:an? |the )?(?:env\w* variable )?){quote}(?P<name>[A-Z][A-Z0-9]*_[A-Z0-9_]+)|(?i:env\w* var\w*) {quote}(?P<name>[A-Z][A-Z0-9_]+){quote} (?:is |was )?(?:undefined|empty|not (?:set|found|defined|provided)|missing|required|must be)|required (?:flag|key) {quote}(?P<name>[\w.-]+){quote} (?:not provided|missing)|Could not resolve placeholder ''(?P<name>[\w.-]+)'
+  samples:
+    - text: 'validating options: missing field, zone-id'
+      name: zone-id
+    - text: Environment variable STAGE is undefined
+      name: STAGE
+  counterSample: a missing field is ignored
+
+- kind: Stopped
+  part: true
+  pattern: (?i)caught SIG(?:TERM|WINCH)|Received SIGTERM|still starting up, cannot shut down|received (?:fast|smart) shutdown request
+  samples:
+    - text: caught SIGTERM, shutting down
+  counterSample: handles SIGTERM
+
+- kind: Aftermath
+  pattern: '(?i)did not exit normally|^(?:halting|aborting|exiting|terminating)\b.{0,30}$|configuration file \S+ (?:test failed|contains errors)|(?:see|check) (?:the )?(?:logs?|above|previous \w+) for|database system is shut down|^command terminated with|Fatal error during \w+ shutdown|^make(?:\[\d\])?: \*\*\*|^Fatal error loading the DB'
+  samples:
+    - text: configuration file "/etc/pg.conf" contains errors
+  counterSample: the configuration file is loaded
+
 - kind: Aftermath
   pattern: (?i)(?:wait\w* for|populating|failed to sync).* caches?|caches? (?:did not|to|failed to) sync|informer to sync
   samples:
@@ -368,7 +502,7 @@
 # Client libraries log these at the level of information.
 - kind: QuietTrouble
   part: true
-  pattern: forbidden|leader lease|refused|no such host|i/o timeout
+  pattern: forbidden|leader lease|refused|no such host|i/o timeout|invalid value for|unrecognized config|barrier not initialized|changelog lock|could not bind|syntax error in
   samples:
     - text: 'retrying: connection refused'
   counterSample: retrying in 2s
@@ -447,3 +581,68 @@
   samples:
     - {text: 'tls: failed to verify certificate: x509: expired', detail: 'x509: expired'}
   counterSample: 'x509: expired'
+
+- kind: Address
+  part: true
+  pattern: '\b(?:https?|grpc|tcp|redis|amqp|postgres(?:ql)?|mysql|mongodb|nats)://(?:[^@/\s]*@)?{host}(?::{port})?|host=''{host}'', port={port}|server at "{host}"(?: \(\S+\))?, port {port}|(?:^|[\s(="''])(?P<host>[a-z][a-z0-9-]*(?:\.(?:[a-z0-9-]{3,}|io))*|\d+\.\d+\.\d+\.\d+):(?P<port>\d{2,5})\b'
+  samples:
+    - text: GET http://stock:8080/a has failed
+      host: stock
+      port: 8080
+    - text: 'no answer (tried: db:5432)'
+      host: db
+      port: 5432
+  counterSample: at main.go:120 and 12:30
+
+- kind: NamedPath
+  part: true
+  pattern: '(?:^|[\s"''(=])(?P<path>/[\w.-]+(?:/[\w.-]*\w)+)(?:(?::|"? line |: line )(?P<count>\d+))?'
+  samples:
+    - text: unexpected "}" in /etc/proxy/site.conf:12
+      path: /etc/proxy/site.conf
+      count: 12
+  counterSample: GET http://a/b/c
+
+- kind: NamedLine
+  part: true
+  pattern: (?i)\bline:? (?P<count>\d+)
+  samples:
+    - text: 'yaml: line 4: no more'
+      count: 4
+  counterSample: the line is long
+
+- kind: ReloadFailed
+  part: true
+  pattern: (?i)(?:error|fail\w*|unable|cannot|could not)\b.{0,30}\breload|\breload\w*\b.{0,40}(?:fail|error)|Corefile changed but|configuration (?:was )?(?:not reloaded|rejected)|keeping (?:the )?(?:old|previous) config|previous rule set restored
+  samples:
+    - text: 'Error reloading config: no more'
+  counterSample: reloading the config
+
+- kind: Reloaded
+  part: true
+  pattern: (?i)Completed loading of configuration|Reloading complete|(?:config\w*|successfully) reloaded|reload(?:ed)? (?:success|complete|finished)
+  samples:
+    - text: Completed loading of configuration file
+  counterSample: Loading configuration file
+
+- kind: ChangeOfOwner
+  part: true
+  pattern: (?i)\bch(?:own|mod|grp)\b|chang(?:e|ing) (?:the )?(?:ownership|permissions)
+  samples:
+    - text: 'chown: /data: Operation not permitted'
+  counterSample: 'open /data: Operation not permitted'
+
+- kind: Creation
+  part: true
+  pattern: (?i)\b(?:creat\w+|mkdir|touch|writ\w+)\b|log file
+  samples:
+    - text: 'cannot create /tmp/a: No such file or directory'
+  counterSample: 'open /tmp/a: No such file or directory'
+
+- kind: NotFoundAnswer
+  part: true
+  pattern: '"(?:GET|POST|PUT|PATCH|DELETE) {path} HTTP/[\d.]+" 404\b|\b(?:GET|POST|PUT|PATCH|DELETE) {path} (?:-> |- )?404\b'
+  samples:
+    - text: '10.0.0.2 - - "POST /orders HTTP/1.1" 404 -'
+      path: /orders
+  counterSample: '"GET /orders HTTP/1.1" 200 404'

@@ -33,6 +33,20 @@
       path: /bin/bash^M
   counterSample: 'open /entrypoint.sh: no such file or directory'
 
+- kind: LibraryTooOld
+  pattern: 'version .(?P<name>(?:GLIBC|GLIBCXX|CXXABI|OPENSSL)_[\d.]+). not found(?: \(required by {path})?|Error relocating {path}: \S+ symbol not found'
+  samples:
+    - text: 'libc.so.6: version `GLIBC_2.38'' not found (required by /opt/agent)'
+      name: GLIBC_2.38
+      path: /opt/agent
+  counterSample: version `2.38' is found
+
+- kind: RuntimeTooOld
+  pattern: UnsupportedClassVersionError|compiled by a more recent version of the Java
+  samples:
+    - text: 'java.lang.UnsupportedClassVersionError: app/Main'
+  counterSample: the class version is 61
+
 - kind: LibraryNotFound
   pattern: (?i)error (?:while )?loading shared librar(?:ies:|y) (?P<name>[^\s:]+)
   samples:

@@ -1,0 +1,80 @@
+package diagnose
+
+import (
+	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// A guess is what the words of an error suggest, where its wording is not known.
+type guess struct{ cause, fix string }
+
+var guesses = map[message.Kind]guess{
+	message.WordsOfABug: {
+		"it has met a bug of its own, often on a setting or a resource that is empty",
+		"compare its settings with those that its version needs, and try its latest patch release",
+	},
+	message.WordsOfRemoval: {
+		"it is given a setting of an older version, which this one has dropped",
+		"replace that setting as the release notes say, or go back to the image that it was written for",
+	},
+	message.WordsOfVersions: {
+		"its version does not fit that of a peer, of its data or of its configuration",
+		"bring both to versions that go together, as one release of the chart has them",
+	},
+	message.WordsOfExpiry: {"a certificate, a token or a licence that it uses has expired", "renew it, and restart the pod"},
+	message.WordsOfCredentials: {
+		"a server refuses its credentials",
+		"check the token or password that it is given, and that this is meant for that server",
+	},
+	message.WordsOfARefusedRight: {
+		"its account lacks a right",
+		"grant that right where it is checked: in RBAC, in the cloud or in the server that it calls",
+	},
+	message.WordsOfARequiredSetting: {
+		"a setting that it needs is missing or empty",
+		"give that setting, in the chart's values if it comes from one; a newer image may need one that the manifest lacks",
+	},
+	message.WordsOfACertificate: {
+		"a certificate or a key is missing, damaged, or not the one that its peer expects",
+		"check the TLS Secret that it mounts, and the CA on both sides",
+	},
+	message.WordsOfAnUnreachableServer: {
+		"a server that it needs does not answer",
+		"check that server's address in its settings, that the server runs, and the network policies and firewalls between them",
+	},
+	message.WordsOfSomethingUnknown: {
+		"it is given something that this build does not know",
+		"correct or remove that; " + mayBeOtherVersion,
+	},
+	message.WordsOfAnInvalidValue: {
+		"a value or a file that it is given is not valid",
+		"correct that in its arguments, variables or configuration, which a chart fills from its values",
+	},
+	message.WordsOfSomethingAbsent: {"something that it needs does not exist", "create that first, or correct its name in the settings"},
+	message.WordsOfAConflict: {
+		"something is given twice, or is left from an earlier install",
+		"remove one of the two",
+	},
+}
+
+func guessFrom(text string) (guess, bool) {
+	family, isKnown := message.Classify(text)
+	return guesses[family.Kind], isKnown
+}
+
+// remedyFor returns the fix for an error that is quoted and not explained. The fallback is for one of no family.
+func remedyFor(text, fallback string) string {
+	if likely, isKnown := guessFrom(text); isKnown {
+		return "probably " + likely.cause + ": " + likely.fix
+	}
+	return fallback
+}
+
+// probableCause words a guess about a program of which only the log is known.
+func probableCause(p program, cause logs.Clue) (finding.Finding, bool) {
+	likely, isKnown := guessFrom(cause.Text())
+	return rule.ProbableCause.On(p.site(), "%s fails, probably because %s: %s", p, likely.cause, summaryOf(cause)).
+		WithFix("%s", likely.fix), isKnown
+}

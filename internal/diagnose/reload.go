@@ -1,0 +1,82 @@
+package diagnose
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// burstLines is how far before the entry that sums up a failed reload its reason may stand.
+const burstLines = 4
+
+// refusedReload finds a program that serves with its old configuration, since it has refused the new one.
+func (e examiner) refusedReload(p program, log runLog) graph.Result {
+	last, hasReloaded := log.lastReload()
+	if !hasReloaded || !last.hasFailed {
+		return graph.Result{}
+	}
+	// The first error of the burst names the file at fault, and the later ones wrap it.
+	reasons := log.clues.Where(func(clue logs.Clue) bool {
+		return clue.Line <= last.Line && last.Line-clue.Line <= burstLines && last.Time.Sub(clue.Time) <= time.Second
+	})
+	for _, reason := range append(reasons, last.Clue()) {
+		family, _ := message.Classify(reason.Text())
+		isAboutConfiguration := reason.Said.Is(message.BadConfiguration, message.BadSetting) || reason.Said.Is(message.Unrecognized) &&
+			family.Is(message.WordsOfAnInvalidValue, message.WordsOfSomethingUnknown, message.WordsOfRemoval, message.WordsOfARequiredSetting)
+		if isAboutConfiguration {
+			seen := log.quoteClue(reason)
+			seen.since = last.Time
+			return seen.blame(e.notReloaded(p, reason.Said))
+		}
+	}
+	return graph.Result{}
+}
+
+func (e examiner) notReloaded(p program, said message.Message) finding.Finding {
+	found := rule.ConfigurationNotReloaded.On(p.site(), "%s refuses its new configuration, and runs on with the old one until its next restart: %s",
+		p, finding.Brief(said.Text)).
+		WithFix("correct the configuration before the pod is restarted, since it cannot start with this one")
+	file, isNamed := e.fileNamedBy(p, said)
+	if !isNamed {
+		file, isNamed = where(e.inputsOf(p), func(in input) bool { return in.isFile }).with(said.Name)
+	}
+	if !isNamed {
+		return found
+	}
+	found = file.blamedBy(found).For(finding.Target{Object: file.source(), Name: file.name}).WithOtherFix("it is %s", file.holder)
+	if said.Name != "" && !hasWord(file.text, said.Name) {
+		return found.Doubted("the file no longer has %q, so it may have been corrected since", said.Name)
+	}
+	return withLineOf(found, file, said.Name, said)
+}
+
+// A reload is the entry in which a program says how loading its configuration has ended.
+type reload struct {
+	logs.Entry
+	hasFailed bool
+}
+
+func (l runLog) lastReload() (reload, bool) {
+	for _, entry := range slices.Backward(l.Log) {
+		if said, isReload := message.Find(entry.Text(), message.ReloadFailed, message.Reloaded); isReload {
+			return reload{entry, said.Is(message.ReloadFailed)}, true
+		}
+	}
+	return reload{}, false
+}
+
+// HasReloaded reports whether a container of a workload says that it has loaded its configuration after a time.
+func (d *Diagnoser) HasReloaded(ctx context.Context, workload *manifest.Object, after time.Time) bool {
+	e := d.examiner(ctx)
+	return slices.ContainsFunc(e.programsOf(workload), func(p program) bool {
+		last, hasReloaded := e.log(p).lastReload()
+		return hasReloaded && !last.hasFailed && last.Time.After(after)
+	})
+}

@@ -1,0 +1,136 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// A valueTrace has what a finding shows of the value behind it. A chart's templates are not at hand, so it goes by likeness.
+type valueTrace struct {
+	// field is the one at fault, and texts are the scalars at or below it.
+	field manifest.Path
+	texts []string
+	// variable is the name of the one that the field is in, if any.
+	variable string
+	// quoted is what the evidence says, and the name of what is missing.
+	quoted string
+}
+
+// maxTraced is the most scalars that a field may have to stand for one setting, and not for a whole container.
+const maxTraced = 8
+
+func newValueTrace(found finding.Finding, object *manifest.Object) valueTrace {
+	trace := valueTrace{quoted: found.Target.Name + " " + found.Target.Object.Name}
+	for _, evidence := range found.Evidence {
+		trace.quoted += "\n" + evidence.Text
+	}
+	if object == nil || found.Field == "" {
+		return trace
+	}
+	trace.field = manifest.ParsePath(found.Field, object.Object)
+	if i := slices.Index(trace.field, manifest.Step{Key: "env"}); i >= 0 && i+1 < len(trace.field) {
+		trace.variable = object.Text(trace.field[:i+2].Child("name"))
+	}
+	if object.GroupKind() != kube.Secret {
+		for _, value := range object.Leaves(trace.field) {
+			trace.texts = append(trace.texts, fmt.Sprint(value))
+		}
+	}
+	if len(trace.texts) > maxTraced {
+		trace.texts = nil
+	}
+	return trace
+}
+
+// The likeness that a value needs. One that has just changed is a suspect already, and a default needs both its key and its text to fit.
+const (
+	likenessOfChange  = 2
+	likenessOfGiven   = 4
+	likenessOfDefault = 6
+)
+
+// likeliest returns the value that is most like the trace. Changes count only if they are fresh.
+func (t valueTrace) likeliest(values []cluster.Value, isFresh bool) (best cluster.Value, isFound bool) {
+	bestScore := 0
+	for _, value := range values {
+		likeness, needed, bonus := t.keyLikeness(value.Path())+t.textLikeness(value), likenessOfGiven, 2
+		if value.IsChanged && isFresh {
+			needed, bonus = likenessOfChange, 8
+		} else if value.IsDefault {
+			needed, bonus = likenessOfDefault, 0
+		}
+		if likeness >= needed && likeness+bonus > bestScore {
+			best, bestScore = value, likeness+bonus
+		}
+	}
+	return best, bestScore > 0
+}
+
+// genericKeys are in the path of most fields, or of most values.
+var genericKeys = sets.New("spec", "template", "containers", "data", "name", "value", "enabled", "config", "server", "metadata")
+
+// keyLikeness counts the steps of a value's key that the field, its text or the evidence has too.
+func (t valueTrace) keyLikeness(key manifest.Path) int {
+	fieldKeys := strings.ToLower(strings.Join([]string{t.field.String(), t.variable}, " "))
+	inText := strings.ToLower(strings.Join(where(t.texts, isOneLine), " "))
+	likeness := 0
+	for _, step := range key {
+		name := strings.ToLower(step.Key)
+		switch isLast := step.Key == key.LastKey(); {
+		case len(name) < 3 || genericKeys.Has(name):
+		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, name), endsWithKey(name, t.field):
+			likeness += 2
+		case isLast && (strings.Contains(inText, name) || len(name) > 4 && hasWord(strings.ToLower(t.quoted), name)):
+			likeness += 2
+		}
+	}
+	return likeness
+}
+
+// endsWithKey finds a key of a field in that of a value, as securityContext is in containerSecurityContext.
+func endsWithKey(name string, field manifest.Path) bool {
+	return slices.ContainsFunc(field, func(step manifest.Step) bool {
+		return len(step.Key) > 3 && !genericKeys.Has(step.Key) && strings.HasSuffix(name, strings.ToLower(step.Key))
+	})
+}
+
+func isOneLine(text string) bool { return !strings.Contains(strings.TrimSpace(text), "\n") }
+
+// textLikeness is highest for a value that both the field and the evidence have.
+func (t valueTrace) textLikeness(value cluster.Value) int {
+	text := strings.TrimSpace(value.Text)
+	if text == "true" || text == "false" {
+		return 0
+	}
+	likeness := 0
+	isInField := func(own string) bool {
+		if isOneLine(text) {
+			return own == text || len(text) > 1 && hasWord(own, text) && (isOneLine(own) || value.IsChanged)
+		}
+		return strings.Contains(finding.OneLine(own), finding.OneLine(text))
+	}
+	if text != "" && slices.ContainsFunc(t.texts, isInField) {
+		likeness += 3
+	}
+	if len(text) > 2 && hasWord(t.quoted, text) || slices.ContainsFunc(newWords(value), func(word string) bool { return hasWord(t.quoted, word) }) {
+		likeness += 3
+	}
+	return likeness
+}
+
+// newWords returns those that a change has added to a text, but for short ones.
+func newWords(value cluster.Value) []string {
+	if !value.IsChanged {
+		return nil
+	}
+	earlier := sets.New(wordsOf(value.Earlier)...)
+	return where(wordsOf(value.Text), func(word string) bool { return len(word) > 3 && !earlier.Has(word) })
+}

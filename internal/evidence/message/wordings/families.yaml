@@ -1,0 +1,93 @@
+# Families of words, for an error whose exact wording is not known. Classify tries them in this order.
+
+- kind: WordsOfABug
+  part: true
+  pattern: (?i)nil pointer|NullPointerException|index out of range|segmentation (?:fault|violation)|SIGSEGV|assignment to entry in nil map|slice bounds out of range|StackOverflowError|Cannot read propert
+  samples:
+    - text: 'runtime error: index out of range [1] with length 1'
+  counterSample: the port is out of range
+
+- kind: WordsOfRemoval
+  part: true
+  pattern: (?i)no longer (?:supported|available|used|valid|exists|accepted)|(?:has|have) been (?:removed|renamed|replaced|moved)|was (?:removed|renamed)|\bdeprecated\b|\bobsolete\b
+  samples:
+    - text: the option cache_dir has been removed
+  counterSample: removing the cache
+
+- kind: WordsOfVersions
+  part: true
+  pattern: (?i)version mismatch|incompatible|not compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
+  samples:
+    - text: the server version 2.1 is too old
+  counterSample: version 2.1 has started
+
+- kind: WordsOfExpiry
+  part: true
+  pattern: (?i)\b(?P<name>licen[cs]e|certificate|token|key|trial|password)\b.{0,30}\bexpired|\bexpired (?P<name>licen[cs]e|certificate|token|key)
+  samples:
+    - text: the licence has expired
+      name: licence
+  counterSample: the lease has expired
+
+- kind: WordsOfCredentials
+  part: true
+  pattern: (?i)unauthori[sz]ed|unauthenticated|\b401\b|(?:invalid|bad|wrong|incorrect) (?:\w+ )?(?:credentials?|token|password|api[ _-]?key|secret)|(?:credentials?|token|password|api[ _-]?key) (?:is |are )?(?:invalid|incorrect)|(?:failed|unable) to (?:authenticate|log ?in)|authentication (?:error|failure)
+  samples:
+    - text: 'the server answers: bad credentials'
+  counterSample: the credentials are loaded
+
+- kind: WordsOfARefusedRight
+  part: true
+  pattern: (?i)\bdenied\b|forbidden|not (?:allowed|permitted|authori[sz]ed)|does not allow|\b403\b|insufficient (?:privileges?|permissions?|rights)|must be (?:owner|superuser)|(?:no|missing|lacks?) (?:the )?(?:required )?permissions?
+  samples:
+    - text: the action is not allowed for this account
+  counterSample: the action is allowed
+
+- kind: WordsOfARequiredSetting
+  part: true
+  pattern: (?i)\b(?:is|are) (?:required|mandatory)|\brequired (?:\w+ ){0,2}(?:field|flag|option|setting|parameter|variable|value|key|argument|property)|must (?:be (?:set|provided|specified|defined|configured|given|supplied)|specify|provide|set|have at least)|(?:can ?not|can't|must not|should not|may not) be (?:empty|blank|null|nil)|\bmissing\b|\b(?:is|was|are) (?:empty|unset)|not (?:been )?(?:set|specified|provided|configured|given|supplied)\b|\bno (?:\S+ ){1,4}(?:specified|provided|configured|given|set|defined|supplied)\b|please (?:set|define|specify|provide|configure)|\bempty (?:\w+ )?(?:name|value|string|url|address|key|host)
+  samples:
+    - text: a region must be specified
+  counterSample: the region is eu
+
+- kind: WordsOfACertificate
+  part: true
+  pattern: (?i)\bPEM\b|private key|key ?pair|\bx509\b|certificate|keystore|\b(?:tls|ssl)\b.{0,20}(?:handshake|error|alert)
+  samples:
+    - text: failed to find any PEM data in the input
+  counterSample: no data in the input
+
+- kind: WordsOfAnUnreachableServer
+  part: true
+  pattern: (?i)(?:can ?not|can't|could ?n[o']t|unable to|failed to|error|timed out|timeout) (?:\w+ )?(?:connect|reach|dial|contact|ping)|connection (?:\w+ )?(?:fail|error|reset|closed|timeout|timed out|lost|terminated)|unreachable|not reachable|no route to host|unavailable|communications link failure|no (?:available|reachable|healthy|living) \w+|timed out|timeout|deadline exceeded|\b50[234]\b
+  samples:
+    - text: unable to reach the broker
+  counterSample: reached the broker
+
+- kind: WordsOfSomethingUnknown
+  part: true
+  pattern: (?i)\bunknown\b|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|Bad directive
+  samples:
+    - text: unknown storage engine "rocks"
+  counterSample: the engine is known
+
+- kind: WordsOfAnInvalidValue
+  part: true
+  pattern: (?i)invalid|not (?:a |an )?(?:valid|IP address|number|integer|boolean|duration)|must (?:be|not|have|contain|match|start|end)|should be|(?:can ?not|can't|could not|unable to|failed to|error) (?:\w+ )?(?:pars|decod|unmarshal|convert|validat|deseriali)|pars(?:e|ing) error|syntax ?error|malformed|\bbad \w+|out of range|illegal|\bexpected\b|too (?:long|short|small|large|big|low|high)|validation (?:failed|error)|NumberFormatException|wrong (?:type|number|format)
+  samples:
+    - text: the weight must be between 1 and 9
+  counterSample: the weight is 1
+
+- kind: WordsOfSomethingAbsent
+  part: true
+  pattern: (?i)not found|not exist|n't exist|no such|(?:can ?not|can't|could ?n[o']t|unable to|failed to) (?:find|locate)|\bno (?:\S+ ){1,4}found|\b404\b
+  samples:
+    - text: the tenant "a" was not found
+  counterSample: found the tenant
+
+- kind: WordsOfAConflict
+  part: true
+  pattern: (?i)already (?:exists?|in use|registered|defined|running|used)|duplicate|conflict|mutually exclusive|(?:can ?not|must not) (?:both )?be (?:used|set) (?:together|with)
+  samples:
+    - text: the name is already registered
+  counterSample: the name is registered

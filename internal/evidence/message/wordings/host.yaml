@@ -1,0 +1,148 @@
+# What programs say of the node that they run on: its processor, kernel, runtime and kubelet.
+
+- kind: InstructionUnsupported
+  pattern: Illegal instruction|SIGILL|requires a CPU with (?P<name>\w+)|(?:CPU does not support|can only be run on \w+ processors with) (?P<name>[\w-]+)
+  samples:
+    - text: 'line 9: 14 Illegal instruction (core dumped) server'
+    - text: 'Fatal glibc error: CPU does not support x86-64-v2'
+      name: x86-64-v2
+  counterSample: an illegal argument
+
+- kind: PageSizeUnsupported
+  pattern: (?i)unsupported system page size
+  samples:
+    - text: '<jemalloc>: Unsupported system page size'
+  counterSample: the page size is 4096
+
+- kind: SysctlTooLow
+  pattern: (?P<name>(?:vm|fs|net|kernel)\.[a-z_.]+) \[(?P<value>\d+)\] is too low, increase to at least \[(?P<limit>\d+)\]
+  samples:
+    - text: max virtual memory areas vm.max_map_count [65530] is too low, increase to at least [262144]
+      name: vm.max_map_count
+      value: '65530'
+      limit: '262144'
+  counterSample: vm.max_map_count is 262144
+
+- kind: NodeLacksProgram
+  pattern: 'nsenter: (?:failed to execute|can''t execute) {quote}(?P<name>[\w./-]+)|have (?P<name>\S+) installed on the host|you might need a (?P<name>/sbin/mount\.\S+) helper|pipe\\+(?P<name>csi-proxy)'
+  samples:
+    - text: 'nsenter: failed to execute iscsiadm: No such file or directory'
+      name: iscsiadm
+  counterSample: 'nsenter: entered'
+
+- kind: KernelLacksFeature
+  pattern: Module (?P<name>\w+) not found in directory|/proc/sys/net/bridge/(?P<name>bridge-nf-call)\S* no such file|can't initialize (?P<name>ip6?tables) table.*Table does not exist|(?i:(?:unable|failed) to (?:load|find|download|open) (?:a |the )?(?:prebuilt )?(?:\w+ )?(?P<name>kernel module|kernel headers|e?BPF probe|BTF))|unknown filesystem type '(?P<name>\w+)'|error opening device (?P<name>\S*/dev/[\w/]*\w)
+  samples:
+    - text: 'modprobe: FATAL: Module rbd not found in directory /lib/modules/6.1'
+      name: rbd
+  counterSample: Module rbd is loaded
+
+- kind: NoIPv6
+  pattern: (?i)address family not supported by protocol
+  samples:
+    - text: 'socket() [::]:80 failed (97: Address family not supported by protocol)'
+  counterSample: the address family is IPv6
+
+- kind: NoGPUDriver
+  pattern: (?i)(?:could not load|failed to initialize) NVML|libnvidia-ml\.so|libcuda\.so\S* cannot open|nvidia-container-cli:|Incompatible platform detected|Found no NVIDIA driver
+  samples:
+    - text: could not load NVML library
+  counterSample: Loading NVML
+
+- kind: RuntimeHandlerMissing
+  pattern: no runtime for "(?P<name>[^"]+)" is configured|RuntimeHandler "(?P<name>[^"]+)" not supported
+  samples:
+    - text: no runtime for "kata" is configured
+      name: kata
+  counterSample: the runtime for "kata" is configured
+
+- kind: RuntimeSocketMissing
+  pattern: (?P<path>/[\w/.-]*(?:docker|containerd|crio|dockershim)\.sock)\b.*(?:no such file|connection refused|daemon running|not a socket)
+  samples:
+    - text: 'dial unix /run/containerd/containerd.sock: connect: no such file or directory'
+      path: /run/containerd/containerd.sock
+  counterSample: using /run/containerd/containerd.sock
+
+- kind: CapabilityRefused
+  pattern: 'unable to apply caps|apply caps: operation not permitted'
+  samples:
+    - text: 'error during container init: unable to apply caps: operation not permitted'
+  counterSample: applied the caps
+
+- kind: CapabilityMissing
+  pattern: 'Permission denied \(you must be root\)|RTNETLINK answers: Operation not permitted'
+  implies: {name: NET_ADMIN}
+  samples:
+    - text: 'can''t initialize iptables table `nat'': Permission denied (you must be root)'
+      name: NET_ADMIN
+  counterSample: you must be logged in
+
+- kind: CapabilityMissing
+  pattern: (?i)failed to lock memory|CAP_IPC_LOCK|memory is not locked
+  implies: {name: IPC_LOCK}
+  samples:
+    - text: 'Error initializing core: Failed to lock memory: cannot allocate memory'
+      name: IPC_LOCK
+  counterSample: locked the memory
+
+- kind: CapabilityMissing
+  pattern: (?i)(?:set(?:re?s?)?[ug]id|setgroups|initgroups|failed switching to)\b.{0,60}operation not permitted
+  implies: {name: SETUID and SETGID}
+  samples:
+    - text: 'su-exec: setgroups(999): Operation not permitted'
+      name: SETUID and SETGID
+  counterSample: setgroups is done
+
+- kind: FileCapabilityDropped
+  pattern: '^(?:.*: )?exec {path}: operation not permitted|exec user process caused:? "?operation not permitted'
+  samples:
+    - text: 'exec /usr/bin/proxy: operation not permitted'
+      path: /usr/bin/proxy
+  counterSample: 'open /usr/bin/proxy: operation not permitted'
+
+- kind: RefusesRoot
+  pattern: (?i)(?:can ?not|can't|must not|refus\w+ to|should not|do not) (?:be )?(?:run|start)\w* (?:\w+ )?as (?:the )?root|"root" execution of .* is not permitted|how to run \w+ as root
+  samples:
+    - text: can't run as root without the -u switch
+  counterSample: running as root
+
+- kind: UserNotInImage
+  pattern: '(?i)unknown userid (?P<user>\d+)|uid not found: (?P<user>\d+)|look up effective user ID (?P<user>\d+)|cannot find name for user ID (?P<user>\d+)|No user exists for uid (?P<user>\d+)'
+  samples:
+    - text: 'user: unknown userid 1000650000'
+      user: '1000650000'
+  counterSample: unknown user ada
+
+- kind: InterfaceNotFound
+  pattern: (?i)Unable to auto-?detect an IPv\d address|no valid host interfaces|(?:could not|failed to|unable to) (?:find|get) (?:any valid |default |the )?interface|no such network interface|Link not found
+  samples:
+    - text: 'route ip+net: no such network interface'
+  counterSample: using the interface eth0
+
+- kind: KubeletUntrusted
+  pattern: ':10250\b.*x509: '
+  samples:
+    - text: 'Get "https://192.0.2.5:10250/metrics": tls: failed to verify certificate: x509: certificate signed by unknown authority'
+  counterSample: 'Get "https://192.0.2.5:443": x509: expired'
+
+- kind: KubeletNotResolved
+  pattern: ':1025[05]\b.*lookup {host}.*(?:no such host|server misbehaving)'
+  samples:
+    - text: 'Get "https://node-1:10250/stats": dial tcp: lookup node-1 on 10.96.0.10:53: no such host'
+      host: node-1
+  counterSample: 'lookup node-1: no such host'
+
+- kind: KubeletUnreachable
+  pattern: '(?:dial tcp |https?://){host}:(?P<port>1025[05])(?:/(?:metrics|stats|pods|containerLogs|exec)\b.*|: (?:connect: )?)(?:i/o timeout|deadline exceeded|connection refused|no route to host)'
+  samples:
+    - text: 'Get "https://192.0.2.5:10250/metrics/resource": context deadline exceeded'
+      host: '192.0.2.5'
+      port: 10250
+  counterSample: serving on https://192.0.2.5:10250/metrics
+
+- kind: DiskFails
+  pattern: (?i){before}(?:input/output error|stale (?:NFS )?file handle|transport endpoint is not connected)|structure needs cleaning
+  samples:
+    - text: 'open /data/a: input/output error'
+      path: /data/a
+  counterSample: an input error

@@ -1,0 +1,87 @@
+package paste
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
+)
+
+// joinFramed undoes the wrapping of a terminal's frame, as that of k9s. A line that fills the frame goes on in the next.
+func joinFramed(lines []string) {
+	for start := 0; start < len(lines); start++ {
+		var whole strings.Builder
+		end := start
+		for ; end+1 < len(lines) && strings.HasSuffix(lines[end], " │") && !strings.HasSuffix(lines[end], "  │") && strings.HasPrefix(lines[end+1], "│ "); end++ {
+			whole.WriteString(strings.TrimPrefix(strings.TrimSuffix(lines[end], " │"), "│ "))
+			lines[end] = ""
+		}
+		if end > start {
+			whole.WriteString(strings.TrimPrefix(lines[end], "│ "))
+			lines[end], lines[start], start = "", whole.String(), end
+		}
+	}
+}
+
+// longestFold is in lines.
+const longestFold = 20
+
+// joinFolded puts the folded message of a condition on one line, where the paste has lost its indentation.
+func joinFolded(lines []string) {
+	for i, line := range lines {
+		if !strings.HasSuffix(line, "message: >-") || i+1 == len(lines) || indentOf(lines[i+1]) > indentOf(line) {
+			continue
+		}
+		folded := lines[i+1 : min(i+1+longestFold, len(lines))]
+		if end := slices.IndexFunc(folded, conditionKey.MatchString); end > 0 {
+			whole := strings.Join(folded[:end], " ")
+			clear(folded[:end])
+			folded[0] = whole
+		}
+	}
+}
+
+var conditionKey = regexp.MustCompile(`^\s*(?:reason|status|type|observedGeneration): `)
+
+// The widths at which lines get wrapped, and the most lines that one becomes.
+const (
+	narrowestWrap = 50
+	widestWrap    = 240
+	longestWrap   = 8
+)
+
+// joinWrapped puts an error back on one line, where a mail program or a terminal has wrapped it.
+// Nothing marks such a break, so lines are joined only if they mean more together than apart.
+func joinWrapped(lines []string) {
+	for i, line := range lines {
+		if len(line) < narrowestWrap || len(line) > widestWrap || !mayGoOn(lines[i+1:]) {
+			continue
+		}
+		if !logs.SpeaksOfTrouble(line + " " + lines[i+1]) {
+			continue
+		}
+		best, taken := message.Parse(line), 0
+		for n := 1; n < longestWrap && mayGoOn(lines[i+n:]) && len(lines[i+n-1]) >= narrowestWrap; n++ {
+			for _, gap := range []string{" ", ""} {
+				whole := strings.Join(lines[i:i+n+1], gap)
+				said := message.Parse(whole)
+				if saysMore(said, best) && saysMore(said, message.Parse(strings.Join(lines[i+1:i+n+1], gap))) {
+					best, taken, line = said, n, whole
+				}
+			}
+		}
+		lines[i] = line
+		clear(lines[i+1 : i+1+taken])
+	}
+}
+
+// mayGoOn reports whether the first of some lines may be the rest of the one before.
+func mayGoOn(lines []string) bool {
+	return len(lines) > 0 && lines[0] != "" && indentOf(lines[0]) < 2 && !isFence(lines[0]) && !isLogLine(lines[0]) && !toolStart.MatchString(lines[0])
+}
+
+func saysMore(said, other message.Message) bool {
+	return said.NamesCause() && (!other.NamesCause() || said.Details() > other.Details())
+}

@@ -1,7 +1,9 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -91,6 +93,9 @@ func (e examiner) makersOf(missed manifest.Key, user *manifest.Object) []maker {
 			makers = append(makers, maker{workload, e.nodeOf(workload)})
 		}
 	}
+	for _, pod := range e.podsNamedAfter(missed) {
+		makers = append(makers, maker{pod, e.nodeOf(pod)})
+	}
 	if user == nil {
 		return makers
 	}
@@ -100,6 +105,19 @@ func (e examiner) makersOf(missed manifest.Key, user *manifest.Object) []maker {
 		}
 	}
 	return makers
+}
+
+var makerSuffix = regexp.MustCompile(`^-(?:[a-z]+-)?(?:init|create|gen|generate|setup)\b`)
+
+// podsNamedAfter is for an excerpt, which seldom shows more of a hook than its log: "db-secret-init-x7k2p" makes "db".
+func (e examiner) podsNamedAfter(missed manifest.Key) []*manifest.Object {
+	if !e.IsExcerpt {
+		return nil
+	}
+	return where(e.list(kube.Pod, missed.Namespace), func(pod *manifest.Object) bool {
+		rest, isNamedAfter := strings.CutPrefix(pod.GetName(), missed.Name)
+		return isNamedAfter && makerSuffix.MatchString(rest)
+	})
 }
 
 // maxMakers bounds the workloads that are asked about one object.

@@ -35,6 +35,9 @@ func (e examiner) noScheduler(p pod) graph.Result {
 			return blame(found.About(lease, nil).Confirmed().WithRemark("its lease was last renewed %s ago", e.ago(renewed)))
 		}
 	}
+	if isSketch(p.object) {
+		return e.cannotTell(p.object, "%s has no node", p.object)
+	}
 	// A scheduler writes a condition and an event at its first try.
 	if p.object.IsPartial() || !e.isOver(provisionTime, created(p.object)) {
 		return e.cannotTell(p.object, "the scheduler has reported nothing about %s", p.object)

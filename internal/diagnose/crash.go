@@ -139,7 +139,7 @@ func (e examiner) crashFinding(c container, exit string, log runLog) finding.Fin
 	case cause.Said.Is(message.StatusForbidden):
 		return log.quoteClue(cause).support(crashes(": "+summaryOf(cause))).
 			WithFix("if that is the API server, RBAC denies its ServiceAccount the request: %s shows what its roles grant", canI(c.account(), "--list"))
-	case !isGuessed && log.says(message.Stopped):
+	case !isGuessed && log.endsInStop():
 		return log.tail().support(crashes(", after it was told to stop")).
 			WithFix("a liveness or startup probe has probably ended it before it was up: give that more time, or see what it asks")
 	case isGuessed:

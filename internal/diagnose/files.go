@@ -131,7 +131,7 @@ func (e examiner) forbiddenFile(p program, file string) graph.Result {
 			WithFix("change the owner of that folder on the node, or run as its owner; fsGroup does not apply to a hostPath"))
 	case isMounted:
 		return blame(forbidden(" on " + mount.String()).
-			WithFix("set fsGroup on the pod; where the storage ignores that, as NFS does, change the owner there"))
+			WithFix("run as the user that owns the stored data, or set fsGroup on the pod; where the storage ignores that, as NFS does, change the owner there"))
 	}
 	return blame(forbidden("").WithFix("run as the user that owns that path in the image, or mount a volume there, with an fsGroup"))
 }

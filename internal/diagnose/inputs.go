@@ -68,13 +68,30 @@ func (e examiner) inputsOf(p program) inputs {
 			all = append(all, e.keysOf(p, kube.Secret, from.SecretRef.Name)...)
 		}
 	}
-	for _, mount := range p.Mounts() {
-		for _, file := range e.keysOf(p, mount.Source.GroupKind, mount.Source.Name) {
+	for _, source := range p.fileSources() {
+		for _, file := range e.keysOf(p, source.GroupKind, source.Name) {
 			file.isFile = true
 			all = append(all, file)
 		}
 	}
 	return all
+}
+
+// fileSources returns the ConfigMaps and Secrets that the container mounts, and then those of its pod, which an init container may copy.
+func (p program) fileSources() []manifest.Key {
+	var sources []manifest.Key
+	for _, mount := range p.Mounts() {
+		sources = append(sources, mount.Source)
+	}
+	if p.workload == nil {
+		return sources
+	}
+	for _, source := range kube.PodSources(p.workload) {
+		if source.Volume != "" && source.To.GroupKind != kube.PersistentVolumeClaim && !slices.Contains(sources, source.To) {
+			sources = append(sources, source.To)
+		}
+	}
+	return sources
 }
 
 // keysOf returns those of a ConfigMap or a Secret in a program's namespace, as far as that can be read.

@@ -53,6 +53,10 @@ func (e examiner) loneLog(p program, log runLog) graph.Result {
 	if all := log.listeners(); len(all) > 0 && all[len(all)-1].Line > cause.Line && !cause.Said.Is(message.Forbidden, message.NotUnsealed) {
 		hasCause = false
 	}
+	if !cause.NamesCause() && log.endsInStop() {
+		return log.tail().blame(rule.ProbableCause.On(p.site(), "%s has not crashed: it was told to stop, probably by a probe that fails", p).
+			WithFix("give it more time with a startupProbe, or correct the probe; the events of its pod name that"))
+	}
 	if !hasCause {
 		return e.quietLog(p, log)
 	}
@@ -66,7 +70,7 @@ func (e examiner) loneLog(p program, log runLog) graph.Result {
 	explained := e.explainCause(p, cause, log)
 	// Programs that run well log these too.
 	isCommon := cause.Said.Is(message.ConnectionRefused, message.ConnectionTimedOut, message.FileNotFound, message.CertificateUntrusted)
-	if cause.Level <= logs.Warning || isCommon && cause.Level < logs.Fatal {
+	if cause.Level == logs.Warning || cause.Level == logs.Info || isCommon && cause.Level < logs.Fatal {
 		explained = explained.Doubted("nothing shows that the program has stopped for this")
 	}
 	return result.And(explained).Or(func() graph.Result { return unexplainedLog(p, cause, log) })

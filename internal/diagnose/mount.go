@@ -102,7 +102,7 @@ func (e examiner) noSandbox(p pod, seen event) graph.Result {
 			fix = "see why the network plugin " + said.Name + " does not work there; if it was uninstalled, delete its file in /etc/cni/net.d"
 		default:
 		}
-		return seen.blame(rule.SandboxFails.At(p.workload.Object, nil, "%s cannot set up a pod of %s: %s", describeNode(node), p.workload, problem).
+		return seen.blame(rule.SandboxFails.At(p.workload.Object, nil, "%s cannot set up %s: %s", describeNode(node), p.described(), problem).
 			WithFix("%s", fix).
 			For(finding.Target{Object: kube.Key(kube.Node, "", node)}))
 	})

@@ -137,8 +137,8 @@ func (e examiner) sample(relation graph.Relation, pods []*manifest.Object) graph
 // rejected explains a pod that its node has turned away or evicted.
 func (e examiner) rejected(p pod) graph.Result {
 	node, text := p.Spec.NodeName, p.Status.Message
-	found := rule.NodeRejectsPod.At(p.workload.Object, nil, "%s has ended a pod of %s (%s): %s",
-		describeNode(node), p.workload, p.Status.Reason, cmp.Or(finding.Brief(text), "it is probably short of disk or memory"))
+	found := rule.NodeRejectsPod.At(p.workload.Object, nil, "%s has ended %s (%s): %s",
+		describeNode(node), p.described(), p.Status.Reason, cmp.Or(finding.Brief(text), "it is probably short of disk or memory"))
 	seen := statusQuote(p.object, manifest.Field("status", "message"), text)
 	switch {
 	case p.Status.Reason == "DeadlineExceeded":

@@ -71,7 +71,48 @@ func (e examiner) misdirectedProbe(p program, pr probe, log runLog) graph.Result
 			return log.quote(l.Entry).blame(wrongProbePort(p, pr, port, l.Port))
 		}
 	}
-	return graph.Result{}
+	return e.probedPortIsNotSet(p, pr, port)
+}
+
+// listenSetting is how arguments and configuration files give a server its address.
+var listenSetting = regexp.MustCompile(`(?im)(?:^\s*listen +|^--?[\w.-]*(?:listen|address|addr|bind)[\w.-]*=)(?:[\d.]*:|\[::\]:)?(\d{2,5})(?:$|[\s;/])`)
+
+// probedPortIsNotSet finds a probe to a port that no setting has, of a program whose settings do say where it listens.
+// That is a warning, since the program may have a default port too, and be slow to open it.
+func (e examiner) probedPortIsNotSet(p program, pr probe, probed int32) graph.Result {
+	all := e.inputsOf(p)
+	if _, isSet := all.with(fmt.Sprint(probed)); isSet || !pr.says(message.ProbeRefused) || pr.kills && !e.hasChangedProbe(p) {
+		return graph.Result{}
+	}
+	var served []string
+	for _, in := range all {
+		for _, match := range listenSetting.FindAllStringSubmatch(in.text, -1) {
+			if in.source().GroupKind != kube.Secret && !slices.Contains(served, match[1]) {
+				served = append(served, match[1])
+			}
+		}
+	}
+	if len(served) == 0 {
+		return graph.Result{}
+	}
+	result := blame(rule.ProbeMissesPort.On(p.site(pr.String()), "the %s of %s asks the port %d, where nothing listens: its settings name only %s",
+		pr, p, probed, finding.List(served)).
+		WithFix("probe the port that the program listens on, or have it listen on %d", probed))
+	if e.hasChangedProbe(p) {
+		return result
+	}
+	return result.Doubted("it may only be slow to start")
+}
+
+// hasChangedProbe reports whether the revision that fails has other probes or ports than one that works.
+func (e examiner) hasChangedProbe(p program) bool {
+	if p.workload == nil {
+		return false
+	}
+	earlier, isSuspect := e.earlierRevision(p.workload)
+	return isSuspect && earlier.hasWorked && slices.ContainsFunc(kube.TemplateChanges(earlier.template, p.workload), func(change kube.Change) bool {
+		return strings.HasSuffix(change.What, ".port") || strings.HasSuffix(change.What, ".containerPort")
+	})
 }
 
 func wrongProbePort(p program, pr probe, probed, served int32) finding.Finding {

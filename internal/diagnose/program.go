@@ -141,6 +141,14 @@ func (p pod) siteAt(field manifest.Path) finding.Site {
 	return finding.Site{Object: p.workload.Object, Field: field}
 }
 
+// described names the pod in a sentence by its workload, which outlasts it.
+func (p pod) described() string {
+	if p.workload.GroupKind() == kube.Pod {
+		return p.object.String()
+	}
+	return "a pod of " + p.workload.String()
+}
+
 func (p pod) hasStatuses() bool {
 	return len(p.Status.InitContainerStatuses)+len(p.Status.ContainerStatuses) > 0
 }

@@ -72,11 +72,15 @@ func (l runLog) lastReload() (reload, bool) {
 	return reload{}, false
 }
 
-// HasReloaded reports whether a container of a workload says that it has loaded its configuration after a time.
-func (d *Diagnoser) HasReloaded(ctx context.Context, workload *manifest.Object, after time.Time) bool {
+// HasLoadedSince reports whether the pods of a workload were made after a time, or one says that it has reloaded since.
+func (d *Diagnoser) HasLoadedSince(ctx context.Context, workload *manifest.Object, since time.Time) bool {
 	e := d.examiner(ctx)
-	return slices.ContainsFunc(e.programsOf(workload), func(p program) bool {
+	// A time stamp has whole seconds.
+	isOld := func(pod *manifest.Object) bool {
+		return !isBeingDeleted(pod) && created(pod).Before(since.Add(-time.Second))
+	}
+	return !slices.ContainsFunc(d.podsOf(workload), isOld) || slices.ContainsFunc(e.programsOf(workload), func(p program) bool {
 		last, hasReloaded := e.log(p).lastReload()
-		return hasReloaded && !last.hasFailed && last.Time.After(after)
+		return hasReloaded && !last.hasFailed && last.Time.After(since)
 	})
 }

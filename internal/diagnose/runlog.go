@@ -87,6 +87,12 @@ func (l runLog) lastLines(count int) quote {
 
 func (l runLog) endsWith(clue logs.Clue) bool { return clue.Line == l.Log[len(l.Log)-1].Line }
 
+// endsInStop reports whether the program says in its last lines that it has got the signal to stop.
+func (l runLog) endsInStop() bool {
+	last := runLog{Log: l.Log[max(0, len(l.Log)-contextLines):]}
+	return last.says(message.Stopped)
+}
+
 func (l runLog) says(kind message.Kind) bool {
 	return slices.ContainsFunc(l.Log, func(entry logs.Entry) bool { return message.Says(entry.Text(), kind) })
 }

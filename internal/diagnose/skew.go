@@ -91,9 +91,9 @@ func withImageSkew(p program) func(finding.Finding) finding.Finding {
 		case !areKnown || order == 0 || strings.HasPrefix(strings.TrimPrefix(meant, "v"), leadingVersion.FindString(tag)+"."):
 			return found
 		case order < 0:
-			return found.WithOtherFix("its chart is for the version %s, and the image is the older %s: upgrade the image", meant, tag)
+			return found.WithRemark("its chart is for %s, and its image is the older %s: if the chart's defaults are refused, upgrade the image", meant, tag)
 		}
-		return found.WithOtherFix("its chart is for the version %s, and the image is the newer %s: upgrade the chart", meant, tag)
+		return found.WithRemark("its chart is for %s, and its image is the newer %s: if the chart's defaults are refused, upgrade the chart", meant, tag)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -22,6 +23,8 @@ type valueTrace struct {
 	variable string
 	// quoted is what the evidence says, and the name of what is missing.
 	quoted string
+	// culprits are the paths, the quotes and the odd words in that.
+	culprits []string
 }
 
 // maxTraced is the most scalars that a field may have to stand for one setting, and not for a whole container.
@@ -31,6 +34,10 @@ func newValueTrace(found finding.Finding, object *manifest.Object) valueTrace {
 	trace := valueTrace{quoted: found.Target.Name + " " + found.Target.Object.Name}
 	for _, evidence := range found.Evidence {
 		trace.quoted += "\n" + evidence.Text
+	}
+	trace.culprits = culpritsIn(message.Message{Text: trace.quoted})
+	for _, named := range message.FindAll(trace.quoted, message.NamedPath) {
+		trace.culprits = append(trace.culprits, named.Path)
 	}
 	if object == nil || found.Field == "" {
 		return trace
@@ -57,7 +64,7 @@ const (
 	likenessOfDefault = 6
 )
 
-// likeliest returns the value that is most like the trace. Changes count only if they are fresh.
+// likeliest returns the value that is most like the trace or, where several of one block are, that block. Changes count only if they are fresh.
 func (t valueTrace) likeliest(values []cluster.Value, isFresh bool) (best cluster.Value, isFound bool) {
 	bestScore := 0
 	for _, value := range values {
@@ -67,11 +74,27 @@ func (t valueTrace) likeliest(values []cluster.Value, isFresh bool) (best cluste
 		} else if value.IsDefault {
 			needed, bonus = likenessOfDefault, 0
 		}
-		if likeness >= needed && likeness+bonus > bestScore {
-			best, bestScore = value, likeness+bonus
+		switch score := likeness + bonus; {
+		case likeness < needed:
+		case score > bestScore:
+			best, bestScore = value, score
+		case score == bestScore:
+			best = blockOf(best, value)
 		}
 	}
 	return best, bestScore > 0
+}
+
+// blockOf returns the innermost map or list that holds two values, or the first if none does.
+func blockOf(a, b cluster.Value) cluster.Value {
+	block := a.Path()
+	for !b.Path().HasPrefix(block) {
+		block = block.Parent()
+	}
+	if len(block) == 0 {
+		return a
+	}
+	return cluster.Value{Key: block.String(), IsDefault: a.IsDefault, IsChanged: a.IsChanged}
 }
 
 // genericKeys are in the path of most fields, or of most values.
@@ -81,15 +104,17 @@ var genericKeys = sets.New("spec", "template", "containers", "data", "name", "va
 func (t valueTrace) keyLikeness(key manifest.Path) int {
 	fieldKeys := strings.ToLower(strings.Join([]string{t.field.String(), t.variable}, " "))
 	inText := strings.ToLower(strings.Join(where(t.texts, isOneLine), " "))
-	likeness := 0
+	quoted, likeness := strings.ToLower(t.quoted), 0
 	for _, step := range key {
 		name := strings.ToLower(step.Key)
 		switch isLast := step.Key == key.LastKey(); {
 		case len(name) < 3 || genericKeys.Has(name):
 		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, name), endsWithKey(name, t.field):
 			likeness += 2
-		case isLast && (strings.Contains(inText, name) || len(name) > 4 && hasWord(strings.ToLower(t.quoted), name)):
+		case isLast && (strings.Contains(inText, name) || len(name) > 4 && hasWord(quoted, name)):
 			likeness += 2
+		case slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool { return len(part) > 4 && hasWord(quoted, part) }):
+			likeness++
 		}
 	}
 	return likeness
@@ -120,10 +145,25 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 	if text != "" && slices.ContainsFunc(t.texts, isInField) {
 		likeness += 3
 	}
-	if len(text) > 2 && hasWord(t.quoted, text) || slices.ContainsFunc(newWords(value), func(word string) bool { return hasWord(t.quoted, word) }) {
+	if t.hasLine(value.Path().LastKey(), text) && !value.IsDefault {
+		likeness += likenessOfGiven
+	}
+	isQuoted := func(word string) bool { return hasWord(t.quoted, word) }
+	switch {
+	case !isOneLine(text) && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):
+		likeness += likenessOfGiven
+	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(newWords(value), isQuoted):
 		likeness += 3
 	}
 	return likeness
+}
+
+// hasLine reports whether the field is a file with a key and its text on one line, as where a chart renders a block of values as it is.
+func (t valueTrace) hasLine(key, text string) bool {
+	if len(t.texts) != 1 || isOneLine(t.texts[0]) || text == "" {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(t.texts[0], "\n"), func(line string) bool { return hasWord(line, key) && hasWord(line, text) })
 }
 
 // newWords returns those that a change has added to a text, but for short ones.

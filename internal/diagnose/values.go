@@ -178,9 +178,10 @@ const maxSuspects = 4
 // suspects names what the last revision has changed, if that is little.
 func (v chartValues) suspects(found finding.Finding) (finding.Finding, bool) {
 	var changes []string
+	var key string
 	for _, value := range v.Items {
 		if value.IsChanged {
-			changes = append(changes, "the value "+value.Key)
+			changes, key = append(changes, "the value "+value.Key), value.Key
 		}
 	}
 	if v.EarlierChart != "" && v.EarlierChart != v.Chart {
@@ -188,6 +189,9 @@ func (v chartValues) suspects(found finding.Finding) (finding.Finding, bool) {
 	}
 	if len(changes) == 0 || len(changes) > maxSuspects {
 		return found, false
+	}
+	if len(changes) == 1 {
+		found.ValuesKey = key
 	}
 	return found.WithOtherFix("revision %d of %s has changed only %s", v.Revision, v.name, finding.List(changes)), true
 }

@@ -73,7 +73,7 @@ func templateFields(object *manifest.Object) map[string]fieldValue {
 		what, text := namedPath(object, field, len(spec)), fmt.Sprint(value)
 		isSetting := slices.Contains([]string{"args", "command", "value"}, field.LastKey())
 		if flag := flagWithValue.FindStringSubmatch(text); flag != nil && field[len(field)-1].IsIndex {
-			what, text = namedPath(object, field.Parent(), len(spec))+" "+flag[1], cmp.Or(flag[2], "true")
+			what, text = namedPath(object, field.Parent(), len(spec))+" "+flag[1], cmp.Or(flag[2], flag[1])
 		}
 		if field.LastKey() != "name" || !field[len(field)-2].IsIndex {
 			fields[what] = fieldValue{text, isSetting && (manifest.SpeaksOfSecret(what) || !plainValue.MatchString(text))}

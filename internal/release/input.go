@@ -124,8 +124,18 @@ func (p installRun) locate(ctx context.Context, findings []finding.Finding) {
 		if p.Root != "" || found.Location.File != "" || found.Object.Name == "" {
 			continue
 		}
-		if object := written().Get(found.Object.Key()); object != nil {
+		if at := p.valueLocation(found); at.File != "" {
+			findings[i] = found.InFile(at)
+		} else if object := written().Get(found.Object.Key()); object != nil {
 			findings[i] = found.In(object.Locate(manifest.ParsePath(cmp.Or(found.Field, "metadata.name"), object.Object), manifest.AtValue))
 		}
 	}
+}
+
+// valueLocation returns where a file of values has the key of a finding, if any does.
+func (p installRun) valueLocation(found finding.Finding) manifest.Location {
+	if found.ValuesKey == "" {
+		return manifest.Location{}
+	}
+	return p.Settings.Values.Locate(manifest.ParsePath(found.ValuesKey, nil), manifest.AtValue)
 }

@@ -82,6 +82,13 @@ func (r *run) rollOut(ctx context.Context, revision *record.Revision, o operatio
 	if err := r.applyStages(ctx, content.Objects, stages); err != nil {
 		return err
 	}
+	if r.Wait && o == upgrade {
+		reloading, cancel := context.WithTimeout(ctx, r.Timeout)
+		defer cancel()
+		if err := r.awaitReloads(reloading, content.Objects); err != nil {
+			return err
+		}
+	}
 	return r.runHooks(ctx, revision, content.Hooks, o.after)
 }
 

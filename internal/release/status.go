@@ -18,7 +18,7 @@ func (m *Manager) Status(ctx context.Context, release record.Release) (Outcome, 
 	if outcome.Revision.Status != record.Deployed {
 		examined = content.All()
 	}
-	seen, err := m.diagnose(ctx, namesOf(examined), nil, false)
+	seen, err := m.diagnose(ctx, namesOf(examined), nil, forStatus)
 	for _, found := range outcome.Findings {
 		if !found.Is(rule.NotChecked) {
 			found = rule.NotChecked.New("drift cannot be told: %s", found.Text())

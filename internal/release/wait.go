@@ -11,8 +11,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
-	"github.com/berth-dev/berth/internal/cluster"
-	"github.com/berth-dev/berth/internal/diagnose"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/kube/health"
@@ -127,7 +125,7 @@ func (w wait) names(pending map[manifest.Key]string) []manifest.Ref {
 // review diagnoses what is pending, and reports whether the wait is over.
 func (w wait) review(ctx context.Context) (bool, error) {
 	before := w.watcher.pending()
-	seen, err := w.diagnose(ctx, w.names(before), w.endedJobs(), true)
+	seen, err := w.diagnose(ctx, w.names(before), w.endedJobs(), quickInRun)
 	pending := w.watcher.pending()
 	if err != nil {
 		return len(pending) == 0 && !w.judge.seesCrashes, nil // the watch is enough to go on with
@@ -168,7 +166,7 @@ func (w wait) timedOut(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 	defer cancel()
 	pending := w.watcher.pending()
-	seen, _ := w.diagnose(ctx, w.names(pending), w.endedJobs(), false) // without one, the time-out is all there is to say
+	seen, _ := w.diagnose(ctx, w.names(pending), w.endedJobs(), inRun) // without one, the time-out is all there is to say
 	w.blame(seen)
 	if w.noteTimeOut(); seen.Reaches(finding.Error) {
 		return faultOf(seen.Findings...)
@@ -188,36 +186,4 @@ func (w wait) timedOut(ctx context.Context) error {
 		}
 	}
 	return faultOf(append([]finding.Finding{found}, seen.Findings...)...)
-}
-
-// A diagnosis is what one look at the cluster has found.
-type diagnosis struct {
-	finding.Result
-	observed cluster.Observed
-	asked    []manifest.Key
-}
-
-// diagnose examines those of some objects that exist or are remembered. A quick one leaves the logs of ready pods unread.
-func (m *Manager) diagnose(ctx context.Context, names []manifest.Ref, remembered map[manifest.Key]*manifest.Object, isQuick bool) (diagnosis, error) {
-	if len(names) == 0 {
-		return diagnosis{}, nil
-	}
-	v, err := m.look(ctx)
-	if err != nil {
-		return diagnosis{}, err
-	}
-	subjects := make([]*manifest.Object, len(names))
-	_ = inParallel(names, func(i int, name manifest.Ref) error {
-		if subjects[i], _ = v.Get(name.Key()); subjects[i] == nil || subjects[i].GetDeletionTimestamp() != nil {
-			subjects[i] = cmp.Or(remembered[name.Key()], subjects[i])
-		}
-		return nil // the view keeps any error
-	})
-	options := diagnose.Options{Observed: v.Cluster, Server: v.server, DryRunner: v.Cluster, SkipsReadyPods: isQuick, IsSuspected: len(names) == 1}
-	if m.Replay {
-		options.Caller = v.Cluster
-	}
-	home := slices.MaxFunc(names, func(a, b manifest.Ref) int { return strings.Compare(a.Namespace, b.Namespace) }).Namespace
-	result := diagnose.New(options, home).Diagnose(ctx, slices.DeleteFunc(subjects, func(object *manifest.Object) bool { return object == nil }))
-	return diagnosis{result, v.Cluster, v.Asked()}, v.Gaps().Err
 }

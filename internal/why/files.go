@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,7 +131,7 @@ func notYetSeen(predicted, seen []finding.Finding) []finding.Finding {
 }
 
 // conclude ranks the findings of all captures, and keeps each cause once.
-// In an excerpt, an error replaces the findings of cause-unknown, and a note says what else to show if there is no finding.
+// In an excerpt, an error replaces the findings of cause-unknown and probable-cause, and a note says what else to show if there is no finding.
 func conclude(findings []finding.Finding, isDump bool) []finding.Finding {
 	slices.SortStableFunc(findings, graph.Compare)
 	if isDump {
@@ -147,7 +148,7 @@ func conclude(findings []finding.Finding, isDump bool) []finding.Finding {
 		cause := onAnyCluster(found.Cause())
 		switch {
 		case isKnown[cause]:
-		case found.Is(rule.CauseUnknown):
+		case found.Is(rule.CauseUnknown, rule.ProbableCause):
 			questions = append(questions, found)
 		default:
 			answers = append(answers, found)
@@ -161,6 +162,8 @@ func conclude(findings []finding.Finding, isDump bool) []finding.Finding {
 	if notes < 0 {
 		notes = len(answers)
 	}
+	// A guess says more than a question.
+	slices.SortStableFunc(questions, func(a, b finding.Finding) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	return slices.Insert(answers, notes, questions...)
 }
 

@@ -54,7 +54,7 @@ func parseCommand(line string) (command, bool) {
 	}
 	match := typedCommand.FindStringSubmatch(line)
 	if match == nil {
-		if match = quotedCommand.FindStringSubmatch(line); match == nil {
+		if match = quotedCommand.FindStringSubmatch(line); match == nil || toolStart.MatchString(line) {
 			return command{}, otherCommand.MatchString(line)
 		}
 	}

@@ -63,7 +63,7 @@ func joinWrapped(lines []string) {
 			continue
 		}
 		best, taken := message.Parse(line), 0
-		for n := 1; n < longestWrap && mayGoOn(lines[i+n:]) && len(lines[i+n-1]) >= narrowestWrap; n++ {
+		for n := 1; n < longestWrap && mayGoOn(lines[i+n:]) && len(lines[i+n-1]) >= narrowestWrap/2; n++ {
 			for _, gap := range []string{" ", ""} {
 				whole := strings.Join(lines[i:i+n+1], gap)
 				said := message.Parse(whole)

@@ -96,10 +96,12 @@ func containerFor(pod *manifest.Object, name string) string {
 		}
 		known = append(known, own)
 	}
-	if len(known) > 0 {
+	if len(known) > 0 && (name == "" || slices.Contains(known, name) || pod.Detail != manifest.Sketched) {
 		return cmp.Or(name, known[0])
 	}
-	set(pod, []any{map[string]any{"name": name}}, "spec", "containers")
+	written, _ := manifest.Field("spec", "containers").In(pod.Object)
+	containers, _ := written.([]any)
+	set(pod, append(containers, map[string]any{"name": name}), "spec", "containers")
 	return name
 }
 

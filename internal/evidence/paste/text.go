@@ -85,7 +85,8 @@ func errorIn(line string) string {
 	if len(line) > longestSentence {
 		return ""
 	}
-	said := message.Parse(line)
+	// People speak of a refused connection or a missing CRD in the same words as programs do, and without their details.
+	said, isSentence := message.Parse(line), isProse(line) && !strings.Contains(line, ": ")
 	for _, match := range quotedError.FindAllStringSubmatch(line, -1) {
 		quoted := match[1] + match[2]
 		isError := logs.SpeaksOfTrouble(quoted) && strings.Contains(quoted, ": ")
@@ -93,16 +94,15 @@ func errorIn(line string) string {
 			return quoted
 		}
 	}
-	// People speak of a refused connection or a denied permission in the same words as programs do.
-	isCommonPhrase := said.Speaker == message.Programs && said.Details() == 0 && isProse(line)
-	if said.NamesCause() && !isCommonPhrase && !said.Is(message.UsagePrinted) || errorStart.MatchString(logs.Unwrapped(line)) {
+	line = strings.TrimLeft(line, "# ") // a title often is the error
+	if said.NamesCause() && !said.Is(message.UsagePrinted) && (said.Details() > 0 || !isSentence) || errorStart.MatchString(logs.Unwrapped(line)) {
 		return line
 	}
 	return ""
 }
 
 func (s *scanner) isToolError(line string) bool {
-	said := message.Parse(line)
+	said := message.Parse(strings.TrimLeft(line, "# "))
 	// A program's client meets these too, and its log tells more than the one line.
 	isOfProgram := said.Is(message.Forbidden, message.Escalation, message.NotFound, message.WebhookCallFailed, message.Harmless,
 		message.WatchNeverSynced, message.RequestRefused, message.KubernetesUnsupported) || said.Is(message.KindNotServed) && said.Details() < 2
@@ -140,7 +140,7 @@ const longestToolError = 200
 // readToolError takes the list that an error goes on with too.
 func (s *scanner) readToolError() {
 	start := s.next
-	lines := []string{strings.Trim(s.peek(start), "`")}
+	lines := []string{strings.TrimLeft(strings.Trim(s.peek(start), "`"), "# ")}
 	for s.next++; !s.endsBlock(s.next) && len(lines) < longestToolError; s.next++ {
 		line, last := s.peek(s.next), lines[len(lines)-1]
 		isItem := strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "- ")

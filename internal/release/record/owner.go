@@ -19,6 +19,8 @@ const (
 	AdoptedAnnotation = "berth.dev/adopted"
 	// HookRunAnnotation says what a hook was made for, as REVISION/EVENT/START.
 	HookRunAnnotation = "berth.dev/hook-run"
+	// ReloadAnnotation is put on a running pod so that its kubelet updates its volumes.
+	ReloadAnnotation = "berth.dev/reload"
 )
 
 // The annotations by which Helm knows its own objects.

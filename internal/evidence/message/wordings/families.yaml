@@ -73,7 +73,7 @@
 
 - kind: WordsOfAnInvalidValue
   part: true
-  pattern: (?i)invalid|not (?:a |an )?(?:valid|IP address|number|integer|boolean|duration)|must (?:be|not|have|contain|match|start|end)|should be|(?:can ?not|can't|could not|unable to|failed to|error) (?:\w+ )?(?:pars|decod|unmarshal|convert|validat|deseriali)|pars(?:e|ing) error|syntax ?error|malformed|\bbad \w+|out of range|illegal|\bexpected\b|too (?:long|short|small|large|big|low|high)|validation (?:failed|error)|NumberFormatException|wrong (?:type|number|format)
+  pattern: (?i)invalid|not (?:a |an )?(?:valid|IP address|number|integer|boolean|duration)|must (?:be|not|have|contain|match|start|end)|should be|(?:can ?not|can't|could not|unable to|failed to|error) (?:\w+ )?(?:pars|decod|unmarshal|convert|validat|deseriali)|pars(?:e|ing) error|syntax ?error|malformed|\bbad \w+|out of range|\billegal (?:\w+ )?(?:value|character|argument)|IllegalArgument|\bexpected\b|too (?:long|short|small|large|big|low|high)|validation (?:failed|error)|NumberFormatException|wrong (?:type|number|format)
   samples:
     - text: the weight must be between 1 and 9
   counterSample: the weight is 1

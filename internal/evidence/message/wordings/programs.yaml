@@ -469,7 +469,7 @@
   counterSample: handles SIGTERM
 
 - kind: Aftermath
-  pattern: '(?i)did not exit normally|^(?:halting|aborting|exiting|terminating)\b.{0,30}$|configuration file \S+ (?:test failed|contains errors)|(?:see|check) (?:the )?(?:logs?|above|previous \w+) for|database system is shut down|^command terminated with|Fatal error during \w+ shutdown|^make(?:\[\d\])?: \*\*\*|^Fatal error loading the DB'
+  pattern: '(?i)did not exit normally|^Traceback \(most recent call last\):$|^(?:halting|aborting|exiting|terminating)\b.{0,30}$|configuration file \S+ (?:test failed|contains errors)|(?:see|check) (?:the )?(?:logs?|above|previous \w+) for|database system is shut down|^command terminated with|Fatal error during \w+ shutdown|^make(?:\[\d\])?: \*\*\*|^Fatal error loading the DB'
   samples:
     - text: configuration file "/etc/pg.conf" contains errors
   counterSample: the configuration file is loaded

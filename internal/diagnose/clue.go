@@ -57,7 +57,7 @@ func (e examiner) explain(p program, clue logs.Clue, log runLog) graph.Result {
 	case message.ConnectionRefused, message.ConnectionTimedOut, message.HostNotFound, message.DNSFailed:
 		return e.connection(p, clue)
 	case message.ReadOnlyFilesystem, message.PermissionDenied, message.NotPermitted, message.FileNotFound, message.IsDirectory, message.DiskFull:
-		return e.fileFault(p, said)
+		return e.fileFault(p, said).Or(func() graph.Result { return e.fileSetting(p, said) })
 	case message.BadConfiguration, message.ForwardLoop:
 		return e.badConfiguration(p, said)
 	case message.CommandNotFound, message.CommandNotExecutable, message.InterpreterNotFound, message.LibraryNotFound, message.WrongArchitecture:

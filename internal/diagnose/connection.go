@@ -30,7 +30,7 @@ func (e examiner) connection(p program, clue logs.Clue) graph.Result {
 	case said.Is(message.DNSFailed):
 		return e.dnsDown(p, said).Saying("gets no answer from DNS")
 	case said.Host == "":
-		return e.awaited(p).Or(func() graph.Result { return e.hiddenHost(p, said) })
+		return e.awaited(p).Or(func() graph.Result { return e.unnamedHost(p, said) })
 	case kube.IsLoopback(said.Host) && p.source == nil:
 		return ownPod(p, said).Doubted("it may call another container of its pod, which is not shown")
 	case kube.IsLoopback(said.Host) && len(p.Pod.Spec.Containers)+len(p.Pod.Spec.InitContainers) > 1:
@@ -64,10 +64,13 @@ func ownPod(p program, said message.Message) graph.Result {
 		WithFix("give it the address of its server; it probably falls back on a default"))
 }
 
-// hiddenHost explains a failed connection whose address comes from a Secret.
-func (e examiner) hiddenHost(p program, said message.Message) graph.Result {
+// unnamedHost explains a failed connection whose address the log leaves out, or has from a Secret.
+func (e examiner) unnamedHost(p program, said message.Message) graph.Result {
 	in, isFound := e.addressInput(p, said)
 	if !isFound {
+		if said.Is(message.HostNotFound) {
+			return e.hostWithoutService(p, said)
+		}
 		return graph.Result{}
 	}
 	problem := "cannot connect to"
@@ -76,6 +79,19 @@ func (e examiner) hiddenHost(p program, said message.Message) graph.Result {
 	}
 	return blame(rule.CannotConnect.On(in.at, "%s %s the host in %s", p, problem, in.holder).
 		WithFix("correct that address, or see why its server does not run"))
+}
+
+// hostWithoutService finds the setting whose host has the form of a Service's name, and that no Service has.
+func (e examiner) hostWithoutService(p program, said message.Message) graph.Result {
+	for _, in := range e.inputsOf(p).named(addressName) {
+		if said.Host = in.host(); said.Host == "" || kube.IsLoopback(said.Host) {
+			continue
+		}
+		if _, key := e.resolve(p.namespace(), said.Host); key.Name != "" && e.presenceOf(key) == cluster.Absent {
+			return e.unknownHost(p, said, key).WithOwn(e.withAddressInput(p, said))
+		}
+	}
+	return graph.Result{}
 }
 
 // withAddressInput points a finding at where the program gets an address from, if that is outside of its pod's spec.

@@ -38,6 +38,21 @@ func (in input) source() manifest.Key {
 	return manifest.Key{}
 }
 
+// addressForm is a URL, or a host with or without a port. It may be the value of a flag.
+var addressForm = regexp.MustCompile(`^(?:--?[\w.-]+=)?(?:[\w+:]+://(?:[^@/]*@)?([a-z][a-z0-9.-]*)(?:[:/?].*)?|([a-z][a-z0-9.-]*):\d+|([a-z][a-z0-9.-]*))$`)
+
+// host returns that of an input which is an address. It is empty for a Secret's, which is never shown.
+func (in input) host() string {
+	match := addressForm.FindStringSubmatch(in.text)
+	if match == nil || in.source().GroupKind == kube.Secret {
+		return ""
+	}
+	if strings.HasSuffix(strings.ToLower(in.name), "host") {
+		return match[1] + match[2] + match[3]
+	}
+	return match[1] + match[2] // a lone word may be anything
+}
+
 // blamedBy points a finding at the input.
 func (in input) blamedBy(found finding.Finding) finding.Finding {
 	found.Location = manifest.Location{}

@@ -19,6 +19,8 @@ var (
 	quotedText = regexp.MustCompile("\"([^\"]{2,80})\"|'([^']{2,80})'|`([^`]{2,80})`")
 	// oddWord has a digit or a separator, and so is no word of an ordinary sentence.
 	oddWord = regexp.MustCompile(`\b[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z0-9]+)+\b|\b\d+[A-Za-z]+\b`)
+	// fileInWords is how a sentence speaks of a setting such as logfile or key_file.
+	fileInWords = regexp.MustCompile(`\b([a-z]{3,}) (file|dir)(?:ectory)?:`)
 )
 
 // maxCulprits bounds the words of one error that are looked for in a container's inputs.
@@ -35,6 +37,21 @@ func culpritsIn(said message.Message) []string {
 	slices.Reverse(odd)
 	words = where(append(words, odd...), func(word string) bool { return word != "" && word != redact.Mask && !path.IsAbs(word) })
 	return words[:min(len(words), maxCulprits)]
+}
+
+// fileSetting finds the setting behind an error that says what a file is for, and not where it is.
+func (e examiner) fileSetting(p program, said message.Message) graph.Result {
+	match := fileInWords.FindStringSubmatch(said.Text)
+	if match == nil || match[1] == "such" {
+		return graph.Result{}
+	}
+	all := e.inputsOf(p)
+	for _, gap := range []string{"", "_", "-"} {
+		if in, isGiven := all.with(match[1] + gap + match[2]); isGiven {
+			return blame(refusedInput(p, in, match[1]+gap+match[2], said).WithFix("correct that path, or mount a volume at its directory"))
+		}
+	}
+	return graph.Result{}
 }
 
 // withoutPaths leaves out the words that name a file, such as the flag that gives a program its configuration.

@@ -96,7 +96,8 @@ func (e examiner) failedCalls(c container, recurring logs.Clues, log runLog) gra
 		}
 		result := e.explainClue(c.program, clue, log)
 		_, isSetting := e.addressInput(c.program, said)
-		if result.IsConfirmed() || result.IsFailing() && (isTurnedAway || isSetting && said.Is(message.HostNotFound)) {
+		isWrongName := said.Is(message.HostNotFound) && (isSetting || said.Host == "")
+		if result.IsConfirmed() || result.IsFailing() && (isTurnedAway || isWrongName) {
 			results = append(results, result.Saying("is ready, and %s", cmp.Or(result.Summary, "keeps failing in its calls")))
 		}
 	}

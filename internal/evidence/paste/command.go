@@ -129,6 +129,8 @@ func commandOfFile(name string) command {
 
 func (c command) printsLog() bool { return c.verb == "logs" || c.verb == "log" }
 
+func (c command) onlyReads() bool { return c.printsLog() || c.verb == "get" || c.verb == "describe" }
+
 // logOf returns an empty log of what the command names.
 func (c command) logOf() *log {
 	l := &log{of: kube.Key(kube.Pod, c.namespace, ""), container: c.container, isPrevious: c.isPrevious}

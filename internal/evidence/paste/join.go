@@ -66,8 +66,10 @@ func joinWrapped(lines []string) {
 		for n := 1; n < longestWrap && mayGoOn(lines[i+n:]) && len(lines[i+n-1]) >= narrowestWrap/2; n++ {
 			for _, gap := range []string{" ", ""} {
 				whole := strings.Join(lines[i:i+n+1], gap)
-				said := message.Parse(whole)
-				if saysMore(said, best) && saysMore(said, message.Parse(strings.Join(lines[i+1:i+n+1], gap))) {
+				said, rest := message.Parse(whole), message.Parse(strings.Join(lines[i+1:i+n+1], gap))
+				// The start of a log's entry adds its time and its level.
+				addsToRest := saysMore(said, rest) || isLogLine(lines[i]) && areFilled(lines[i:i+n+1])
+				if saysMore(said, best) && addsToRest {
 					best, taken, line = said, n, whole
 				}
 			}
@@ -84,4 +86,15 @@ func mayGoOn(lines []string) bool {
 
 func saysMore(said, other message.Message) bool {
 	return said.NamesCause() && (!other.NamesCause() || said.Details() > other.Details())
+}
+
+// areFilled reports whether each of some lines has left no room for the first word of the next.
+func areFilled(lines []string) bool {
+	width := len(slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) }))
+	for i, next := range lines[1:] {
+		if word, _, _ := strings.Cut(next, " "); len(lines[i])+len(" ")+len(word) < width {
+			return false
+		}
+	}
+	return true
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/evidence/logs"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -129,6 +130,7 @@ func (a *assembly) dropQuotesOfLogs() {
 		}
 		sentences++
 		last := strings.TrimRight(quote.Text[strings.LastIndex(quote.Text, ": ")+1:], `". `)
-		return slices.ContainsFunc(all, func(log cluster.Log) bool { return strings.Contains(log.Text, last) })
+		kind := message.Parse(quote.Text).Kind
+		return slices.ContainsFunc(all, func(log cluster.Log) bool { return strings.Contains(log.Text, last) && message.Says(log.Text, kind) })
 	})
 }

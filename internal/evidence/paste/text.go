@@ -34,6 +34,8 @@ func (s *scanner) readText() {
 	case isLogLine(line), s.isLogOfCommand(line):
 		s.startLog()
 		s.addToLog(s.lines[s.next])
+	case s.command.onlyReads() && strings.HasPrefix(line, "Error from server (NotFound)"):
+		s.open, s.next = nil, s.next+1 // someone has asked for a wrong name, or for what is gone
 	case s.readSpreadEntry():
 	case s.readQuotedEvent(line):
 		s.next++
@@ -66,7 +68,7 @@ func (s *scanner) goesOnWithLog(line string) bool {
 // isInOutput reports whether no blank line has come since the command.
 func (s *scanner) isInOutput() bool { return s.next > 0 && s.peek(s.next-1) != "" }
 
-var sentence = regexp.MustCompile(`^(?:[#*_-]+ ?)?(?:[A-Z][a-z']*|I|i)[ ,](?:[a-zA-Z',]+ ){2}|^\*\*|^#+ `)
+var sentence = regexp.MustCompile(`^(?:[#*_-]+ ?|\w\w?[.)]+ )?(?:[A-Z][a-z']*|I|i)[ ,](?:[a-zA-Z',]+ ){2}|^\*\*|^#+ `)
 
 func isProse(line string) bool { return sentence.MatchString(line) }
 

@@ -56,6 +56,9 @@ func tidy(line string) string {
 	if strings.Contains(line, "code") || strings.Contains(line, "pre>") || strings.Contains(line, "{noformat") {
 		line = blockTag.ReplaceAllString(line, "")
 	}
+	if strings.HasPrefix(line, `\tat `) {
+		line = "\t" + line[len(`\t`):] // a frame of a stack trace that was copied from JSON
+	}
 	return withoutEmphasis(strings.TrimRight(line, " \t"))
 }
 

@@ -66,7 +66,7 @@
 
 - kind: WordsOfSomethingUnknown
   part: true
-  pattern: (?i)\bunknown\b|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|Bad directive
+  pattern: (?i)(?:^|[^(])\bunknown\b|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|Bad directive
   samples:
     - text: unknown storage engine "rocks"
   counterSample: the engine is known

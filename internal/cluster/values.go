@@ -39,6 +39,8 @@ type Value struct {
 	// IsDefault means that the chart sets it, and not the user. IsChanged compares it with the revision before.
 	IsDefault bool `json:"default,omitempty"`
 	IsChanged bool `json:"changed,omitempty"`
+	// IsOff means that the user gives it as false, null or an empty text.
+	IsOff bool `json:"off,omitempty"`
 }
 
 // Path returns the steps of the key.

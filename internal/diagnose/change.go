@@ -74,6 +74,15 @@ func (d *Diagnoser) earlierControllerRevision(workload *manifest.Object) (revisi
 	return revision{earlier.Int("revision"), template, false}, i >= 0 || d.isWithin(freshChange, created(current))
 }
 
+// isReconfigured reports whether a container has just been given other settings for the same image, so that it has nothing to migrate.
+func (d *Diagnoser) isReconfigured(p program) bool {
+	if p.workload == nil {
+		return false
+	}
+	earlier, isSuspect := d.earlierRevision(p.workload)
+	return isSuspect && slices.Contains(earlier.template.Texts("spec.template.spec.containers.*.image"), p.Image)
+}
+
 // withChange shows how the workload that fails differs from its earlier revision.
 func (d *Diagnoser) withChange(found finding.Finding) finding.Finding {
 	workload := d.get(found.Object.Key())

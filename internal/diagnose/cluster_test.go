@@ -133,6 +133,8 @@ func readyNode(name string, conditions ...corev1.NodeConditionType) *manifest.Ob
 type fakeCluster struct {
 	set  cluster.Set
 	logs map[manifest.Key]string
+	// values are those of every release.
+	values []cluster.Value
 }
 
 func newFakeCluster(apps []*app, others ...*manifest.Object) fakeCluster {
@@ -168,5 +170,5 @@ func (c fakeCluster) diagnose(tb testing.TB) finding.Result {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return New(Options{Observed: c, Server: server}, namespace).Diagnose(tb.Context(), c.set.List(kube.Deployment, namespace))
+	return New(Options{Observed: c, Releases: c, Server: server}, namespace).Diagnose(tb.Context(), c.set.List(kube.Deployment, namespace))
 }

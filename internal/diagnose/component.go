@@ -42,7 +42,11 @@ func (e examiner) noScheduler(p pod) graph.Result {
 	if p.object.IsPartial() || !e.isOver(provisionTime, created(p.object)) {
 		return e.cannotTell(p.object, "the scheduler has reported nothing about %s", p.object)
 	}
-	return blame(found.About(p.object, nil).WithRemark("%s has neither a condition nor an event", p.object))
+	result := blame(found.About(p.object, nil).WithRemark("%s has neither a condition nor an event", p.object))
+	if e.IsExcerpt {
+		return result.Doubted("the pod may be new, or its status cut short")
+	}
+	return result
 }
 
 var byNode = index{"node", func(_ *Diagnoser, pod *manifest.Object) []string {

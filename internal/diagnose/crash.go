@@ -82,7 +82,11 @@ func (e examiner) outOfMemory(p program) graph.Result {
 	const fix = "raise its memory limit, or have the program use less"
 	if limit, isLimited := p.Resources.Limits[corev1.ResourceMemory]; isLimited {
 		at := p.site("resources", "limits", "memory")
-		return blame(rule.OutOfMemory.On(at, "%s is killed for using more memory than its limit of %s", p, &limit).WithFix("%s", fix))
+		found := rule.OutOfMemory.On(at, "%s is killed for using more memory than its limit of %s", p, &limit).WithFix("%s", fix)
+		if limit.Value() < 1<<20 {
+			found = found.WithFix("give the limit a unit such as Mi: a bare number counts bytes, and m thousandths of a byte")
+		}
+		return blame(found)
 	}
 	if !p.isSpecKnown() {
 		return blame(rule.OutOfMemory.On(p.site(), "%s is killed for using too much memory", p).WithFix("%s", fix))

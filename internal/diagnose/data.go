@@ -26,7 +26,7 @@ func unusableData(p program, said message.Message) graph.Result {
 			"restore the database or complete that migration by hand, and clear its mark or lock in the table of migrations; "+
 				"give the next one time, so that no probe or time-out interrupts it"))
 	case message.SchemaMissing:
-		return blame(because("env", "finds no "+withDetail("table", " ", said.Name)+" in its database: the migrations have not run there",
+		return blame(because("env", withDetail("finds a database in which the migrations of its version have not run", ": there is no table ", said.Name),
 			"see why the Job or hook that migrates has not run or has failed, and that both use one database").Transient())
 	case message.DataDirectoryNotEmpty:
 		return blame(because("volumeMounts", "cannot set up its data: "+cmp.Or(said.Path, "its data directory")+" is not empty",

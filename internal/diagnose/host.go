@@ -84,6 +84,9 @@ func securityContextFault(p program, said message.Message) graph.Result {
 	case message.FileCapabilityDropped:
 		return because("capabilities", "may not run "+cmp.Or(said.Path, "its program")+": that file asks for a capability which the container has dropped",
 			"add that capability, most often NET_BIND_SERVICE, and allow privilege escalation")
+	case message.WorkingDirectoryDenied:
+		return because("runAsUser", "runs as a user who may not enter "+said.Path+", the working directory of its image",
+			"set runAsUser and runAsGroup to the image's own user, or set workingDir: /")
 	case message.RefusesRoot:
 		return because("runAsUser", "runs as root, which its program refuses", "set runAsUser to the user that its image is made for")
 	case message.UserNotInImage:

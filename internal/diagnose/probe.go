@@ -47,9 +47,20 @@ func (all events) about(probeType kube.ProbeType, kind message.Kind) events {
 
 func (p probe) says(kind message.Kind) bool { return message.Says(p.failure.Text, kind) }
 
-// portIn is 0 for a probe that runs a command, and for a name that the container does not declare.
+// commandPort is the port of its own pod at which a probe's command is refused, or 0.
+func (p probe) commandPort() int32 {
+	if said, _ := message.Find(p.failure.Text, message.ConnectionRefused); p.Exec != nil && kube.IsLoopback(said.Host) {
+		return said.Port
+	}
+	return 0
+}
+
+// portIn is 0 for a command that names no port, and for a name that the container does not declare.
 func (p probe) portIn(c kube.Container) int32 {
-	if said, isNamed := message.Find(p.failure.Text, message.ProbedAddress); isNamed && p.Exec == nil {
+	if p.Exec != nil {
+		return p.commandPort()
+	}
+	if said, isNamed := message.Find(p.failure.Text, message.ProbedAddress); isNamed {
 		return said.Port
 	}
 	port, _ := p.Port()
@@ -58,7 +69,7 @@ func (p probe) portIn(c kube.Container) int32 {
 
 // isRefused is also true of a probe to a port whose failure is not known.
 func (p probe) isRefused() bool {
-	return p.Exec == nil && (p.failure.Text == "" || p.says(message.ProbeRefused))
+	return p.commandPort() != 0 || p.Exec == nil && (p.failure.Text == "" || p.says(message.ProbeRefused))
 }
 
 // stoppedCodes are those with which programs exit when the kubelet stops them.
@@ -101,9 +112,12 @@ func (e examiner) notReady(c container) graph.Result {
 func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 	// Until then, a program may still open its port, or deploy its paths.
 	hasHadTime := p.kills || e.isOver(max(p.Deadline(), settleTime), c.startedAt())
+	isLate := e.isOver(settleTime, c.startedAt()) && e.isReconfigured(c.program)
 	result := e.brokenProbe(c.program, p, log)
 	if result.IsSilent() && hasHadTime {
 		result = e.misdirectedProbe(c.program, p, log)
+	} else if result.IsSilent() && isLate {
+		result = e.misdirectedProbe(c.program, p, log).Doubted(mayBeSlow)
 	}
 	result = result.Or(func() graph.Result { return e.notServing(c, p, log) })
 	switch {
@@ -114,6 +128,8 @@ func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 		result = e.cannotTell(c.source, "%s is not ready", c.source).WithOwn(log.tail().support)
 	case hasHadTime && e.isOver(progressDeadline/2, c.startedAt()):
 		result = e.predictedRefusal(c, p).Or(func() graph.Result { return e.unexplainedProbe(c, p, log) })
+	case hasHadTime && isLate:
+		result = e.unexplainedProbe(c, p, log).Doubted(mayBeSlow)
 	default:
 		result = graph.Starting("%s has yet to pass its %s", c, p)
 	}
@@ -122,6 +138,8 @@ func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 	}
 	return result.WithOwn(p.failure.support)
 }
+
+const mayBeSlow = "it may only be slow to start"
 
 // predictedRefusal is silent unless a rule of check says why a probe finds nothing on its port.
 func (e examiner) predictedRefusal(c container, p probe) graph.Result {

@@ -101,7 +101,7 @@ func (e examiner) probedPortIsNotSet(p program, pr probe, probed int32) graph.Re
 	if e.hasChangedProbe(p) {
 		return result
 	}
-	return result.Doubted("it may only be slow to start")
+	return result.Doubted(mayBeSlow)
 }
 
 // hasChangedProbe reports whether the revision that fails has other probes or ports than one that works.

@@ -40,7 +40,11 @@ func (e examiner) versionSkew(p program, said message.Message) graph.Result {
 		return blame(kubernetesUnsupported(p, said))
 	default:
 		found := rule.VersionSkew.On(image, "%s prints its usage in place of doing its work: it does not know its subcommand or an argument", p)
-		return blame(found.WithFix("use the version of the image that the chart or manifest was written for; an overridden tag is often why"))
+		result := blame(found.WithFix("use the version of the image that the chart or manifest was written for; an overridden tag is often why"))
+		if p.source == nil {
+			return result.Doubted("someone may have asked it for its help")
+		}
+		return result
 	}
 }
 

@@ -2,6 +2,8 @@ package diagnose
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A valueTrace has what a finding shows of the value behind it. A chart's templates are not at hand, so it goes by likeness.
@@ -25,13 +28,15 @@ type valueTrace struct {
 	quoted string
 	// culprits are the paths, the quotes and the odd words in that.
 	culprits []string
+	// topics are those of the finding's rule.
+	topics []string
 }
 
 // maxTraced is the most scalars that a field may have to stand for one setting, and not for a whole container.
 const maxTraced = 8
 
 func newValueTrace(found finding.Finding, object *manifest.Object) valueTrace {
-	trace := valueTrace{quoted: found.Target.Name + " " + found.Target.Object.Name}
+	trace := valueTrace{quoted: found.Target.Name + " " + found.Target.Object.Name, topics: rule.Of(found).ValueTopics}
 	for _, evidence := range found.Evidence {
 		trace.quoted += "\n" + evidence.Text
 	}
@@ -68,7 +73,7 @@ const (
 func (t valueTrace) likeliest(values []cluster.Value, isFresh bool) (best cluster.Value, isFound bool) {
 	bestScore := 0
 	for _, value := range values {
-		likeness, needed, bonus := t.keyLikeness(value.Path())+t.textLikeness(value), likenessOfGiven, 2
+		likeness, needed, bonus := t.likeness(value), likenessOfGiven, 2
 		if value.IsChanged && isFresh {
 			needed, bonus = likenessOfChange, 8
 		} else if value.IsDefault {
@@ -83,6 +88,18 @@ func (t valueTrace) likeliest(values []cluster.Value, isFresh bool) (best cluste
 		}
 	}
 	return best, bestScore > 0
+}
+
+// likeness is higher for a value that turns off the very thing which the failure is about.
+func (t valueTrace) likeness(value cluster.Value) int {
+	ofKey := t.keyLikeness(value.Path())
+	if !value.IsDefault && slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(strings.ToLower(value.Key), topic) }) {
+		ofKey += likenessOfGiven - 1
+	}
+	if value.IsOff && ofKey > 1 {
+		ofKey += likenessOfGiven
+	}
+	return ofKey + t.textLikeness(value)
 }
 
 // blockOf returns the innermost map or list that holds two values, or the first if none does.
@@ -100,6 +117,9 @@ func blockOf(a, b cluster.Value) cluster.Value {
 // genericKeys are in the path of most fields, or of most values.
 var genericKeys = sets.New("spec", "template", "containers", "data", "name", "value", "enabled", "config", "server", "metadata")
 
+// keyPart is a word of a key in camel case or with separators, but for a short one.
+var keyPart = regexp.MustCompile(`[A-Za-z][a-z]{4,}`)
+
 // keyLikeness counts the steps of a value's key that the field, its text or the evidence has too.
 func (t valueTrace) keyLikeness(key manifest.Path) int {
 	fieldKeys := strings.ToLower(strings.Join([]string{t.field.String(), t.variable}, " "))
@@ -113,8 +133,12 @@ func (t valueTrace) keyLikeness(key manifest.Path) int {
 			likeness += 2
 		case isLast && (strings.Contains(inText, name) || len(name) > 4 && hasWord(quoted, name)):
 			likeness += 2
-		case slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool { return len(part) > 4 && hasWord(quoted, part) }):
-			likeness++
+		default:
+			for _, part := range keyPart.FindAllString(step.Key, -1) {
+				if part = strings.ToLower(part); hasWord(quoted, part) && !genericKeys.Has(part) {
+					likeness += 1 + len(part)/8 // a long word is less often there by chance
+				}
+			}
 		}
 	}
 	return likeness
@@ -152,6 +176,8 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 	switch {
 	case !isOneLine(text) && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):
 		likeness += likenessOfGiven
+	case len(text) > 7 && !value.IsDefault && !path.IsAbs(text) && isQuoted(text):
+		likeness += 5
 	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(newWords(value), isQuoted):
 		likeness += 3
 	}

@@ -179,10 +179,12 @@ const maxSuspects = 4
 func (v chartValues) suspects(found finding.Finding) (finding.Finding, bool) {
 	var changes []string
 	var key string
-	for _, value := range v.Items {
-		if value.IsChanged {
-			changes, key = append(changes, "the value "+value.Key), value.Key
-		}
+	changed := where(v.Items, func(value cluster.Value) bool { return value.IsChanged })
+	if block, isOne := commonBlock(changed); isOne {
+		changed = []cluster.Value{block}
+	}
+	for _, value := range changed {
+		changes, key = append(changes, "the value "+value.Key), value.Key
 	}
 	if v.EarlierChart != "" && v.EarlierChart != v.Chart {
 		changes = append(changes, fmt.Sprintf("the chart from %s to %s", v.EarlierChart, v.Chart))
@@ -194,4 +196,19 @@ func (v chartValues) suspects(found finding.Finding) (finding.Finding, bool) {
 		found.ValuesKey = key
 	}
 	return found.WithOtherFix("revision %d of %s has changed only %s", v.Revision, v.name, finding.List(changes)), true
+}
+
+// commonBlock returns the list, or the map below the top, that holds all of some values.
+func commonBlock(values []cluster.Value) (cluster.Value, bool) {
+	if len(values) < 2 {
+		return cluster.Value{}, false
+	}
+	block := values[0]
+	for _, value := range values[1:] {
+		if block = blockOf(block, value); !value.Path().HasPrefix(block.Path()) {
+			return cluster.Value{}, false
+		}
+	}
+	steps := len(block.Path())
+	return block, steps > 1 || values[0].Path()[steps].IsIndex
 }

@@ -27,6 +27,8 @@ type Rule struct {
 	IsSymptom bool `json:"-"`
 	// MayBeSkew means that an image of another version than its chart is a common reason for the fault.
 	MayBeSkew bool `json:"-"`
+	// ValueTopics are words that charts have in the keys of the values which commonly cause the fault, in lower case.
+	ValueTopics []string `json:"-"`
 	// NeedsWholeInstall keeps the rule from judging an excerpt of a manifest, for a cluster whose version is not known.
 	NeedsWholeInstall bool `json:"-"`
 	// ConfirmedBy lists the symptoms that the fault causes. Where why sees one, it runs the rule's check, and a prediction

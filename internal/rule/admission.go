@@ -136,7 +136,10 @@ func (r Request) ExceedsDefaultLimit(limitRange, resource, requested, limit stri
 
 // Unreachable words a webhook that the API server cannot call. The site is its configuration, or else what it holds up.
 func Unreachable(at finding.Site, webhook, blocked, problem string) finding.Finding {
-	return WebhookUnreachable.On(at, "%s does not answer, and holds up %s: %s", webhook, blocked, problem).
+	if problem != "" {
+		blocked += ": " + problem
+	}
+	return WebhookUnreachable.On(at, "%s does not answer, and holds up %s", webhook, blocked).
 		WithFix("repair the webhook's pods and Service, or delete its configuration if it was left behind")
 }
 

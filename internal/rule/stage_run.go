@@ -88,12 +88,13 @@ run is no longer crashing.`,
 	})
 
 	FileNotAccessible = declare(finding.Rule{
-		Name:     "file-not-accessible",
-		Severity: finding.Error,
-		Stage:    finding.Run,
-		Summary:  "A program does not find a file, may not use it, or has no room for it",
-		Doc:      `Berth says which volume the path lies on, and as which user the program runs.`,
-		Grace:    fourCrashes,
+		Name:        "file-not-accessible",
+		Severity:    finding.Error,
+		Stage:       finding.Run,
+		Summary:     "A program does not find a file, may not use it, or has no room for it",
+		Doc:         `Berth says which volume the path lies on, and as which user the program runs.`,
+		ValueTopics: []string{"fsgroup", "runasuser", "volumepermissions"},
+		Grace:       fourCrashes,
 	})
 
 	JobFailed = declare(finding.Rule{
@@ -286,8 +287,9 @@ stopped are past.`,
 		Summary:  "RBAC refuses a request of a program",
 		Doc: `The finding has the account, the rule that it lacks and the role to put that in. A refusal is past once the
 account has the right. In the log of a ready pod it counts only while it recurs.`,
-		Grace:   mediumGrace,
-		CuredBy: rbac,
+		Grace:       mediumGrace,
+		CuredBy:     rbac,
+		ValueTopics: []string{"rbac", "serviceaccount", "clusterrole"},
 	})
 
 	ResourceNotReady = declare(finding.Rule{

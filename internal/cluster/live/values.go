@@ -98,6 +98,8 @@ func scalars(values map[string]any) (keys []string, texts map[string]string) {
 	return keys, texts
 }
 
+var offTexts = []string{"false", fmt.Sprint(nil), ""}
+
 // compareValues lists the user's values, those that they no longer give, and then the chart's defaults that show in its objects.
 func compareValues(last, earlier *chartRevision) []cluster.Value {
 	keys, given := scalars(last.Config)
@@ -112,7 +114,7 @@ func compareValues(last, earlier *chartRevision) []cluster.Value {
 	now, then := itemsOf(given), itemsOf(before)
 	for _, key := range keys {
 		isChanged := earlier != nil && !then.Has(itemOf(key, given[key]))
-		value := cluster.Value{Key: key, Text: shown(given[key]), IsChanged: isChanged}
+		value := cluster.Value{Key: key, Text: shown(given[key]), IsChanged: isChanged, IsOff: slices.Contains(offTexts, given[key])}
 		if isChanged {
 			value.Earlier = shownEarlier(before[key])
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/rule"
@@ -135,6 +137,10 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		if message.Says(m.Text, message.InHook) {
 			return rule.InstallerFails.New("the hook cannot create %s \"%s\": that is left from an earlier attempt", m.Resource, m.Name).
 				WithFix("delete it, and give the hook the helm.sh/hook-delete-policy before-hook-creation")
+		}
+		if len(m.Name) == validation.DNS1123LabelMaxLength {
+			return rule.InstallerFails.New("%s \"%s\" exists already; the chart cuts names to 63 characters, which may make two of them equal", m.Resource, m.Name).
+				WithFix("use a shorter release name, or a fullnameOverride")
 		}
 		return rule.InstallerFails.New("%s \"%s\" exists already, from an earlier install or from another that has the same name", m.Resource, m.Name).
 			WithFix("delete it or turn it off in this install, or use apply in place of create")

@@ -25,6 +25,7 @@ func TestExplain(t *testing.T) {
 		`error parsing manifest: Object 'Kind' is missing in '.:53 {\n  errors\n}'`:                                                                                                                        "not-a-manifest: a file is read as a Kubernetes manifest, and seems to be a CoreDNS Corefile",
 		`pods "web" is forbidden: no PriorityClass with name high was found`:                                                                                                                               `missing-class: the pod "web" is refused: PriorityClass "high" does not exist`,
 		`Error: execution error at (web/templates/a.yaml:8:14): give a password`:                                                                                                                           "template-fails: the chart refuses its values at web/templates/a.yaml:8:14: give a password",
+		`The Job "setup" is invalid: spec.template: Invalid value: core.PodTemplateSpec{ObjectMeta:v1.ObjectMeta{Name:"", Gen`:                                                                             "immutable-field: Job setup is refused: spec.template: field is immutable",
 		`serviceaccount "web" not found`:               "",
 		`the variable is not set, and that is invalid`: "",
 	} {

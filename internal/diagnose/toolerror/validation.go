@@ -51,6 +51,9 @@ func invalidObject(object message.InvalidObject) finding.Finding {
 func problemsOf(object message.InvalidObject) []problem {
 	var problems []problem
 	for _, invalid := range object.Errors {
+		if invalid.Detail == "" && object.Kind == kube.Job.Kind && invalid.Field == "spec.template" {
+			invalid.Detail = "field is immutable" // that follows the whole template, which people cut short
+		}
 		invalid.Detail = cmp.Or(invalid.Detail, strings.ToLower(string(invalid.Type)))
 		field := shortField(invalid.Field)
 		if invalid.Value != "" && object.Kind != kube.Secret.Kind && !message.Says(invalid.Detail, message.FieldImmutable) {

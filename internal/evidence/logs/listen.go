@@ -18,7 +18,7 @@ type Listener struct {
 }
 
 var (
-	speaksOfServing = regexp.MustCompile(`(?i)listen|serving|\b(?:server|service|application|app|tomcat|netty|jetty|api|endpoint|interface) (?:is |has )?(?:start|running|ready|available|up)|start(?:ing|ed)\b.*\b(?:server|on port)|running (?:on|at)|bound to|binding to|accepting conn`)
+	speaksOfServing = regexp.MustCompile(`(?i)listen|serving|\b(?:server|service|application|app|tomcat|netty|jetty|api|endpoint|interface) (?:is |has )?(?:start|running|ready|available|up)|start(?:ing|ed)\b.*\b(?:server|on port)|running (?:on|at|mode)|bound to|binding to|accepting conn`)
 	servedAddress   = regexp.MustCompile(`(?:^|[\s="'(,])(?:(https?|tcp)://)?(\d+\.\d+\.\d+\.\d+|localhost|\[[0-9a-f:]*\]|\*|\+|::|):(\d{2,5})\b`)
 	servedPort      = regexp.MustCompile(`(?i)(?:(?:"(\d+\.\d+\.\d+\.\d+)", )?\bports?(?:\(s\))?[:= ]+|listening (?:on|at) )(\d{2,5})(?:$|[^\d.]|\.(?:$|\D))`)
 	addressKeys     = []string{"addr", "address", "bindAddress", "bind_address", "listen", "listenAddress", "listen_address", "listen-address", "endpoint", "url", "target", "server"}

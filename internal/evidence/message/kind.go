@@ -237,6 +237,7 @@ const (
 	// Parts:
 
 	NoCommand              Kind = "NoCommand"
+	WorkingDirectoryDenied Kind = "WorkingDirectoryDenied" // Path
 	KilledAtStart          Kind = "KilledAtStart"
 	MountNotADirectory     Kind = "MountNotADirectory"
 	MountInReadOnly        Kind = "MountInReadOnly"

@@ -70,6 +70,10 @@ func TestWhatATextShows(t *testing.T) {
 			"The Service \"web\" is invalid:\n* spec.ports: Required value\n* spec.type: Unsupported value: \"x\"\n",
 			[][]string{{"tool error"}},
 		},
+		"a name that was mistyped is no fault": {
+			"$ kubectl get job migrate -n shop\nError from server (NotFound): jobs.batch \"migrate\" not found\n", nil,
+		},
+		"an item of a list that only speaks of one": {"b). The upgrade failed due to CRD not found. But it is there.\n", nil},
 		"prose that only speaks of an error": {
 			"I think that the connection is refused, or that it is forbidden.\n", nil,
 		},

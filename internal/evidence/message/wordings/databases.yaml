@@ -58,7 +58,7 @@
   counterSample: database version 7
 
 - kind: SchemaMissing
-  pattern: 'relation "(?P<name>[^"]+)" does not exist|no such table: (?P<name>\w+)|Table ''(?P<name>[^'']+)'' doesn''t exist|(?i:unapplied migrations|migrations are pending|pending migrations)'
+  pattern: 'relation "(?P<name>[^"]+)" does not exist|no such table: (?P<name>\w+)|Table ''(?P<name>[^'']+)'' doesn''t exist|(?i:unapplied migrations|migrations are pending|pending migrations|new migrations available|(?:database|schema) needs (?:to be )?(?:bootstrap|migrat|initiali|upgrad)|migrations (?:have not|need to) (?:be|been) (?:run|applied)|you need to (?:upgrade|initialize|migrate) the database)'
   samples:
     - text: 'pq: relation "orders" does not exist'
       name: orders

@@ -45,7 +45,7 @@
 
 - kind: WordsOfARequiredSetting
   part: true
-  pattern: (?i)\b(?:is|are) (?:required|mandatory)|\brequired (?:\w+ ){0,2}(?:field|flag|option|setting|parameter|variable|value|key|argument|property)|must (?:be (?:set|provided|specified|defined|configured|given|supplied)|specify|provide|set|have at least)|(?:can ?not|can't|must not|should not|may not) be (?:empty|blank|null|nil)|\bmissing\b|\b(?:is|was|are) (?:empty|unset)|not (?:been )?(?:set|specified|provided|configured|given|supplied)\b|\bno (?:\S+ ){1,4}(?:specified|provided|configured|given|set|defined|supplied)\b|please (?:set|define|specify|provide|configure)|\bempty (?:\w+ )?(?:name|value|string|url|address|key|host)
+  pattern: (?i)\b(?:is|are) (?:required|mandatory)|\brequired (?:\w+ ){0,2}(?:field|flag|option|setting|parameter|variable|value|key|argument|property)|must (?:be (?:set|provided|specified|defined|configured|given|supplied)|specify|provide|set|have at least)|(?:can ?not|can't|must not|should not|may not) be (?:empty|blank|null|nil)|\bmissing\b|\b(?:is|was|are) (?:empty|unset)|\bnot (?:been )?(?:set|specified|provided|configured|given|supplied)\b|\bno (?:\S+ ){1,4}(?:specified|provided|configured|given|set|defined|supplied)\b|please (?:set|define|specify|provide|configure)|\bempty (?:\w+ )?(?:name|value|string|url|address|key|host)
   samples:
     - text: a region must be specified
   counterSample: the region is eu
@@ -57,6 +57,14 @@
     - text: failed to find any PEM data in the input
   counterSample: no data in the input
 
+# A setting may have the name of a failure.
+- kind: WordsOfAnInvalidValue
+  part: true
+  pattern: (?i)timeout\b.{0,20}\b(?:greater|longer|less|must|should)\b|invalid \w*timeout
+  samples:
+    - text: the timeout is greater than the interval
+  counterSample: timeout while reading
+
 - kind: WordsOfAnUnreachableServer
   part: true
   pattern: (?i)(?:can ?not|can't|could ?n[o']t|unable to|failed to|error|timed out|timeout) (?:\w+ )?(?:connect|reach|dial|contact|ping)|connection (?:\w+ )?(?:fail|error|reset|closed|timeout|timed out|lost|terminated)|unreachable|not reachable|no route to host|unavailable|communications link failure|no (?:available|reachable|healthy|living) \w+|timed out|timeout|deadline exceeded|\b50[234]\b
@@ -66,14 +74,14 @@
 
 - kind: WordsOfSomethingUnknown
   part: true
-  pattern: (?i)(?:^|[^(])\bunknown\b|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|Bad directive
+  pattern: (?i)(?:^|[^(=\s]|[^=]\s)\bunknown:?\s\S|\b(?:is|are) unknown|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|Bad directive
   samples:
     - text: unknown storage engine "rocks"
   counterSample: the engine is known
 
 - kind: WordsOfAnInvalidValue
   part: true
-  pattern: (?i)invalid|not (?:a |an )?(?:valid|IP address|number|integer|boolean|duration)|must (?:be|not|have|contain|match|start|end)|should be|(?:can ?not|can't|could not|unable to|failed to|error) (?:\w+ )?(?:pars|decod|unmarshal|convert|validat|deseriali)|pars(?:e|ing) error|syntax ?error|malformed|\bbad \w+|out of range|\billegal (?:\w+ )?(?:value|character|argument)|IllegalArgument|\bexpected\b|too (?:long|short|small|large|big|low|high)|validation (?:failed|error)|NumberFormatException|wrong (?:type|number|format)
+  pattern: (?i)invalid|not (?:a |an )?(?:valid|IP address|number|integer|boolean|duration)|must (?:be|not|have|contain|match|start|end)|should be|(?:can ?not|can't|could not|unable to|failed to|error) (?:\w+ )?(?:pars|decod|unmarshal|convert|validat|deseriali)|pars(?:e|ing) error|syntax ?error|malformed|\bbad \w+|out of range|\billegal (?:\w+ )?(?:value|character|argument)|IllegalArgument|\bexpected\b|(?:greater|higher|larger|longer|less|lower|smaller) than|parsing \w+ file|too (?:long|short|small|large|big|low|high)|validation (?:failed|error)|NumberFormatException|wrong (?:type|number|format)
   samples:
     - text: the weight must be between 1 and 9
   counterSample: the weight is 1

@@ -31,7 +31,7 @@
   counterSample: 'nsenter: entered'
 
 - kind: KernelLacksFeature
-  pattern: Module (?P<name>\w+) not found in directory|/proc/sys/net/bridge/(?P<name>bridge-nf-call)\S* no such file|can't initialize (?P<name>ip6?tables) table.*Table does not exist|(?i:(?:unable|failed) to (?:load|find|download|open) (?:a |the )?(?:prebuilt )?(?:\w+ )?(?P<name>kernel module|kernel headers|e?BPF probe|BTF))|unknown filesystem type '(?P<name>\w+)'|error opening device (?P<name>\S*/dev/[\w/]*\w)
+  pattern: Module (?P<name>\w+) not found in directory|/proc/sys/net/bridge/(?P<name>bridge-nf-call)\S* no such file|can't initialize (?P<name>ip6?tables) table.*Table does not exist|(?i:(?:unable|failed) to (?:load|find|download|open) (?:a |the )?(?:prebuilt )?(?:\w+ )?(?P<name>kernel module|kernel headers|e?BPF probe|BTF))|(?i:(?P<name>dkms) (?:build|install) failed)|unknown filesystem type '(?P<name>\w+)'|error opening device (?P<name>\S*/dev/[\w/]*\w)
   samples:
     - text: 'modprobe: FATAL: Module rbd not found in directory /lib/modules/6.1'
       name: rbd

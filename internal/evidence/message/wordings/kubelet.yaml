@@ -115,7 +115,7 @@
 
 - kind: PullFailed
   part: true
-  pattern: 'Failed to pull image|ErrImagePull: '
+  pattern: '[Ff]ailed to pull (?:and unpack )?image|ErrImagePull: '
   samples:
     - text: 'Failed to pull image "web:1": not found'
   counterSample: Pulling image "web:1"
@@ -264,7 +264,7 @@
 
 - kind: QuotedEvent
   part: true
-  pattern: (?P<detail>(?:Failed to pull image "|container has runAsNonRoot and|container's runAsUser breaks|couldn't find key \S+ in|OCI runtime create failed).*)
+  pattern: (?P<detail>(?:[Ff]ailed to pull (?:and unpack )?image "|container has runAsNonRoot and|container's runAsUser breaks|couldn't find key \S+ in|OCI runtime create failed).*)
   implies: {reason: Failed}
   samples:
     - text: 'I get Failed to pull image "web:1": not found'

@@ -295,13 +295,13 @@
   counterSample: 'sync: context deadline exceeded'
 
 - kind: ConnectionTimedOut
-  pattern: (?i)connect(?:ion)? timed out|timed? ?out (?:while |when )?connecting|ConnectTimeout|connection timeout|ETIMEDOUT|Client\.Timeout exceeded while awaiting|network is unreachable
+  pattern: (?i)connect(?:ion)? timed out|timed? ?out (?:while |when )?connecting|ConnectTimeout|connection timeout|(?:^|[^'])ETIMEDOUT|Client\.Timeout exceeded while awaiting|network is unreachable
   samples:
     - text: 'java.net.SocketTimeoutException: connect timed out'
   counterSample: the query timed out
 
 - kind: ConnectionRefused
-  pattern: (?i)actively refused|ECONNREFUSED|no route to host
+  pattern: (?i)actively refused|(?:^|[^'])ECONNREFUSED|no route to host
   samples:
     - text: 'connect: no route to host'
   counterSample: the route to the host

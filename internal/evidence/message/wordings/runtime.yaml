@@ -61,9 +61,17 @@
     - text: 'failed to generate spec: no command specified'
   counterSample: no user specified
 
+- kind: WorkingDirectoryDenied
+  part: true
+  pattern: chdir to cwd \({quote}{path}{quote}\).*permission denied
+  samples:
+    - text: 'chdir to cwd ("/home/app") set in config.json failed: permission denied'
+      path: /home/app
+  counterSample: 'chdir to cwd ("/home/app") set in config.json failed: no such file'
+
 - kind: KilledAtStart
   part: true
-  pattern: OOM-killed|memory limit too low
+  pattern: OOM-killed|memory limit too low|unable to set memory limit|Minimum memory limit allowed
   samples:
     - text: container init was OOM-killed (memory limit too low?)
   counterSample: container init was killed
@@ -142,7 +150,7 @@
 
 - kind: ImageNotFound
   part: true
-  pattern: '(?i): not found|manifest unknown|code = NotFound|manifest for \S+ not found|name unknown|deleted or has expired|not found in repository'
+  pattern: '(?i): not found|manifest unknown|code = NotFound|manifest for \S+ not found|name unknown|deleted or has expired|not found in repository|tag not found'
   samples:
     - text: 'registry.test/web:1: not found'
   counterSample: the image was found

@@ -1,0 +1,162 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// wantFirst checks the words of the first finding, with its severity and its rule before them. An empty want is for no finding.
+func wantFirst(t *testing.T, result finding.Result, want string) {
+	t.Helper()
+	var got string
+	if len(result.Findings) > 0 {
+		first := result.Findings[0]
+		got = string(first.Severity) + " " + first.Rule + ": " + first.Message + "; " + first.Fix
+	}
+	start, rest, _ := strings.Cut(want, " … ")
+	if !strings.HasPrefix(got, start) || !strings.Contains(got, rest) || want == "" && got != "" {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWhatALastLineMeans(t *testing.T) {
+	for line, want := range map[string]string{
+		"error: Dirty database version 12. Fix and force version.":             "error unusable-data … migration to the version 12",
+		"fatal: new migrations available, run them first":                      "error unusable-data … migrations of its version have not run",
+		"# Can't handle RDB format version 12":                                 "error unusable-data … data cannot be downgraded",
+		"ERROR: cannot execute INSERT in a read-only transaction":              "error server-refuses … read-only",
+		"error: dkms build failed":                                             "error node-lacks-feature … dkms",
+		"fatal: cannot set the item size higher than half of the memory":       "error container-crashes … is not valid",
+		"fatal: the field honor_labels is no longer supported":                 "error container-crashes … a setting of an older version",
+		`fatal: template: site.tmpl:9: function "buildAuth" not defined`:       "error version-skew … buildAuth",
+		`Exception in thread "main" java.lang.UnsupportedClassVersionError: a`: "error version-skew … newer Java",
+	} {
+		t.Run(line, func(t *testing.T) {
+			wantFirst(t, newFakeCluster([]*app{newApp("web", crashing(line))}).diagnose(t), want)
+		})
+	}
+}
+
+func withVariable(name, value string) func(*app) {
+	return withMain(func(c *corev1.Container) { c.Env = append(c.Env, corev1.EnvVar{Name: name, Value: value}) })
+}
+
+func unscheduled(since time.Duration) func(*app) {
+	return func(a *app) {
+		a.pod.CreationTimestamp = metav1.NewTime(now.Add(-since))
+		a.pod.Spec.NodeName, a.pod.Status = "", corev1.PodStatus{Phase: corev1.PodPending}
+	}
+}
+
+func TestCausesAroundAProgram(t *testing.T) {
+	const (
+		noHost    = "ERROR urlopen error [Errno -2] Name or service not known"
+		missed    = `10.0.0.9 "GET /orders/7 HTTP/1.1" 404 12`
+		badReload = `level=error msg="Error reloading config" err="yaml: line 3: did not find expected key"`
+		reloaded  = `level=info msg="Completed loading of configuration file"`
+	)
+	thrice := func(line string) func(*app) { return logging(slices.Repeat([]string{line}, 3)...) }
+	proxy := cluster.NewObject(kube.DaemonSet, &appsv1.DaemonSet{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "kube-proxy"},
+		Status:     appsv1.DaemonSetStatus{DesiredNumberScheduled: 2},
+	})
+	two := corev1.ResourceList{corev1.ResourceServices: resource.MustParse("2")}
+	quota := cluster.NewObject(kube.ResourceQuota, &corev1.ResourceQuota{
+		ObjectMeta: metaOf("small"), Status: corev1.ResourceQuotaStatus{Hard: two, Used: two},
+	})
+	ordersTo := func(service string) *manifest.Object {
+		path := networkingv1.HTTPIngressPath{Path: "/orders"}
+		path.Backend.Service = &networkingv1.IngressServiceBackend{Name: service, Port: networkingv1.ServiceBackendPort{Number: 80}}
+		route := networkingv1.IngressRule{}
+		route.HTTP = &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{path}}
+		return cluster.NewObject(kube.Ingress, &networkingv1.Ingress{
+			ObjectMeta: metaOf("front"), Spec: networkingv1.IngressSpec{Rules: []networkingv1.IngressRule{route}},
+		})
+	}
+
+	for name, test := range map[string]struct {
+		apps   []*app
+		others []*manifest.Object
+		want   string
+	}{
+		"a pod that no scheduler has seen": {apps: []*app{newApp("web", unscheduled(time.Hour))}, want: "error component-down … no scheduler"},
+		"one that has just been made":      {apps: []*app{newApp("web", unscheduled(time.Second))}},
+		"a node without kube-proxy": {
+			[]*app{newApp("web", crashing(refusedBy("db:80"))), newApp("db")}, []*manifest.Object{proxy},
+			"error component-down … kube-proxy does not run on the node n1",
+		},
+		"a Service for which the quota has no room": {
+			[]*app{newApp("web", crashing(`level=fatal msg="lookup ledger: no such host"`))}, []*manifest.Object{quota},
+			"error quota-exceeded … 2 of 2 services",
+		},
+		"a host that the log leaves out": {
+			apps: []*app{newApp("web", thrice(noHost), withVariable("STOCK_URL", "http://stock-api/v1")), newApp("stock")},
+			want: "warning setting-names-missing-object … comes from the setting STOCK_URL",
+		},
+		"the same, where each setting names a Service": {
+			apps: []*app{newApp("web", thrice(noHost), withVariable("STOCK_URL", "http://stock/v1")), newApp("stock")},
+		},
+		"a route to the wrong backend": {
+			[]*app{newApp("stock", thrice(missed)), newApp("orders")}, []*manifest.Object{ordersTo("stock")},
+			"warning missing-backend … route that path to Service shop/orders",
+		},
+		"the same answers behind the right route": {
+			apps: []*app{newApp("stock", thrice(missed)), newApp("orders")}, others: []*manifest.Object{ordersTo("orders")},
+		},
+		"a configuration that a ready pod refuses": {
+			apps: []*app{newApp("web", logging(reloaded, badReload))}, want: "error configuration-not-reloaded … line 3",
+		},
+		"one that has been corrected since": {apps: []*app{newApp("web", logging(badReload, reloaded))}},
+		"a setting that an error names in words": {
+			apps: []*app{newApp("web", crashing("fatal: can't open the log file: No such file or directory"),
+				withMain(func(c *corev1.Container) { c.Args = []string{"logfile /var/log/web/web.log"} }))},
+			want: "error bad-argument … correct that path",
+		},
+		"a memory limit in thousandths": {
+			apps: []*app{newApp("web", outOfMemory, withMain(func(c *corev1.Container) {
+				c.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256m")}
+			}))},
+			want: "error out-of-memory … a unit such as Mi",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { wantFirst(t, newFakeCluster(test.apps, test.others...).diagnose(t), test.want) })
+	}
+}
+
+func TestWhyAFreeVolumeDoesNotFit(t *testing.T) {
+	size := func(quantity string) corev1.ResourceList {
+		return corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(quantity)}
+	}
+	modes := []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
+	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metaOf("data")}
+	claim.Spec.AccessModes, claim.Spec.Resources.Requests = modes, size("8Gi")
+
+	for want, change := range map[string]func(*corev1.PersistentVolume){
+		"":                                       func(*corev1.PersistentVolume) {},
+		"it has 5Gi, and the claim requests 8Gi": func(v *corev1.PersistentVolume) { v.Spec.Capacity = size("5Gi") },
+		`its class is "slow", and not ""`:        func(v *corev1.PersistentVolume) { v.Spec.StorageClassName = "slow" },
+		"it is reserved for the claim a/b": func(v *corev1.PersistentVolume) {
+			v.Spec.ClaimRef = &corev1.ObjectReference{Namespace: "a", Name: "b"}
+		},
+		"its access modes are [], and the claim asks for [ReadWriteOnce]": func(v *corev1.PersistentVolume) { v.Spec.AccessModes = nil },
+	} {
+		volume := &corev1.PersistentVolume{Spec: corev1.PersistentVolumeSpec{AccessModes: modes, Capacity: size("8Gi")}}
+		change(volume)
+		if got := misfit(volume, claim); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

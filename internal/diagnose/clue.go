@@ -113,6 +113,12 @@ func plainFault(p program, said message.Message) graph.Result {
 			WithFix("give it the server's CA, or call the server by a name that its certificate has"))
 	case message.CSIDriverNotFound:
 		return blame(driverNotOnNode(p.site(), "a volume", said.Name))
+	case message.DriverSocketSilent:
+		if p.source != nil && len(p.Pod.Spec.Containers) > 1 {
+			return graph.Result{} // the driver's container is examined too
+		}
+		return blame(rule.ProbableCause.On(p.site(), "%s waits for the CSI driver in its pod, which is probably down", p).
+			WithFix("see the log of the driver's container"))
 	case message.OutOfMemory:
 		return blame(rule.OutOfMemory.On(p.site("resources"), "%s runs out of its own heap: %s", p, text).
 			WithFix("raise the program's heap size, and its memory limit with it"))

@@ -53,6 +53,19 @@ var guesses = map[message.Kind]guess{
 		"correct that in its arguments, variables or configuration, which a chart fills from its values",
 	},
 	message.WordsOfSomethingAbsent: {"something that it needs does not exist", "create that first, or correct its name in the settings"},
+	message.WordsOfAServiceLink: {
+		"a Service of its name has Kubernetes set NAME_PORT to tcp://…, which it reads as its own port",
+		"set enableServiceLinks: false on the pod, or set that variable to the number",
+	},
+	message.WordsOfAnIssuer: {
+		"the URL of its OIDC issuer is wrong, or is not served to pods",
+		"see that the issuer's /.well-known/openid-configuration answers from within the cluster, and names the same URL",
+	},
+	message.WordsOfAWrongURL: {"a URL that it is given leads nowhere", "correct that URL, or the route to the server behind it"},
+	message.WordsOfAnUnusableFile: {
+		"the directory of one of its files is missing, or its user may not write there",
+		"mount a volume at that directory, with an fsGroup, or correct the path in its settings",
+	},
 	message.WordsOfAConflict: {
 		"something is given twice, or is left from an earlier install",
 		"remove one of the two",

@@ -29,6 +29,16 @@ func nodeLacks(p program, said message.Message) graph.Result {
 	case message.KernelLacksFeature:
 		return because("needs what the node's kernel does not have: "+said.Name,
 			"load or install that on the nodes, or choose a mode of the program that does without it")
+	case message.MountNotShared:
+		return because("needs mounts below "+said.Path+" to propagate, and the node's file system is not shared",
+			"run `mount --make-rshared /` on the node, or turn off the mountPropagation")
+	case message.HostPathReadOnly:
+		return because("has the hostPath "+said.Path+", where its node is read-only", "use a path that this distribution lets pods write to, as below /var")
+	case message.SeccompTooOld:
+		return because("may not start threads: the seccomp profile of an old runtime refuses clone3, which the C library of its image uses",
+			"upgrade the node's container runtime and libseccomp, or use an older image")
+	case message.CgroupV2Unsupported:
+		return because("looks for cgroup v1, and its node has v2", "use a newer release of it, or of its Java")
 	case message.NoIPv6:
 		return because("listens on an IPv6 address, and the node has IPv6 turned off", "have it listen on 0.0.0.0 only")
 	case message.NoGPUDriver:

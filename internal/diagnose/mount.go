@@ -63,6 +63,10 @@ func (e examiner) notMounted(p pod, volume string, said message.Message) graph.R
 	case said.Speaker == message.Clouds:
 		return cloudFault(at, fmt.Sprintf("the driver of the volume %q", volume), said.Text)
 	}
+	if needed, isMissing := message.Find(said.Text, message.NamedObjectMissing); isMissing {
+		found := rule.VolumeNotMounted.On(at, "%s cannot start: its volume %q needs the %s %q, which does not exist", at, volume, needed.ObjectKind, needed.Name)
+		return blame(found.WithFix("create that in the pod's namespace, or correct its name"))
+	}
 	return blame(rule.VolumeNotMounted.On(at, "%s cannot start: its volume %q is not mounted: %s", at, volume, finding.Brief(said.Text)).
 		WithFix("%s", mountFix(said)))
 }

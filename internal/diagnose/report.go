@@ -103,6 +103,9 @@ func (e examiner) toolError(text cluster.Log) graph.Result {
 	seen := newQuote(finding.FromTool, e.mask("", text.Text))
 	seen.at = text.At
 	clue := logs.Entry{Message: seen.Text}.Clue()
+	if clue.Said.Is(message.Harmless) {
+		return graph.Result{}
+	}
 	result := blame(toolerror.SwallowedFlag(text.Arguments)...).Or(func() graph.Result { return toolFault(nil, clue.Said, "") })
 	result = result.WithOwn(func(found finding.Finding) finding.Finding { return toolerror.WithReusedValues(found, text.Arguments) })
 	if clue.Said.Is(message.WebhookCallFailed) {

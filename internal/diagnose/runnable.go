@@ -19,6 +19,7 @@ func (e examiner) notStarted(p program, seen quote) graph.Result {
 	said, _ := message.Find(seen.Text,
 		message.WrongArchitecture, message.CommandNotExecutable, message.CommandNotFound, message.InterpreterNotFound,
 		message.CapabilityRefused, message.NoGPUDriver, message.FileCapabilityDropped, message.WorkingDirectoryDenied,
+		message.MountNotShared, message.HostPathReadOnly,
 		message.NoCommand, message.KilledAtStart, message.MountNotADirectory, message.MountInReadOnly)
 	return e.startFailure(p, said).WithOwn(seen.support)
 }
@@ -29,7 +30,8 @@ func (e examiner) startFailure(p program, said message.Message) graph.Result {
 	case message.Unrecognized:
 		return blame(rule.ContainerNotStarted.On(p.site(), "%s cannot start: %s", p, finding.Brief(said.Text)).
 			WithFix("%s", remedyFor(said.Text, "change what the message names")))
-	case message.CapabilityRefused, message.NoGPUDriver, message.FileCapabilityDropped, message.WorkingDirectoryDenied:
+	case message.CapabilityRefused, message.NoGPUDriver, message.FileCapabilityDropped, message.WorkingDirectoryDenied,
+		message.MountNotShared, message.HostPathReadOnly:
 		return nodeLacks(p, said)
 	case message.NoCommand:
 		return blame(rule.CommandNotRunnable.On(p.site(), "%s cannot start: neither it nor its image has a command", p).WithFix("give it a command"))

@@ -64,6 +64,9 @@ func (e examiner) webhookDown(blocked finding.Site, said message.Message) graph.
 	if message.Says(c.problem, message.CertificateUntrusted) {
 		return e.unlessAdmitted(blocked.Object, c.untrusted())
 	}
+	if c.problem == "" && !c.isConfigurationKnown() {
+		return blame(rule.CauseUnknown.On(blocked, "a call to %s fails, and the reason is not shown", c.webhook).WithFix("show the whole error"))
+	}
 	found := c.unreachable(c.problem)
 	if c.service.Name != "" {
 		service, presence := e.Observed.Get(c.service)

@@ -136,11 +136,8 @@ func (r Request) ExceedsDefaultLimit(limitRange, resource, requested, limit stri
 
 // Unreachable words a webhook that the API server cannot call. The site is its configuration, or else what it holds up.
 func Unreachable(at finding.Site, webhook, blocked, problem string) finding.Finding {
-	if problem != "" {
-		blocked += ": " + problem
-	}
-	return WebhookUnreachable.On(at, "%s does not answer, and holds up %s", webhook, blocked).
-		WithFix("repair the webhook's pods and Service, or delete its configuration if it was left behind")
+	return WebhookUnreachable.On(at, "%s does not answer, and holds up %s: %s", webhook, blocked, problem).
+		WithFix("repair the webhook's pods and Service, wait for them if they are new, or delete its configuration if it was left behind")
 }
 
 // SomeWebhook names a mutating webhook that is not known.

@@ -121,14 +121,23 @@ func (r Result) IsConfirmed() bool {
 }
 
 // Likeliest picks among explanations of one failure: the first that leads to a failing dependency,
-// or else the first that is confirmed in another way, or else the first of all.
+// or else the first that is confirmed in another way, or else the first that is an error, or else the first of all.
 func Likeliest(results []Result) Result {
 	if len(results) == 0 {
 		return Result{}
 	}
 	return slices.MinFunc(results, func(a, b Result) int {
-		return cmp.Or(trueFirst(a.FailsForAnother(), b.FailsForAnother()), trueFirst(a.IsConfirmed(), b.IsConfirmed()))
+		return cmp.Or(
+			trueFirst(a.FailsForAnother(), b.FailsForAnother()),
+			trueFirst(a.IsConfirmed(), b.IsConfirmed()),
+			trueFirst(a.hasError(), b.hasError()),
+		)
 	})
+}
+
+func (r Result) hasError() bool {
+	best, hasCause := r.Best()
+	return hasCause && best.Severity == finding.Error
 }
 
 // Saying sets the summary.

@@ -11,7 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// findingFor has the finding for each kind of message that names its fault whole.
+// findingFor has the finding for each kind of message that names its fault whole, but for Helm's.
 var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 	message.WrongType: func(m message.Message) finding.Finding {
 		return rule.WrongType.New("%s is given as %s, and must be of the type %s", m.Field, cmp.Or(withArticle(m.Value), "something else"), m.Detail).
@@ -29,11 +29,32 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		return rule.InstallerFails.New("the field %s is managed by %s, and server-side apply does not overwrite it", m.Field, m.User).
 			WithFix("leave it out of the manifest, or take it over with --force-conflicts")
 	},
+	message.ConversionFailed: conversionFailed,
+	message.DuplicateListItem: func(m message.Message) finding.Finding {
+		return rule.InvalidValue.New("a list has %s twice, so it cannot be merged", cmp.Or(strings.TrimSpace(m.Key+" "+m.Value), "one name")).
+			WithFix("give it once; in a chart, an extra variable or port often repeats one that the template has")
+	},
+	message.NamespaceMismatch: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("an object names the namespace %s, and the command names %s", m.Namespace, m.Value).
+			WithFix("leave out --namespace, or change the namespace in the manifest")
+	},
+	message.URLNotRead: func(m message.Message) finding.Finding {
+		return rule.InstallerFails.New("there is no manifest at %s: %s", m.Path, m.Detail).
+			WithFix("use the address of a release's tag: files move on a main branch")
+	},
+	message.RequestTooLarge: func(message.Message) finding.Finding {
+		return rule.InstallerFails.New("an object is larger than the API server takes; under Helm, that is most often the record of the release").
+			WithFix("keep large files out of the chart with .helmignore, or install its CRDs apart")
+	},
 	message.DiscoveryFailed: func(m message.Message) finding.Finding {
 		return rule.InstallerFails.New("the API %s/%s is registered and does not answer, so the tool cannot list the cluster's APIs", m.Group, m.Version).
 			WithFix("repair its server, or delete its APIService if that was removed: `berth why apiservice/%s.%s`", m.Version, m.Group)
 	},
 	message.KindNotInScheme: func(m message.Message) finding.Finding {
+		if group, _, _ := strings.Cut(m.Version, "/"); strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+			return rule.KindMissing(finding.Site{}, "an object cannot be read", m.ObjectKind, m.Version).
+				WithFix("install the CRD, and an operator of a release that knows that version, before the object")
+		}
 		return rule.InstallerFails.New("the tool does not know %s of %s: it is older than the manifest, or that kind is not in its scheme", m.ObjectKind, m.Version).
 			WithFix("use a kubectl or an operator that is within one minor release of the cluster")
 	},
@@ -57,73 +78,9 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		return rule.InstallerFails.New("the tool cannot reach the cluster: %s", m.Detail).
 			WithFix("check KUBECONFIG and the context")
 	},
-	message.NotOwnedByRelease: func(m message.Message) finding.Finding {
-		owner := "another release or to none"
-		if m.Value != "" {
-			owner = "the release " + m.Value
-		}
-		return rule.NotOwnedByRelease.New("%s \"%s\" exists already, and belongs to %s", m.ObjectKind, m.Name, owner).
-			WithFix("turn it off in the chart's values, delete it, or adopt it with --take-ownership")
-	},
-	message.TemplateNilPointer: func(m message.Message) finding.Finding {
-		return rule.TemplateFails.New("%s reads %s, and the value above that is not set", m.Path, m.Field).
-			WithFix("set that value; after helm upgrade --reuse-values, the new chart's defaults are missing, which --reset-then-reuse-values avoids")
-	},
-	message.ChartRefusesValues: func(m message.Message) finding.Finding {
-		return rule.TemplateFails.New("the chart refuses its values at %s: %s", m.Path, m.Detail).
-			WithFix("change the values as the message asks")
-	},
-	message.TemplateUnparsable: func(m message.Message) finding.Finding {
-		return rule.TemplateFails.New("the template %s cannot be read: %s", m.Path, m.Detail).
-			WithFix("correct it; if the chart works for others, it needs a newer Helm")
-	},
-	message.TemplateFailed: func(m message.Message) finding.Finding {
-		return rule.TemplateFails.New("%s fails at %s: %s", m.Path, m.Field, m.Detail).
-			WithFix("give that value the type that the chart's values.yaml has for it; a new version of the chart may have changed its shape")
-	},
-	message.RenderedInvalidYAML: func(m message.Message) finding.Finding {
-		return rule.InvalidYAML.New("%s renders broken YAML: %s", m.Path, m.Detail).
-			WithFix("that line is one of the rendered text: `berth check` on the chart, with the same values, points at the template's")
-	},
-	message.ValuesBreakSchema: func(m message.Message) finding.Finding {
-		return rule.ValueBreaksSchema.New("the values do not fit the chart's schema: %s", m.Detail).
-			WithFix("correct those values")
-	},
-	message.KubeVersionMismatch: func(m message.Message) finding.Finding {
-		return rule.InvalidChart.New("the chart needs Kubernetes %s, and is given %s", m.Limit, m.Version).
-			WithFix("use a chart for that version; a constraint needs -0 at its end to admit a version with a suffix, and helm template needs --kube-version")
-	},
-	message.ChartDependencyMissing: func(m message.Message) finding.Finding {
-		return rule.InvalidChart.New("the chart's dependencies are not downloaded: %s", m.Detail).
-			WithFix("run helm dependency build")
-	},
-	message.HelmTooOld: func(m message.Message) finding.Finding {
-		lacked := "what its templates use"
-		if m.Name != "" {
-			lacked = "the function " + m.Name
-		}
-		return rule.TemplateFails.New("this Helm is probably older than the chart needs: it does not know %s", lacked).
-			WithFix("upgrade Helm, or the tool that embeds it; in a chart of your own, look for a slip at that line")
-	},
-	message.ChartNotDownloaded: func(m message.Message) finding.Finding {
-		return rule.InstallerFails.New("no repository that Helm knows has the chart %s", strings.TrimSpace(m.Name+" "+m.Version)).
-			WithFix("compare the name and the version with `helm repo update && helm search repo --versions`; the chart may have moved")
-	},
-	message.RepositoryNotAdded: func(m message.Message) finding.Finding {
-		return rule.InstallerFails.New("Helm does not have the repository %s", cmp.Or(m.Name, "in its cache")).
-			WithFix("run helm repo add and helm repo update; for a local chart, start its path with ./")
-	},
-	message.RepositoryInvalid: func(m message.Message) finding.Finding {
-		return rule.InstallerFails.New("Helm gets no index of charts from %s: %s", m.Path, m.Detail).
-			WithFix("check the address, which may have moved or need oci://, and the proxy, the CA and the login")
-	},
 	message.LocalFileNotFound: func(m message.Message) finding.Finding {
 		return rule.InstallerFails.New("the tool finds no %s where it is run", m.Path).
 			WithFix("correct the path, which counts from the working directory")
-	},
-	message.SetUnparsable: func(m message.Message) finding.Finding {
-		return rule.InstallerFails.New("Helm cannot read a --set: %s", m.Detail).
-			WithFix("escape each comma and each dot of a key with a backslash, or use a file of values")
 	},
 	message.ExecPluginOutdated: func(m message.Message) finding.Finding {
 		return rule.InstallerFails.New("the kubeconfig asks for %s, which this tool no longer has", m.Version).
@@ -144,18 +101,6 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		}
 		return rule.InstallerFails.New("%s \"%s\" exists already, from an earlier install or from another that has the same name", m.Resource, m.Name).
 			WithFix("delete it or turn it off in this install, or use apply in place of create")
-	},
-	message.ReleasePending: func(message.Message) finding.Finding {
-		return rule.InstallerFails.New("the release is still marked as pending: another Helm is at work on it, or one was interrupted").
-			WithFix("if none is at work, roll it back; uninstall it if that is its first revision")
-	},
-	message.ReleaseNameInUse: func(message.Message) finding.Finding {
-		return rule.InstallerFails.New("a release of that name exists already, perhaps a failed one").
-			WithFix("use helm upgrade --install, or uninstall it; helm list --all shows it")
-	},
-	message.ReleaseNeverDeployed: func(m message.Message) finding.Finding {
-		return rule.InstallerFails.New("the release %s has never been installed successfully, so there is nothing to upgrade", m.Name).
-			WithFix("uninstall it, and install it again")
 	},
 	message.PatchTargetNotFound: func(m message.Message) finding.Finding {
 		return rule.PatchMatchesNothing.New("a patch is for %s, and the build has no such object", m.Name).
@@ -197,6 +142,15 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		return rule.InstallerFails.New("the source cannot be fetched: %s", m.Detail).
 			WithFix("check its URL, its branch and the Secret with its credentials")
 	},
+}
+
+func conversionFailed(m message.Message) finding.Finding {
+	if unknown, isSkew := message.Find(m.Detail, message.KindNotInScheme); isSkew {
+		return rule.VersionSkew.New("the CRD of %s has the version %s, which the operator that converts it does not know yet", m.ObjectKind, unknown.Version).
+			WithFix("upgrade the operator, and then its CRDs and objects")
+	}
+	return rule.WebhookUnreachable.New("the conversion webhook of the CRD of %s does not answer: %s", m.ObjectKind, m.Detail).
+		WithFix("have its operator ready before objects of that kind are applied, and see that the CRD's spec.conversion has its Service and CA")
 }
 
 // withArticle is empty for a noun that is.

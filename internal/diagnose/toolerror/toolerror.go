@@ -60,7 +60,11 @@ func explain(request rule.Request, said message.Message) []finding.Finding {
 	if found, isKnown := request.Refused(said); isKnown {
 		return []finding.Finding{found}
 	}
-	if word, isKnown := findingFor[said.Kind]; isKnown {
+	word, isKnown := helmFindingFor[said.Kind]
+	if !isKnown {
+		word, isKnown = findingFor[said.Kind]
+	}
+	if isKnown {
 		said.Detail = finding.Brief(said.Detail)
 		return []finding.Finding{word(said)}
 	}

@@ -26,6 +26,8 @@ func TestExplain(t *testing.T) {
 		`pods "web" is forbidden: no PriorityClass with name high was found`:                                                                                                                               `missing-class: the pod "web" is refused: PriorityClass "high" does not exist`,
 		`Error: execution error at (web/templates/a.yaml:8:14): give a password`:                                                                                                                           "template-fails: the chart refuses its values at web/templates/a.yaml:8:14: give a password",
 		`The Job "setup" is invalid: spec.template: Invalid value: core.PodTemplateSpec{ObjectMeta:v1.ObjectMeta{Name:"", Gen`:                                                                             "immutable-field: Job setup is refused: spec.template: field is immutable",
+		`conversion webhook for x.io/v1, Kind=Dial failed: no kind "Dial" is registered for version "x.io/v2"`:                                                                                             "version-skew: the CRD of Dial has the version x.io/v2, which the operator that converts it does not know yet",
+		`unable to decode "": no kind "Dial" is registered for version "x.io/v1"`:                                                                                                                          "missing-crd: an object cannot be read: no CRD serves the kind Dial in x.io/v1",
 		`serviceaccount "web" not found`:               "",
 		`the variable is not set, and that is invalid`: "",
 	} {

@@ -101,6 +101,12 @@ func remedy(object manifest.Ref, invalid message.FieldError) (_ *finding.Rule, f
 		return rule.InvalidCRD, "use a group of your own: those under k8s.io and kubernetes.io are protected"
 	case isCRD:
 		return rule.InvalidCRD, "correct the schema, or generate it with a newer controller-gen; `berth check` on the CRD points at each line"
+	case message.Says(invalid.Detail, message.NameTooLong):
+		return rule.InvalidValue, "shorten it; in a chart, use a shorter release name or a fullnameOverride"
+	case invalid.Field == "metadata.resourceVersion":
+		return rule.InvalidValue, "take resourceVersion out of the annotation last-applied-configuration of the live object, or apply with --server-side"
+	case invalid.Type == message.Unsupported:
+		return rule.InvalidValue, "use one of those; if the value is right for a custom resource, its CRD is older than the manifest"
 	case invalid.Type == message.Required:
 		return rule.MissingField, "set it; in a chart, a value is probably empty"
 	}

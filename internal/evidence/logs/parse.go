@@ -65,11 +65,17 @@ func (p *parser) add(raw string) {
 var viewerPrefix = regexp.MustCompile(`^(?:std(?:out|err) [FP] |\[pod/\S+\] |[\w.-]+ +\| ` +
 	`|\s*(?:[A-Z][a-z]{2}, )?[A-Z][a-z]+ \d+\w{0,2},? \d{4},? [\d:.]+(?: [ap]m)?(?: \| |\t| {2,}))`)
 
+// sternPrefix is the name of a pod or a container, or both, as stern and k9s put them before a line of klog, JSON or logfmt.
+var sternPrefix = regexp.MustCompile(`^(?:[a-z][a-z0-9-]+ ){1,2}([IWEF]\d{4} \d\d:|\{"|(?:time|ts|level)=)`)
+
 // Unwrapped returns a line as its program has written it.
 func Unwrapped(line string) string {
 	var stored struct{ Log, Stream string }
 	if strings.HasPrefix(line, `{"log":`) && json.Unmarshal([]byte(line), &stored) == nil && stored.Stream != "" {
 		return strings.TrimRight(stored.Log, "\r\n")
+	}
+	if at := sternPrefix.FindStringSubmatchIndex(line[:min(len(line), 140)]); at != nil {
+		return line[at[2]:]
 	}
 	return line[len(viewerPrefix.FindString(line[:min(len(line), 100)])):]
 }

@@ -19,6 +19,7 @@ var (
 		"error", "fail", "exception", "cannot", "can't", "could not", "couldn't", "unable", "denied", "refused", "not found", "no such",
 		"invalid", "unknown", "unrecognized", "missing", "timed out", "timeout", "forbidden", "read-only", "not permitted", "must ",
 		"required", "bad ", "not supported", "unsupported", "not an ", "not a ", "illegal", "not set", "undefined",
+		"does not support",
 	}
 )
 

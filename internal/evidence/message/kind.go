@@ -41,7 +41,12 @@ const (
 	KubernetesUnsupported Kind = "KubernetesUnsupported" // Version, Limit: the lowest that is supported
 	AlreadyExists         Kind = "AlreadyExists"         // Resource, Name
 	InvalidBase64         Kind = "InvalidBase64"
-	ApplyConflict         Kind = "ApplyConflict"   // User: the field manager, Field
+	ApplyConflict         Kind = "ApplyConflict"     // User: the field manager, Field
+	ConversionFailed      Kind = "ConversionFailed"  // ObjectKind, Detail
+	DuplicateListItem     Kind = "DuplicateListItem" // Key, Value
+	NamespaceMismatch     Kind = "NamespaceMismatch" // Namespace: the object's, Value: the command's
+	URLNotRead            Kind = "URLNotRead"        // Path, Detail
+	RequestTooLarge       Kind = "RequestTooLarge"
 	DiscoveryFailed       Kind = "DiscoveryFailed" // Group, Version
 	KindNotInScheme       Kind = "KindNotInScheme" // ObjectKind, Version
 
@@ -61,9 +66,11 @@ const (
 	TypeMissingInSchema Kind = "TypeMissingInSchema"
 	GroupProtected      Kind = "GroupProtected"
 	NoProbeHandler      Kind = "NoProbeHandler"
-	RequestAboveLimit   Kind = "RequestAboveLimit" // Value, Resource, Limit
-	NamedFile           Kind = "NamedFile"         // Path
-	QuotedContent       Kind = "QuotedContent"     // Detail
+	RequestAboveLimit   Kind = "RequestAboveLimit"  // Value, Resource, Limit
+	NamedFile           Kind = "NamedFile"          // Path
+	NamedObjectMissing  Kind = "NamedObjectMissing" // ObjectKind, Name
+	NameTooLong         Kind = "NameTooLong"
+	QuotedContent       Kind = "QuotedContent" // Detail
 )
 
 // The messages of Helm.
@@ -83,7 +90,12 @@ const (
 	RepositoryInvalid      Kind = "RepositoryInvalid"      // Path: the URL, Detail
 	LocalFileNotFound      Kind = "LocalFileNotFound"      // Path
 	SetUnparsable          Kind = "SetUnparsable"          // Detail
-	ExecPluginOutdated     Kind = "ExecPluginOutdated"     // Version
+	OtherHelmSyntax        Kind = "OtherHelmSyntax"
+	NotAChart              Kind = "NotAChart"
+	ChartMetadataInvalid   Kind = "ChartMetadataInvalid" // Field, Detail
+	RegistryRefusesChart   Kind = "RegistryRefusesChart" // Reason
+	ReleaseNameInvalid     Kind = "ReleaseNameInvalid"
+	ExecPluginOutdated     Kind = "ExecPluginOutdated" // Version
 	ReleasePending         Kind = "ReleasePending"
 	ReleaseNameInUse       Kind = "ReleaseNameInUse"
 	ReleaseNeverDeployed   Kind = "ReleaseNeverDeployed" // Name
@@ -361,6 +373,11 @@ const (
 	KubeletNotResolved     Kind = "KubeletNotResolved" // Host
 	KubeletUnreachable     Kind = "KubeletUnreachable" // Host, Port
 	DiskFails              Kind = "DiskFails"          // Path
+	MountNotShared         Kind = "MountNotShared"     // Path
+	HostPathReadOnly       Kind = "HostPathReadOnly"   // Path
+	DriverSocketSilent     Kind = "DriverSocketSilent"
+	SeccompTooOld          Kind = "SeccompTooOld"
+	CgroupV2Unsupported    Kind = "CgroupV2Unsupported"
 )
 
 // The families of words, which Classify looks for. All are parts.
@@ -378,4 +395,8 @@ const (
 	WordsOfAnInvalidValue      Kind = "WordsOfAnInvalidValue"
 	WordsOfSomethingAbsent     Kind = "WordsOfSomethingAbsent"
 	WordsOfAConflict           Kind = "WordsOfAConflict"
+	WordsOfAnIssuer            Kind = "WordsOfAnIssuer"
+	WordsOfAWrongURL           Kind = "WordsOfAWrongURL"
+	WordsOfAnUnusableFile      Kind = "WordsOfAnUnusableFile"
+	WordsOfAServiceLink        Kind = "WordsOfAServiceLink"
 )

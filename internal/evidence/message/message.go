@@ -82,6 +82,9 @@ func Parse(text string) Message {
 
 // Classify returns the family of words that an error has. What it says at its core counts before what wraps that.
 func Classify(text string) (Message, bool) {
+	if found, isFound := Find(text, WordsOfAServiceLink, WordsOfAnIssuer); isFound {
+		return found, true // what these wrap could be anything
+	}
 	found, isFound := first(Innermost(text), table().families)
 	if !isFound {
 		return first(text, table().families)

@@ -11,8 +11,9 @@ type ErrorType string
 
 // The types that decide what to do about an error.
 const (
-	Required ErrorType = "Required value"
-	TooLong  ErrorType = "Too long"
+	Required    ErrorType = "Required value"
+	Unsupported ErrorType = "Unsupported value"
+	TooLong     ErrorType = "Too long"
 )
 
 // A FieldError is one error of the API server's validation.

@@ -131,6 +131,9 @@ func (c command) printsLog() bool { return c.verb == "logs" || c.verb == "log" }
 
 func (c command) onlyReads() bool { return c.printsLog() || c.verb == "get" || c.verb == "describe" }
 
+// prepositions start the words that people put in place of a name: kubectl logs of the web pod.
+var prepositions = []string{"of", "for", "from", "on", "the"}
+
 // logOf returns an empty log of what the command names.
 func (c command) logOf() *log {
 	l := &log{of: kube.Key(kube.Pod, c.namespace, ""), container: c.container, isPrevious: c.isPrevious}
@@ -140,6 +143,9 @@ func (c command) logOf() *log {
 	name := c.words[0]
 	if kind, rest, hasKind := strings.Cut(name, "/"); hasKind {
 		l.of.GroupKind, name = KindNamed(kind), rest
+	}
+	if slices.Contains(prepositions, name) {
+		return l
 	}
 	if objectName.MatchString(name) {
 		l.of.Name = name

@@ -78,7 +78,7 @@ func (s *scanner) likelySubject(e *event) manifest.Key {
 	if kinds := s.command.kinds(); s.command.verb == "describe" && len(kinds) == 1 {
 		key.GroupKind = kinds[0]
 		if name := s.command.words[len(s.command.words)-1]; len(s.command.words) > 1 || strings.Contains(name, "/") {
-			key.Name = name[strings.LastIndex(name, "/")+1:]
+			key.Name = objectName.FindString(name[strings.LastIndex(name, "/")+1:])
 		}
 	}
 	return key

@@ -69,6 +69,8 @@ func (s *scanner) readOutline() outline {
 			}
 		case s.next > start && indent <= base && strings.HasPrefix(text, "Name:") && s.startsDescription(s.next):
 			return o
+		case len(o) > 0 && o[len(o)-1].key != "Events" && startsEvents.MatchString(text):
+			o = append(o, entry{key: "Events", line: s.next, indent: base, more: []entry{next}})
 		case match != nil && !isInList:
 			next.key, next.value = match[1], match[2]
 			o = append(o, next)
@@ -83,6 +85,9 @@ func (s *scanner) readOutline() outline {
 	}
 	return o
 }
+
+// startsEvents finds them where someone has cut out what lies above, with their key.
+var startsEvents = regexp.MustCompile(`^(?:Type +Reason +Age|Warning +[A-Z]\w+ +\d)`)
 
 func (o outline) find(keys ...string) entry {
 	if i := slices.IndexFunc(o, func(e entry) bool { return !e.isItem && slices.Contains(keys, e.key) }); i >= 0 {

@@ -70,6 +70,10 @@ func TestWhatATextShows(t *testing.T) {
 			"The Service \"web\" is invalid:\n* spec.ports: Required value\n* spec.type: Unsupported value: \"x\"\n",
 			[][]string{{"tool error"}},
 		},
+		"events whose heading is cut out": {
+			"Name: web-0\nNamespace: shop\nNode: <none>\n  Warning  FailedScheduling  68s  default-scheduler  0/5 nodes are available\n",
+			[][]string{{"Pod shop/web-0 Pending", "event of Pod web-0"}},
+		},
 		"a name that was mistyped is no fault": {
 			"$ kubectl get job migrate -n shop\nError from server (NotFound): jobs.batch \"migrate\" not found\n", nil,
 		},

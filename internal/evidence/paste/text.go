@@ -78,6 +78,8 @@ const longestSentence = 2000
 var (
 	// errorStart is how programs start an error, and people seldom start a sentence.
 	errorStart = regexp.MustCompile(`^(?:(?i:error|fatal|panic)\b[:!\]]|ERROR |FATAL |An error occurred:|(?:Failed|Unable) to [^.]*: |[\w./-]+: (?:error|fatal|line \d+):)`)
+	// commandError is how a command of Unix starts one about a file.
+	commandError = regexp.MustCompile(`^[a-z][\w.-]+: /\S+`)
 	// quotedError is one in backquotes, or the entry of a log after the words that introduce it.
 	quotedError = regexp.MustCompile("`([^`]{20,})`|\\b((?:level|time|ts)=\\S+ .*(?:msg|err|error)=.*|[EF]\\d{4} \\d\\d:\\d\\d:.*|\\w+=\"[^\"]+: .*)")
 )
@@ -95,6 +97,9 @@ func errorIn(line string) string {
 		if inner := message.Parse(quoted); inner.NamesCause() && inner.Kind == said.Kind || !said.NamesCause() && isError {
 			return quoted
 		}
+	}
+	if title, isTitle := strings.CutPrefix(line, "# "); isTitle && commandError.MatchString(title) && logs.SpeaksOfTrouble(title) {
+		return title
 	}
 	line = strings.TrimLeft(line, "# ") // a title often is the error
 	if said.NamesCause() && !said.Is(message.UsagePrinted) && (said.Details() > 0 || !isSentence) || errorStart.MatchString(logs.Unwrapped(line)) {

@@ -14,8 +14,16 @@
       detail: the host is taken
   counterSample: admission webhook "a.test" does not support dry run
 
+- kind: ConversionFailed
+  pattern: 'conversion webhook for \S+ Kind=(?P<objectKind>\w+) failed: (?P<detail>.*)'
+  samples:
+    - text: 'conversion webhook for x.io/v1, Kind=Dial failed: connection refused'
+      objectKind: Dial
+      detail: connection refused
+  counterSample: the conversion webhook has started
+
 - kind: WebhookCallFailed
-  pattern: '(?s)failed calling webhook "(?P<name>[^"]+)"?:? ?(?:failed to call webhook: )?(?:Post "?(?P<path>https://\S+?)"?: )?(?P<detail>.*)'
+  pattern: '(?s)failed calling (?:admission )?webhook "(?P<name>[^"]+)"?:? ?(?:failed to call webhook: )?(?:Post "?(?P<path>https://\S+?)"?: )?(?P<detail>.*)'
   samples:
     - text: 'Internal error occurred: failed calling webhook "certs.test": failed to call webhook: Post "https://hook.certs.svc:443/validate?timeout=30s": context deadline exceeded'
       name: certs.test
@@ -338,6 +346,36 @@
     - text: 'Secret in version "v1" cannot be handled as a Secret: illegal base64 data at input byte 4'
   counterSample: the data is base64
 
+- kind: DuplicateListItem
+  pattern: duplicate entries for key \[(?P<key>\w+)="?(?P<value>[^"\],]+)|The order in patch list
+  samples:
+    - text: '.spec.containers[name="web"].env: duplicate entries for key [name="PORT"]'
+      key: name
+      value: PORT
+  counterSample: no duplicate entries
+
+- kind: NamespaceMismatch
+  pattern: the namespace from the provided object "(?P<namespace>[^"]+)" does not match the namespace "(?P<value>[^"]+)"
+  samples:
+    - text: the namespace from the provided object "a" does not match the namespace "b"
+      namespace: a
+      value: b
+  counterSample: the namespace does not match
+
+- kind: URLNotRead
+  pattern: unable to read URL "(?P<path>[^"]+)", server reported (?P<detail>\d+[\w ]*\w)
+  samples:
+    - text: 'error: unable to read URL "https://x.test/a.yaml", server reported 404 Not Found, status code=404'
+      path: https://x.test/a.yaml
+      detail: '404 Not Found'
+  counterSample: unable to read URL
+
+- kind: RequestTooLarge
+  pattern: 'Request entity too large: limit is|etcdserver: request is too large'
+  samples:
+    - text: 'create: failed to create: Request entity too large: limit is 3145728'
+  counterSample: the request is large
+
 - kind: ApplyConflict
   pattern: 'Apply failed with \d+ conflicts?: conflicts? with "(?P<user>[^"]+)"[^:]*:\s*-?\s*(?P<field>\S+)'
   samples:
@@ -494,3 +532,25 @@
   samples:
     - text: maximum cpu usage per Container is 1, but limit is 2
   counterSample: maximum cpu usage per Pod is 1, but limit is 2
+
+- kind: NamedObjectMissing
+  part: true
+  pattern: (?P<objectKind>\w+)\.[a-z0-9.-]+ "(?P<name>[^"]+)" not found
+  samples:
+    - text: Dial.x.io "main" not found
+      objectKind: Dial
+      name: main
+  counterSample: '"main" not found'
+
+- kind: NameTooLong
+  part: true
+  pattern: must be no more than (?:52|63) (?:characters|bytes)
+  samples:
+    - text: must be no more than 63 characters
+  counterSample: must be no more than 5
+
+- kind: Harmless
+  pattern: 'is waiting to start: (?:PodInitializing|ContainerCreating)'
+  samples:
+    - text: 'container "web" in pod "web-0" is waiting to start: PodInitializing'
+  counterSample: 'is waiting to start: image cannot be pulled'

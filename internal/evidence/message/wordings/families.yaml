@@ -1,5 +1,19 @@
 # Families of words, for an error whose exact wording is not known. Classify tries them in this order.
 
+- kind: WordsOfAServiceLink
+  part: true
+  pattern: (?i:invalid|not an integer|pars\w+|convert).*\b[A-Z][A-Z0-9_]*_PORT(?:_NUMBER)?\b|\b[A-Z][A-Z0-9_]*_PORT\b.*(?i:not an? (?:integer|number)|invalid)
+  samples:
+    - text: an invalid port is in the variable WEB_PORT
+  counterSample: WEB_PORT is 80
+
+- kind: WordsOfAnIssuer
+  part: true
+  pattern: (?i)(?:OIDC|openid).{0,40}(?:discover|provider|configuration)|discover.{0,20}(?:OIDC|openid)|issuer did not match
+  samples:
+    - text: 'failed to discover OIDC configuration: 404'
+  counterSample: OIDC is off
+
 - kind: WordsOfABug
   part: true
   pattern: (?i)nil pointer|NullPointerException|index out of range|segmentation (?:fault|violation)|SIGSEGV|assignment to entry in nil map|slice bounds out of range|StackOverflowError|Cannot read propert
@@ -16,7 +30,7 @@
 
 - kind: WordsOfVersions
   part: true
-  pattern: (?i)version mismatch|incompatible|not compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
+  pattern: (?i)version mismatch|incompatible|not compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|cannot import name|NoSuchMethodError|AbstractMethodError|undefined symbol|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
   samples:
     - text: the server version 2.1 is too old
   counterSample: version 2.1 has started
@@ -85,6 +99,20 @@
   samples:
     - text: the weight must be between 1 and 9
   counterSample: the weight is 1
+
+- kind: WordsOfAWrongURL
+  part: true
+  pattern: '(?i)\b404 (?:page )?not found|status(?: code)?[:= ]+"?404\b'
+  samples:
+    - text: unexpected status 404 from the server
+  counterSample: '404 items were read'
+
+- kind: WordsOfAnUnusableFile
+  part: true
+  pattern: '(?i)(?:can ?not|can''t|could ?n[o'']t|unable to|failed to) (?:open|create|write(?: to)?) (?:\w+ ){0,2}(?:file|directory|dir|folder)\b'
+  samples:
+    - text: unable to open database file
+  counterSample: opened the database file
 
 - kind: WordsOfSomethingAbsent
   part: true

@@ -24,7 +24,7 @@
   counterSample: there is no resource conflict
 
 - kind: HelmTooOld
-  pattern: /templates/.*function "(?P<name>\w+)" not defined|/templates/.*(?:unclosed action|unexpected "=" in operand)|apiVersion 'v2' is not valid|/templates/.*wrong type for value; expected [^;]+; got interface \{\}
+  pattern: /templates/.*function "(?P<name>\w+)" not defined|/templates/.*(?:unclosed action|unexpected "=" in operand|\):\s"-"$)|apiVersion 'v2' is not valid|/templates/.*wrong type for value; expected [^;]+; got interface \{\}
   samples:
     - text: 'parse error at (web/templates/_helpers.tpl:12): function "dig" not defined'
       name: dig
@@ -48,6 +48,14 @@
       path: web/templates/secret.yaml:8:14
       detail: a password is required
   counterSample: execution error at line 8
+
+- kind: ChartRefusesValues
+  pattern: '(?P<path>\S+/templates/\S+?:\d+)(?::\d+)?: executing "[^"]*" at <(?:fail|required) .*>: error calling (?:fail|required): (?P<detail>.*)'
+  samples:
+    - text: 'template: web/templates/a.yaml:5:6: executing "web/templates/a.yaml" at <fail "no">: error calling fail: no'
+      path: web/templates/a.yaml:5
+      detail: 'no'
+  counterSample: 'error calling fail: no'
 
 - kind: TemplateUnparsable
   pattern: 'parse error at \((?P<path>[^)]+)\): (?P<detail>.*)'
@@ -144,6 +152,41 @@
     - text: 'Error: open prod/values.yaml: no such file or directory'
       path: prod/values.yaml
   counterSample: 'Error: open /etc/app.yaml: no such file or directory'
+
+- kind: OtherHelmSyntax
+  pattern: 'must either provide a name or specify --generate-name|^Error: unknown flag: --(?:name|purge|tiller-namespace)\b|This command needs \d arguments?: |could not find (?:a ready )?tiller'
+  samples:
+    - text: 'Error: must either provide a name or specify --generate-name'
+    - text: 'Error: unknown flag: --name'
+  counterSample: 'Error: unknown flag: --names'
+
+- kind: NotAChart
+  pattern: 'manifest does not contain (?:minimum number of descriptors|a layer with mediatype)|could not load config with mediatype|does not appear to be a (?:gzipped|valid chart) (?:archive|file)|\.tgz.*gzip: invalid header'
+  samples:
+    - text: 'manifest does not contain minimum number of descriptors (2), descriptors found: 1'
+    - text: file 'web.tgz' does not appear to be a gzipped archive; got 'text/html'
+  counterSample: 'gzip: invalid header'
+
+- kind: ChartMetadataInvalid
+  pattern: 'validation: chart\.metadata\.?(?P<field>[\w.]*) (?P<detail>.*)'
+  samples:
+    - text: 'Error: validation: chart.metadata.version "NEXT" is invalid'
+      field: version
+      detail: '"NEXT" is invalid'
+  counterSample: the chart metadata is read
+
+- kind: RegistryRefusesChart
+  pattern: '^Error: (?:\w+ FAILED: )?(?:failed to (?:authorize|perform "FetchReference")|unexpected status (?:from \w+ request|code)|(?:GET|HEAD) "https://\S+/v2/|pulling from host).*?(?P<reason>40[13]|not found|denied|unauthorized)'
+  samples:
+    - text: 'Error: INSTALLATION FAILED: failed to authorize: failed to fetch anonymous token: unexpected status: 403 Forbidden'
+      reason: '403'
+  counterSample: 'Error: failed to authorize the plan'
+
+- kind: ReleaseNameInvalid
+  pattern: invalid release name, must match|release name "[^"]+" exceeds max length|release name is invalid
+  samples:
+    - text: 'Error: release name "My_App": invalid release name, must match regex'
+  counterSample: the release name is valid
 
 - kind: SetUnparsable
   pattern: 'failed parsing --set(?:-\w+)? data: (?P<detail>.*)'

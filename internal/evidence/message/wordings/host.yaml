@@ -31,11 +31,43 @@
   counterSample: 'nsenter: entered'
 
 - kind: KernelLacksFeature
-  pattern: Module (?P<name>\w+) not found in directory|/proc/sys/net/bridge/(?P<name>bridge-nf-call)\S* no such file|can't initialize (?P<name>ip6?tables) table.*Table does not exist|(?i:(?:unable|failed) to (?:load|find|download|open) (?:a |the )?(?:prebuilt )?(?:\w+ )?(?P<name>kernel module|kernel headers|e?BPF probe|BTF))|(?i:(?P<name>dkms) (?:build|install) failed)|unknown filesystem type '(?P<name>\w+)'|error opening device (?P<name>\S*/dev/[\w/]*\w)
+  pattern: Module (?P<name>\w+) not found in directory|/proc/sys/net/bridge/(?P<name>bridge-nf-call)\S* no such file|can't initialize (?P<name>ip6?tables) table.*Table does not exist|(?i:(?:unable|failed) to (?:load|find|download|open) (?:a |the )?(?:prebuilt )?(?:\w+ )?(?P<name>kernel module|kernel headers|e?BPF probe|BTF))|(?i:(?P<name>dkms) (?:build|install) failed)|(?P<name>\w+) filesystem not supported by the system|unknown filesystem type '(?P<name>\w+)'|error opening device (?P<name>\S*/dev/[\w/]*\w)
   samples:
     - text: 'modprobe: FATAL: Module rbd not found in directory /lib/modules/6.1'
       name: rbd
   counterSample: Module rbd is loaded
+
+- kind: MountNotShared
+  pattern: '[Pp]ath {quote}{path}{quote} is mounted on \S+ but it is not a shared'
+  samples:
+    - text: path "/var/lib/kubelet" is mounted on "/" but it is not a shared mount
+      path: /var/lib/kubelet
+  counterSample: it is a shared mount
+
+- kind: HostPathReadOnly
+  pattern: '(?:failed to mkdir|error while creating mount source path) {quote}{path}{quote}: .*read-only file system'
+  samples:
+    - text: 'failed to generate spec: failed to mkdir "/opt/agent": mkdir /opt/agent: read-only file system'
+      path: /opt/agent
+  counterSample: 'mkdir /opt/agent: read-only file system'
+
+- kind: SeccompTooOld
+  pattern: pthread_create failed:? \(?(?:Operation not permitted|EPERM)|getaddrinfo\(\) thread failed to start
+  samples:
+    - text: 'runtime/cgo: pthread_create failed: Operation not permitted'
+  counterSample: 'pthread_create failed: Resource temporarily unavailable'
+
+- kind: CgroupV2Unsupported
+  pattern: because "anyController" is null|(?i:(?:cannot|failed to|unable to|could not) find (?:\w+ )?cgroup(?:s| mount)|cgroup mountpoint does not exist)
+  samples:
+    - text: Cannot invoke "CgroupInfo.getMountPoint()" because "anyController" is null
+  counterSample: found the cgroup
+
+- kind: DriverSocketSilent
+  pattern: Still connecting to unix://\S*csi|error connecting to CSI driver
+  samples:
+    - text: Still connecting to unix:///csi/csi.sock
+  counterSample: Connecting to unix:///csi/csi.sock
 
 - kind: NoIPv6
   pattern: (?i)address family not supported by protocol

@@ -69,7 +69,7 @@
 
 - kind: WaitTimedOut
   part: true
-  pattern: timed out waiting for the condition
+  pattern: timed out waiting for the condition|timeout expired waiting for volumes|failed to sync \w+ cache
   samples:
     - text: 'Unable to attach or mount volumes: unmounted volumes=[data]: timed out waiting for the condition'
   counterSample: waiting for the condition

@@ -431,6 +431,13 @@
       path: /etc/loki/config.yaml
   counterSample: loading /etc/loki/config.yaml
 
+- kind: BadConfiguration
+  pattern: '(?:^|\s)(?P<path>/[\w./-]+\.(?:conf|ya?ml|toml|json|hcl|ini|cfg)):\d+(?::\d+)?: \S'
+  samples:
+    - text: 'server: /etc/web/web.conf:31:1: a bool is no integer'
+      path: /etc/web/web.conf
+  counterSample: '/src/main.go:31:1: started'
+
 - kind: SettingMissing
   pattern: required flag\(s\) "(?P<name>[\w.-]+)"
   samples:
@@ -446,7 +453,7 @@
   counterSample: WATCH_NAMESPACE is set
 
 - kind: SettingMissing
-  pattern: '(?:KeyError:|[Mm]issing (?:required )?env\w*(?: var\w*)?:?) {quote}(?P<name>[A-Z][A-Z0-9_]+)'
+  pattern: '(?:KeyError:|Could not resolve placeholder (?:\$\{)?|[Mm]issing (?:required )?env\w*(?: var\w*)?:?) ?{quote}(?P<name>[A-Z][A-Z0-9_]+)'
   samples:
     - text: 'KeyError: ''DATABASE_URL'''
       name: DATABASE_URL

@@ -92,7 +92,7 @@
 
 - kind: StartFailed
   part: true
-  pattern: OCI runtime
+  pattern: OCI runtime|failed to start container|failed to generate (?:container \S+ )?spec.*(?:mount|mkdir)
   samples:
     - text: 'OCI runtime create failed: no more'
   counterSample: the runtime is ready

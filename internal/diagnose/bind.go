@@ -19,6 +19,9 @@ func (e examiner) cannotBind(p program, said message.Message) graph.Result {
 		port = fmt.Sprint(port, " ", said.Port)
 	}
 	switch {
+	case said.Is(message.AddressNotLocal):
+		return blame(rule.CannotBindPort.On(p.settingSite(said.Host), "%s is to listen on %s, which is no address of its pod", p, said.Host).
+			WithFix("have it listen on 0.0.0.0, or on the pod's own address from the downward API"))
 	case said.Is(message.PrivilegedPort):
 		return blame(rule.CannotBindPort.On(p.site("ports"), "%s may not listen on %s: only root may use a port below 1024", p, port).
 			WithFix("listen on a higher port, or add the capability NET_BIND_SERVICE"))

@@ -125,6 +125,19 @@ func TestCausesAroundAProgram(t *testing.T) {
 				withMain(func(c *corev1.Container) { c.Args = []string{"logfile /var/log/web/web.log"} }))},
 			want: "error bad-argument … correct that path",
 		},
+		"a last line without a level that names a setting": {
+			apps: []*app{newApp("web", crashing(`plugin/hosts: this can only be used once`),
+				withMain(func(c *corev1.Container) { c.Args = []string{"--plugins=hosts,hosts"} }))},
+			want: "error bad-argument … give it once",
+		},
+		"a server whose name an argument has is no bad setting": {
+			apps: []*app{newApp("web", crashing(`fatal: "ledger" is unavailable`), withVariable("BACKEND", "ledger"))},
+			want: "error container-crashes … does not answer",
+		},
+		"a file of a setting that a ready pod goes on without": {
+			apps: []*app{newApp("web", logging(`level=error msg="open /acme.json: read-only file system"`), withVariable("STORE", "/acme.json"))},
+			want: "warning read-only-path … ",
+		},
 		"a memory limit in thousandths": {
 			apps: []*app{newApp("web", outOfMemory, withMain(func(c *corev1.Container) {
 				c.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256m")}

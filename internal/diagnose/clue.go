@@ -68,7 +68,7 @@ func (e examiner) explain(p program, clue logs.Clue, log runLog) graph.Result {
 		return e.badValue(p, clue).Or(func() graph.Result { return e.badSetting(p, said) })
 	case message.Unrecognized:
 		return e.badValue(p, clue).Or(func() graph.Result { return e.refusedSetting(p, said) })
-	case message.PortInUse, message.PrivilegedPort:
+	case message.PortInUse, message.PrivilegedPort, message.AddressNotLocal:
 		return e.cannotBind(p, said)
 	default:
 		return e.explainSurroundings(p, said).Or(func() graph.Result { return e.refusedDocument(p, clue, log) })
@@ -86,7 +86,7 @@ func (e examiner) explainSurroundings(p program, said message.Message) graph.Res
 	case message.LoginFailed, message.DatabaseReadOnly, message.TooManyConnections, message.ClientNotAllowed, message.DatabaseMissing,
 		message.WrongProtocol:
 		return e.serverRefuses(p, said)
-	case message.NotUnsealed, message.NoQuorum:
+	case message.NotUnsealed, message.AwaitsInit, message.NoQuorum:
 		return e.awaited(p).Or(func() graph.Result { return notInitialized(p, said) })
 	case message.WatchNeverSynced, message.RequestRefused:
 		return e.accessFaults(p.workload).confirmOr(probablyForbidden(p, said))

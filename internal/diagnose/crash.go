@@ -14,7 +14,11 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-const illegalInstruction = 132
+const (
+	// firstSignalCode is where the codes start that a program has not chosen itself.
+	firstSignalCode    = 128
+	illegalInstruction = 132
+)
 
 // exitCodes have what shells and the kernel mean by a code.
 var exitCodes = map[int32]string{
@@ -53,6 +57,9 @@ func (e examiner) endOfRun(c container, ended *corev1.ContainerStateTerminated, 
 		return e.probeFails(c, p, log)
 	}
 	cause, hasCause := log.clues.Cause()
+	if !hasCause && ended.ExitCode > 0 && ended.ExitCode < firstSignalCode {
+		cause, hasCause = log.lastWords()
+	}
 	switch {
 	case ended.ExitCode == 0 && cause.Level < logs.Error && !cause.Said.Is(message.SettingMissing, message.UsagePrinted):
 		return exitsAtOnce(c, log)
@@ -61,7 +68,11 @@ func (e examiner) endOfRun(c container, ended *corev1.ContainerStateTerminated, 
 	case !hasCause:
 		return e.unexplainedCrash(c, ended, log)
 	}
-	return e.explainCause(c.program, cause, log).Or(func() graph.Result { return e.unexplainedCrash(c, ended, log) })
+	return e.explainCause(c.program, cause, log).
+		Or(func() graph.Result {
+			return e.settingBehindCrash(c.program, cause.Said).WithOwn(log.quoteClue(cause).support)
+		}).
+		Or(func() graph.Result { return e.unexplainedCrash(c, ended, log) })
 }
 
 // logOfEndedRun falls back on the other run, since the container may be restarted between two looks, and then on the status.
@@ -153,7 +164,7 @@ func (e examiner) crashFinding(c container, exit string, log runLog) finding.Fin
 		return e.withContext(log.quoteClue(cause).support(crashes(": "+summaryOf(cause))), log).
 			WithFix("%s", e.orSee("fix what that line names", command+" shows what led to it"))
 	case len(log.Log) > 0:
-		return log.tail().support(crashes(", and its log shows no error")).WithFix("%s", e.orSee("raise the program's log level", "see "+command))
+		return log.tail().support(crashes(", and no line of its log is marked as an error")).WithFix("%s", e.orSee("raise the program's log level", "see "+command))
 	case log.isKnown:
 		return crashes(", and logs nothing").WithFix("check its command and arguments, and whether it logs to a file")
 	case e.IsExcerpt:

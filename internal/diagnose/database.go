@@ -139,6 +139,10 @@ func notInitialized(p program, said message.Message) graph.Result {
 		return blame(rule.NotInitialized.On(p.site(), "%s is not initialized, or is sealed, and stays unready until someone does that", p).
 			WithFix("initialize it once and unseal each pod, or set up automatic unsealing"))
 	}
+	if said.Is(message.AwaitsInit) {
+		return blame(rule.NotInitialized.On(p.site(), "%s waits for its cluster to be initialized, which nothing has done", p).
+			WithFix("see whether the Job that does has run: a post-install hook never starts while --wait waits for these pods"))
+	}
 	return blame(rule.NotInitialized.On(p.site(), "%s finds too few of its peers to elect a leader", p).
 		WithFix("see why its other pods do not run, and that its settings have their number and their addresses; " +
 			"their Service needs publishNotReadyAddresses: true"))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,7 +72,24 @@ func (e examiner) misdirectedProbe(p program, pr probe, log runLog) graph.Result
 			return log.quote(l.Entry).blame(wrongProbePort(p, pr, port, l.Port))
 		}
 	}
-	return e.probedPortIsNotSet(p, pr, port)
+	return e.boundToLoopback(p, pr, port).Or(func() graph.Result { return e.probedPortIsNotSet(p, pr, port) })
+}
+
+// loopbackSetting is how arguments and configuration files keep a server to its own pod.
+var loopbackSetting = regexp.MustCompile(`(?im)(?:(?:^|\s)(?:-l|--?(?:listen|bind))(?:[-_]?addr\w*)?|^\s*(?:bind|listen(?:_addresses)?))` +
+	`[\s=]+['"]?(127\.0\.0\.1|localhost)(?::(\d+))?['"]?(?:;|$| -)`)
+
+func (e examiner) boundToLoopback(p program, pr probe, probed int32) graph.Result {
+	if pr.Exec != nil || p.Pod.Spec.HostNetwork || !pr.says(message.ProbeRefused) {
+		return graph.Result{}
+	}
+	arguments := input{at: p.site("args"), holder: "its arguments", text: strings.Join(slices.Concat(p.Command, p.Args), " ")}
+	for _, in := range append(inputs{arguments}, e.inputsOf(p)...) {
+		if match := loopbackSetting.FindStringSubmatch(in.text); match != nil && (match[2] == "" || match[2] == fmt.Sprint(probed)) {
+			return blame(in.blamedBy(rule.OnLoopback(p.site(), match[1]+" in "+in.holder, "its "+pr.String()).As(finding.Error)))
+		}
+	}
+	return graph.Result{}
 }
 
 // listenSetting is how arguments and configuration files give a server its address.
@@ -144,30 +162,37 @@ var statusFixes = map[int32]string{
 }
 
 func (e examiner) wrongProbePath(p program, pr probe, code int32, log runLog) graph.Result {
-	asked, prefix := "its path", p.prefixSetting()
+	asked := "its path"
+	setting, prefix := p.prefixSetting()
 	if pr.HTTPGet != nil {
 		asked = pr.HTTPGet.Path
 	}
-	answer := withDetail(fmt.Sprint(code), "; it has the setting ", prefix)
-	found := rule.ProbeFails.On(p.site(pr.String(), "httpGet", "path"), "the %s of %s asks for %s, and the server answers %s", pr, p, asked, answer).
+	if code == http.StatusNotFound && prefix != "" && !kube.IsAtOrBelow(asked, prefix) {
+		found := rule.ProbeFails.On(p.settingSite(setting), "the %s of %s asks for %s and gets 404: the setting %s moves the server's paths below %s",
+			pr, p, asked, setting, prefix)
+		return blame(asCause(found).WithFix("probe %s, or have the server keep its own paths at the root", path.Join(prefix, asked)))
+	}
+	found := rule.ProbeFails.On(p.site(pr.String(), "httpGet", "path"), "the %s of %s asks for %s, and the server answers %d", pr, p, asked, code).
 		WithFix("%s", cmp.Or(statusFixes[code], "probe a path that answers 200"))
 	// An application server answers 404 until it has deployed its paths, which can take minutes.
-	if code == http.StatusNotFound && !pr.kills && prefix == "" && !e.isOver(settleTime, log.lastProgress()) {
+	if code == http.StatusNotFound && !pr.kills && !e.isOver(settleTime, log.lastProgress()) {
 		return blame(found.Transient())
 	}
 	return blame(asCause(found))
 }
 
-var pathPrefix = regexp.MustCompile(`(?i)^-*[\w.-]*(?:base|context|root|sub|route|url|path)[-_.]?(?:path|prefix|url)=/[\w/.-]*$`)
+var pathPrefix = regexp.MustCompile(`(?i)^(-*[\w.-]*(?:base|context|root|sub|route|url|path|external)[-_.]?(?:path|prefix|url))=(?:https?://[^/@]+)?(/\w[\w/.-]*)$`)
 
-// prefixSetting returns a setting that moves the server's paths, if any.
-func (p program) prefixSetting() string {
+// prefixSetting returns the name of a setting that moves the server's paths, and where to. Both are empty if there is none.
+func (p program) prefixSetting() (name, prefix string) {
 	settings := slices.Clone(p.Args)
 	for _, variable := range p.Env {
 		settings = append(settings, variable.Name+"="+variable.Value)
 	}
-	if i := slices.IndexFunc(settings, pathPrefix.MatchString); i >= 0 {
-		return settings[i]
+	for _, setting := range settings {
+		if match := pathPrefix.FindStringSubmatch(setting); match != nil {
+			return match[1], strings.TrimSuffix(match[2], "/")
+		}
 	}
-	return ""
+	return "", ""
 }

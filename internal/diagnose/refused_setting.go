@@ -19,6 +19,8 @@ var (
 	quotedText = regexp.MustCompile("\"([^\"]{2,80})\"|'([^']{2,80})'|`([^`]{2,80})`")
 	// oddWord has a digit or a separator, and so is no word of an ordinary sentence.
 	oddWord = regexp.MustCompile(`\b[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z0-9]+)+\b|\b\d+[A-Za-z]+\b`)
+	// pluginPrefix starts the error of a part that the configuration names.
+	pluginPrefix = regexp.MustCompile(`^(?:plugin|module)[/ ](\w+): `)
 	// fileInWords is how a sentence speaks of a setting such as logfile or key_file.
 	fileInWords = regexp.MustCompile(`\b([a-z]{3,}) (file|dir)(?:ectory)?:`)
 )
@@ -67,12 +69,35 @@ func (e examiner) refusedSetting(p program, said message.Message) graph.Result {
 			return graph.Result{}
 		}
 	}
+	return e.inputNamedBy(p, said, culpritsIn(said))
+}
+
+// settingBehindCrash is refusedSetting for the last error of a program that has exited, in whatever words.
+// It goes only by what that quotes, and passes over the errors that are about a server.
+func (e examiner) settingBehindCrash(p program, said message.Message) graph.Result {
+	family, _ := message.Classify(said.Text)
+	if said.IsConnectionFailure() || said.Is(message.Aftermath) || family.Is(message.WordsOfABug, message.WordsOfAnUnreachableServer,
+		message.WordsOfCredentials, message.WordsOfARefusedRight, message.WordsOfAnIssuer, message.WordsOfAWrongURL, message.WordsOfExpiry) {
+		return graph.Result{}
+	}
+	var words []string
+	for _, quote := range slices.Backward(quotedText.FindAllStringSubmatch(said.Text, maxCulprits)) {
+		words = append(words, quote[1]+quote[2]+quote[3])
+	}
+	if plugin := pluginPrefix.FindStringSubmatch(said.Text); plugin != nil {
+		words = append(words, plugin[1])
+	}
+	return e.inputNamedBy(p, said, where(words, func(word string) bool { return word != redact.Mask && !path.IsAbs(word) }))
+}
+
+// inputNamedBy blames the first input that has one of some words, or the mounted file that an error names.
+func (e examiner) inputNamedBy(p program, said message.Message, words []string) graph.Result {
 	all := e.inputsOf(p)
 	file, isNamed := e.fileNamedBy(p, said)
 	if isNamed {
 		all = inputs{file}
 	}
-	for _, word := range culpritsIn(said) {
+	for _, word := range words {
 		if in, isGiven := all.with(word); isGiven {
 			return blame(refusedInput(p, in, word, said))
 		}
@@ -117,6 +142,12 @@ func settingFix(said message.Message) string {
 		return "add what the message asks for"
 	case said.Value == "" && family.Is(message.WordsOfSomethingUnknown, message.WordsOfRemoval):
 		return "correct or remove it; " + mayBeOtherVersion
+	case family.Is(message.WordsOfSomethingAbsent):
+		return "correct that name, or use an image that has it"
+	case family.Is(message.WordsOfAConflict):
+		return "give it once"
+	case said.Value == "" && !family.Is(message.WordsOfAnInvalidValue):
+		return "change it as the message asks"
 	}
 	return "write it in the form, and with the units, that this program takes"
 }

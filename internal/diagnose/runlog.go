@@ -85,6 +85,14 @@ func (l runLog) lastLines(count int) quote {
 	return seen
 }
 
+// lastWords returns the last line if it has no level, as one has that a program prints before it has set up its log.
+func (l runLog) lastWords() (logs.Clue, bool) {
+	if len(l.Log) == 0 || l.Log[len(l.Log)-1].Level != logs.Plain {
+		return logs.Clue{}, false
+	}
+	return l.Log[len(l.Log)-1].Clue(), true
+}
+
 func (l runLog) endsWith(clue logs.Clue) bool { return clue.Line == l.Log[len(l.Log)-1].Line }
 
 // endsInStop reports whether the program says in its last lines that it has got the signal to stop.

@@ -65,7 +65,18 @@ func (e examiner) troubleWhileReady(c container) graph.Result {
 	if misrouted := e.misrouted(c.program, log); misrouted.HasCause() {
 		return misrouted.Doubted("the pod itself is ready").Saying("is ready, and keeps answering 404")
 	}
-	return e.failedCalls(c, recurring, log)
+	return e.failedCalls(c, recurring, log).Or(func() graph.Result { return e.unusableFile(c, log) })
+}
+
+// unusableFile finds a file that a setting names, and that a program has gone on without.
+func (e examiner) unusableFile(c container, log runLog) graph.Result {
+	for _, clue := range log.clues.Distinct() {
+		isRefused := clue.Level >= logs.Error && clue.Said.Is(message.ReadOnlyFilesystem, message.PermissionDenied)
+		if isRefused && clue.Said.Path != "" && c.settingWith(clue.Said.Path) != nil {
+			return e.explainClue(c.program, clue, log).Doubted("the pod itself is ready").Saying("is ready, and has left out some of its work")
+		}
+	}
+	return graph.Result{}
 }
 
 func (e examiner) refusedRequests(c container, recurring logs.Clues, log runLog) graph.Result {

@@ -30,6 +30,8 @@ type valueTrace struct {
 	culprits []string
 	// topics are those of the finding's rule.
 	topics []string
+	// isAboutAbsence means that the program misses a setting.
+	isAboutAbsence bool
 }
 
 // maxTraced is the most scalars that a field may have to stand for one setting, and not for a whole container.
@@ -40,6 +42,7 @@ func newValueTrace(found finding.Finding, object *manifest.Object) valueTrace {
 	for _, evidence := range found.Evidence {
 		trace.quoted += "\n" + evidence.Text
 	}
+	trace.isAboutAbsence = message.Says(trace.quoted, message.SettingMissing, message.WordsOfARequiredSetting)
 	trace.culprits = culpritsIn(message.Message{Text: trace.quoted})
 	for _, named := range message.FindAll(trace.quoted, message.NamedPath) {
 		trace.culprits = append(trace.culprits, named.Path)
@@ -93,10 +96,11 @@ func (t valueTrace) likeliest(values []cluster.Value, isFresh bool) (best cluste
 // likeness is higher for a value that turns off the very thing which the failure is about.
 func (t valueTrace) likeness(value cluster.Value) int {
 	ofKey := t.keyLikeness(value.Path())
-	if !value.IsDefault && slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(strings.ToLower(value.Key), topic) }) {
+	isOnTopic := slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(strings.ToLower(value.Key), topic) })
+	if isOnTopic && !value.IsDefault {
 		ofKey += likenessOfGiven - 1
 	}
-	if value.IsOff && ofKey > 1 {
+	if value.IsOff && (isOnTopic || t.isAboutAbsence && ofKey > 1) {
 		ofKey += likenessOfGiven
 	}
 	return ofKey + t.textLikeness(value)
@@ -115,21 +119,23 @@ func blockOf(a, b cluster.Value) cluster.Value {
 }
 
 // genericKeys are in the path of most fields, or of most values.
-var genericKeys = sets.New("spec", "template", "containers", "data", "name", "value", "enabled", "config", "server", "metadata")
+var genericKeys = sets.New("spec", "template", "containers", "data", "name", "value", "enabled", "config", "server", "metadata", "path")
 
 // keyPart is a word of a key in camel case or with separators, but for a short one.
 var keyPart = regexp.MustCompile(`[A-Za-z][a-z]{4,}`)
 
 // keyLikeness counts the steps of a value's key that the field, its text or the evidence has too.
 func (t valueTrace) keyLikeness(key manifest.Path) int {
-	fieldKeys := strings.ToLower(strings.Join([]string{t.field.String(), t.variable}, " "))
+	fieldKeys := strings.ToLower(t.field.String() + " " + strings.ReplaceAll(t.variable, "_", ""))
 	inText := strings.ToLower(strings.Join(where(t.texts, isOneLine), " "))
 	quoted, likeness := strings.ToLower(t.quoted), 0
 	for _, step := range key {
 		name := strings.ToLower(step.Key)
 		switch isLast := step.Key == key.LastKey(); {
 		case len(name) < 3 || genericKeys.Has(name):
-		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, name), endsWithKey(name, t.field):
+		case name != step.Key && hasWord(t.quoted, step.Key):
+			likeness += likenessOfGiven // no sentence has a word in camel case by chance
+		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, strings.ReplaceAll(name, "_", "")), len(name) > 5 && strings.Contains(fieldKeys, name), endsWithKey(name, t.field):
 			likeness += 2
 		case isLast && (strings.Contains(inText, name) || len(name) > 4 && hasWord(quoted, name)):
 			likeness += 2
@@ -174,11 +180,13 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 	}
 	isQuoted := func(word string) bool { return hasWord(t.quoted, word) }
 	switch {
+	case value.IsDefault && likeness == 0:
 	case !isOneLine(text) && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):
 		likeness += likenessOfGiven
 	case len(text) > 7 && !value.IsDefault && !path.IsAbs(text) && isQuoted(text):
 		likeness += 5
-	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(newWords(value), isQuoted):
+	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(newWords(value), isQuoted),
+		likeness > 0 && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):
 		likeness += 3
 	}
 	return likeness

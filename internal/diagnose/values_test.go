@@ -47,6 +47,10 @@ func TestAFindingLeadsToItsValue(t *testing.T) {
 			newApp("web", crashing("fatal: the administrator password is not specified")),
 			[]cluster.Value{replicas, {Key: "login.administratorPassword", IsOff: true}}, "login.administratorPassword",
 		},
+		"no switch that only shares a word with the error": {
+			newApp("web", crashing("fatal: the exporter has no plan")),
+			[]cluster.Value{{Key: "node-exporter.enabled", Text: "false", IsOff: true}}, "",
+		},
 		"the only change, where nothing links a value": {
 			newApp("web", crashing("panic: no plan")),
 			[]cluster.Value{replicas, {Key: "mode", Text: "lean", IsChanged: true}}, "mode",

@@ -23,8 +23,9 @@ access mode; and no PersistentVolume fits it. Berth needs the classes, from --cl
 		Doc: `Each node is ruled out by a selector, affinity, taint, request or host port. Berth needs the nodes, from
 --cluster or --against. It is a warning where an autoscaler may add a node, or where other pods use up the room.
 A DaemonSet that selects no node is sound.`,
-		Grace:   longGrace,
-		CuredBy: nodes,
+		ValueTopics: []string{"affinity"},
+		Grace:       longGrace,
+		CuredBy:     nodes,
 	})
 
 	NodeNotReady = declare(finding.Rule{

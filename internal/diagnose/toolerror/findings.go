@@ -110,6 +110,10 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 		return rule.DuplicateObject.New("the kustomization holds %s twice", m.Name).
 			WithFix("list it once, and change it with a patch")
 	},
+	message.KustomizeTooOld: func(message.Message) finding.Finding {
+		return rule.InvalidKustomization.New("this kustomize is older than the kustomization, and takes only folders as bases").
+			WithFix("use a newer kustomize: the one in kubectl lags behind")
+	},
 	message.FileOutsideRoot: func(m message.Message) finding.Finding {
 		return rule.InvalidKustomization.New("the kustomization names the file %s, which lies outside of its folder", m.Path).
 			WithFix("put a kustomization beside that file, and name its folder")

@@ -62,7 +62,7 @@ func (p *parser) add(raw string) {
 }
 
 // viewerPrefix is what a runtime's file, kubectl logs --prefix, Compose or a web console puts before each line.
-var viewerPrefix = regexp.MustCompile(`^(?:std(?:out|err) [FP] |\[pod/\S+\] |[\w.-]+ +\| ` +
+var viewerPrefix = regexp.MustCompile(`^(?:std(?:out|err) [FP] |\[pod/\S+\] |\[[a-z][a-z0-9-]*-\w+ [a-z][a-z0-9-]*\] |[\w.-]+ +\| ` +
 	`|\s*(?:[A-Z][a-z]{2}, )?[A-Z][a-z]+ \d+\w{0,2},? \d{4},? [\d:.]+(?: [ap]m)?(?: \| |\t| {2,}))`)
 
 // sternPrefix is the name of a pod or a container, or both, as stern and k9s put them before a line of klog, JSON or logfmt.

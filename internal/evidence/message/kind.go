@@ -112,9 +112,10 @@ const (
 
 // The messages of kustomize.
 const (
-	PatchTargetNotFound       Kind = "PatchTargetNotFound"       // Name
-	DuplicateResource         Kind = "DuplicateResource"         // Name
-	FileOutsideRoot           Kind = "FileOutsideRoot"           // Path
+	PatchTargetNotFound       Kind = "PatchTargetNotFound" // Name
+	DuplicateResource         Kind = "DuplicateResource"   // Name
+	FileOutsideRoot           Kind = "FileOutsideRoot"     // Path
+	KustomizeTooOld           Kind = "KustomizeTooOld"
 	ResourcePathNotFound      Kind = "ResourcePathNotFound"      // Path
 	UnknownKustomizationField Kind = "UnknownKustomizationField" // Field
 	HelmNotEnabled            Kind = "HelmNotEnabled"
@@ -271,10 +272,11 @@ const (
 	NoToken                Kind = "NoToken"
 	AwaitsLease            Kind = "AwaitsLease" // Namespace, Name
 	StatusForbidden        Kind = "StatusForbidden"
-	UnknownFlag            Kind = "UnknownFlag"    // Name
-	BadFlagValue           Kind = "BadFlagValue"   // Name
-	PortInUse              Kind = "PortInUse"      // Port
-	PrivilegedPort         Kind = "PrivilegedPort" // Port
+	UnknownFlag            Kind = "UnknownFlag"     // Name
+	BadFlagValue           Kind = "BadFlagValue"    // Name
+	PortInUse              Kind = "PortInUse"       // Port
+	AddressNotLocal        Kind = "AddressNotLocal" // Host
+	PrivilegedPort         Kind = "PrivilegedPort"  // Port
 	OutOfMemory            Kind = "OutOfMemory"
 	ForwardLoop            Kind = "ForwardLoop"
 	HostNotFound           Kind = "HostNotFound"       // Host
@@ -345,6 +347,7 @@ const (
 	DatabaseReadOnly      Kind = "DatabaseReadOnly"
 	ClientNotAllowed      Kind = "ClientNotAllowed"
 	NotUnsealed           Kind = "NotUnsealed"
+	AwaitsInit            Kind = "AwaitsInit"
 	NoQuorum              Kind = "NoQuorum"
 
 	// Parts:

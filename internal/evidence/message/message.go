@@ -6,6 +6,7 @@ package message
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -80,12 +81,15 @@ func Parse(text string) Message {
 	return found
 }
 
+// quotedName is what a program was given, whose words say nothing of the error.
+var quotedName = regexp.MustCompile(`"[A-Za-z][^"\s]*"`)
+
 // Classify returns the family of words that an error has. What it says at its core counts before what wraps that.
 func Classify(text string) (Message, bool) {
 	if found, isFound := Find(text, WordsOfAServiceLink, WordsOfAnIssuer); isFound {
 		return found, true // what these wrap could be anything
 	}
-	found, isFound := first(Innermost(text), table().families)
+	found, isFound := first(quotedName.ReplaceAllString(Innermost(text), `""`), table().families)
 	if !isFound {
 		return first(text, table().families)
 	}

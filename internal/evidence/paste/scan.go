@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/evidence/logs"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -43,7 +44,23 @@ func scan(ctx context.Context, file *manifest.File) []piece {
 			s.open = nil
 		}
 	}
+	if len(s.pieces) == 0 {
+		s.readLastResort()
+	}
 	return s.pieces
+}
+
+// readLastResort takes the first line that looks like an error for one, in a text that shows nothing else.
+func (s *scanner) readLastResort() {
+	s.next = slices.IndexFunc(s.lines, func(line string) bool {
+		_, said, isQuoted := strings.Cut(line, ": ")
+		return isQuoted && len(line) < longestSentence && logs.SpeaksOfTrouble(said) && !isLookupError(line)
+	})
+	if s.next >= 0 {
+		s.command = command{}
+		s.startLog()
+		s.addToLog(s.lines[s.next])
+	}
 }
 
 func anyReads(readers []func() bool) bool {

@@ -12,7 +12,7 @@ import (
 
 var (
 	// logStart is a time, a level, or the head of a stack trace.
-	logStart = regexp.MustCompile(`^(?:[IWEF]\d{4} \d\d:|\[?(?:[DIWE] )?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|1\.\d{9,}e\+09\s|\d+:[A-Z] \d\d \w{3} ` +
+	logStart = regexp.MustCompile(`^(?:[IWEF]\d{4}(?:\d\d)? \d\d:|\[?(?:[DIWE] )?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|1\.\d{9,}e\+09\s|\d+:[A-Z] \d\d \w{3} ` +
 		`|\[?\w{3} \w{3} +\d+ \d\d:|[a-z-]+ \d\d:\d\d:\d\d\.\d\d |(?:time|ts|level|t)=|\[(?i:INFO|WARN|WARNING|ERROR|FATAL|emerg)\]|(?:FATAL|PANIC):` +
 		`|panic: |Traceback \(|goroutine \d+ \[|Exception in thread|Caused by: |[\w.]*\w(?:Error|Exception): )`)
 	toolStart = regexp.MustCompile("^[`*\\s]*(?:[Ee]rror\\b[:( ]|The \\w+ \"|The connection|[Uu]nable to |resource mapping not found)")
@@ -34,7 +34,7 @@ func (s *scanner) readText() {
 	case isLogLine(line), s.isLogOfCommand(line):
 		s.startLog()
 		s.addToLog(s.lines[s.next])
-	case s.command.onlyReads() && strings.HasPrefix(line, "Error from server (NotFound)"):
+	case s.command.onlyReads() && isLookupError(line):
 		s.open, s.next = nil, s.next+1 // someone has asked for a wrong name, or for what is gone
 	case s.readSpreadEntry():
 	case s.readQuotedEvent(line):
@@ -55,6 +55,8 @@ func (s *scanner) readText() {
 	}
 }
 
+func isLookupError(line string) bool { return strings.HasPrefix(line, "Error from server (NotFound)") }
+
 // isLogOfCommand reports whether a line is what kubectl logs has printed of a container.
 func (s *scanner) isLogOfCommand(line string) bool {
 	isOutput := s.isFenced || s.command.isDump || s.isInOutput() || !isProse(line)
@@ -62,8 +64,12 @@ func (s *scanner) isLogOfCommand(line string) bool {
 }
 
 func (s *scanner) goesOnWithLog(line string) bool {
-	return s.open != nil && (indentOf(s.lines[s.next]) > 0 || s.isInOutput() && !isProse(line) && logs.SpeaksOfTrouble(line))
+	isError := !isProse(line) && logs.SpeaksOfTrouble(line) || complaint.MatchString(line)
+	return s.open != nil && (indentOf(s.lines[s.next]) > 0 || s.isInOutput() && isError)
 }
+
+// complaint is how a program starts a sentence, and a person hardly does.
+var complaint = regexp.MustCompile(`^(?:Unknown|Invalid|Missing|Illegal|Unsupported|Unrecognized|Cannot|Could not|Failed to|No such) `)
 
 // isInOutput reports whether no blank line has come since the command.
 func (s *scanner) isInOutput() bool { return s.next > 0 && s.peek(s.next-1) != "" }

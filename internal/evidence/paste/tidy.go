@@ -20,7 +20,28 @@ func tidied(text string) []string {
 	dropStamps(lines)
 	joinFolded(lines)
 	joinWrapped(lines)
+	dropCutCopies(lines)
 	return lines
+}
+
+// shortestCopy is in bytes.
+const shortestCopy = 40
+
+// dropCutCopies blanks the title and the last line where they only repeat a part of another line, as they do when they are cut short.
+func dropCutCopies(lines []string) {
+	last := len(lines) - 1
+	for last > 0 && (lines[last] == "" || isFence(lines[last])) {
+		last--
+	}
+	for _, i := range []int{0, last} {
+		text := strings.TrimPrefix(lines[i], "# ")
+		isWhole := func(line string) bool { return len(line) > len(text) && strings.Contains(line, text) }
+		if len(text) >= shortestCopy && logs.SpeaksOfTrouble(text) && !isLogLine(text) {
+			if slices.ContainsFunc(lines[:i], isWhole) || slices.ContainsFunc(lines[i+1:], isWhole) {
+				lines[i] = ""
+			}
+		}
+	}
 }
 
 var (

@@ -83,7 +83,7 @@
   counterSample: 'Warning: would violate PodSecurity "restricted:latest": privileged'
 
 - kind: NoSecurityPolicyFits
-  pattern: (?P<detail>unable to validate against any (?:security context constraint|pod security policy).*)
+  pattern: (?P<detail>unable to validate against any (?:security context constraint|pod security policy).*|spec\.\S+:\sInvalid value:\s.* not allowed to be used.*)
   samples:
     - text: 'pods "agent-" is forbidden: unable to validate against any security context constraint: [runAsUser: 0 is not allowed]'
       detail: 'unable to validate against any security context constraint: [runAsUser: 0 is not allowed]'

@@ -82,7 +82,7 @@
   counterSample: the data directory is empty
 
 - kind: DataOfOtherCluster
-  pattern: (?i)InconsistentClusterId|Invalid cluster\.id in|cluster ID mismatch|different cluster uuid|database system identifier differs|has already been bootstrapped
+  pattern: (?i)InconsistentClusterId|Invalid cluster\.id in|cluster ID mismatch|different cluster uuid|database system identifier differs|has already been bootstrapped|InvalidCookieException|(?:instance|cluster) ?id\b.{0,60}(?:not matching|n.t match|not match)
   samples:
     - text: request cluster ID mismatch (got 1 want 2)
   counterSample: the cluster ID is 1
@@ -135,6 +135,12 @@
   samples:
     - text: 'core: security barrier not initialized'
   counterSample: 'core: vault is unsealed'
+
+- kind: AwaitsInit
+  pattern: (?i)is itself waiting for init|awaiting .?\w+ init|(?:cluster|replica set) (?:has|is) not (?:yet )?(?:been )?initiali[sz]ed|NotYetInitialized
+  samples:
+    - text: db-2:26257 is itself waiting for init, will retry
+  counterSample: the cluster is initialized
 
 - kind: NoQuorum
   pattern: '(?i)(?:master|cluster-manager) not discovered|No cluster leader|etcdserver: no leader|not enough (?:active )?(?:members|replicas|nodes) (?:for|to)|timeout_waiting_for_tables|waiting for Mnesia tables'

@@ -50,6 +50,14 @@
     - text: 'the server answers: bad credentials'
   counterSample: the credentials are loaded
 
+# No right is refused here.
+- kind: WordsOfAnInvalidValue
+  part: true
+  pattern: (?i)(?:directive|option|key|section|property) (?:\S+ )?is not allowed (?:here|in)
+  samples:
+    - text: '"server" directive is not allowed here'
+  counterSample: the user is not allowed here
+
 - kind: WordsOfARefusedRight
   part: true
   pattern: (?i)\bdenied\b|forbidden|not (?:allowed|permitted|authori[sz]ed)|does not allow|\b403\b|insufficient (?:privileges?|permissions?|rights)|must be (?:owner|superuser)|(?:no|missing|lacks?) (?:the )?(?:required )?permissions?
@@ -88,7 +96,7 @@
 
 - kind: WordsOfSomethingUnknown
   part: true
-  pattern: (?i)(?:^|[^(=\s]|[^=]\s)\bunknown:?\s\S|\b(?:is|are) unknown|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|Bad directive
+  pattern: (?i)(?:^|[^(=\s]|[^=]\s)\bunknown:?\s\S|\b(?:is|are) unknown|unrecogni[sz]ed|unsupported|not (?:supported|recogni[sz]ed|defined|registered|implemented)|undefined|unexpected (?:field|key|option|keyword|argument)|no such (?:option|key|field|plugin|module|command)|has no attribute|illegal (?:sub)?option|Bad directive
   samples:
     - text: unknown storage engine "rocks"
   counterSample: the engine is known
@@ -123,7 +131,7 @@
 
 - kind: WordsOfAConflict
   part: true
-  pattern: (?i)already (?:exists?|in use|registered|defined|running|used)|duplicate|conflict|mutually exclusive|(?:can ?not|must not) (?:both )?be (?:used|set) (?:together|with)
+  pattern: (?i)already (?:exists?|in use|registered|defined|running|used)|duplicate|conflict|only (?:be \w+ )?once|more than once|found multiple|mutually exclusive|(?:can ?not|must not) (?:both )?be (?:used|set) (?:together|with)
   samples:
     - text: the name is already registered
   counterSample: the name is registered

@@ -24,7 +24,7 @@
   counterSample: there is no resource conflict
 
 - kind: HelmTooOld
-  pattern: /templates/.*function "(?P<name>\w+)" not defined|/templates/.*(?:unclosed action|unexpected "=" in operand|\):\s"-"$)|apiVersion 'v2' is not valid|/templates/.*wrong type for value; expected [^;]+; got interface \{\}
+  pattern: /templates/.*function "(?P<name>\w+)" not defined|/templates/.*(?:unclosed action|unexpected "=" in operand|\):\s"-"$)|apiVersion 'v2' is not valid|at <\.(?:Capabilities|Release)\.[\w.]+>:\scan't evaluate field \w+ in type (?:\*|chartutil)|/templates/.*wrong type for value; expected [^;]+; got interface \{\}
   samples:
     - text: 'parse error at (web/templates/_helpers.tpl:12): function "dig" not defined'
       name: dig

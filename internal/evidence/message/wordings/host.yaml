@@ -1,7 +1,7 @@
 # What programs say of the node that they run on: its processor, kernel, runtime and kubelet.
 
 - kind: InstructionUnsupported
-  pattern: Illegal instruction|SIGILL|requires a CPU with (?P<name>\w+)|(?:CPU does not support|can only be run on \w+ processors with) (?P<name>[\w-]+)
+  pattern: Illegal instruction|[Ee]xit(?:ed with)? (?:[Cc]ode|status):?\s132\b|SIGILL|requires a CPU with (?P<name>\w+)|(?:CPU does not support|can only be run on \w+ processors with) (?P<name>[\w-]+)
   samples:
     - text: 'line 9: 14 Illegal instruction (core dumped) server'
     - text: 'Fatal glibc error: CPU does not support x86-64-v2'

@@ -16,6 +16,12 @@
       name: Namespace.v1.[noGrp]/shop.[noNs]
   counterSample: the metric is already registered
 
+- kind: KustomizeTooOld
+  pattern: couldn't make loader for .*must be a directory to be a root
+  samples:
+    - text: 'couldn''t make loader for a.yaml: got file ''a.yaml'', but ''/x/a.yaml'' must be a directory to be a root'
+  counterSample: it must be a directory
+
 - kind: FileOutsideRoot
   pattern: security; file '(?P<path>[^']+)' is not in or below
   samples:

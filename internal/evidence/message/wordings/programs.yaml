@@ -113,6 +113,13 @@
       name: buildZones
   counterSample: 'template: proxy.tmpl:12: unexpected EOF'
 
+- kind: AddressNotLocal
+  pattern: (?i)(?:listen \w+ |bind\w*(?:\(\))? (?:to |on )?)(?P<host>\d+\.\d+\.\d+\.\d+)\b.*cannot assign requested address
+  samples:
+    - text: 'listen tcp 10.1.0.9:9090: bind: cannot assign requested address'
+      host: '10.1.0.9'
+  counterSample: 'dial tcp 10.1.0.9:80: connect: cannot assign requested address'
+
 - kind: PortInUse
   pattern: (?i)(?:bind|listen)\w*\b.*(?::|\bport ){port}\b.*address (?:already )?in use|address (?:already )?in use.*(?::|\bport ){port}\b
   samples:
@@ -301,7 +308,7 @@
   counterSample: the query timed out
 
 - kind: ConnectionRefused
-  pattern: (?i)actively refused|(?:^|[^'])ECONNREFUSED|no route to host
+  pattern: (?i)actively refused|Error 111 connecting|(?:^|[^'])ECONNREFUSED|no route to host
   samples:
     - text: 'connect: no route to host'
   counterSample: the route to the host
@@ -509,7 +516,7 @@
 # Client libraries log these at the level of information.
 - kind: QuietTrouble
   part: true
-  pattern: forbidden|leader lease|refused|no such host|i/o timeout|invalid value for|unrecognized config|barrier not initialized|changelog lock|could not bind|syntax error in
+  pattern: forbidden|leader lease|refused|no such host|i/o timeout|invalid value for|unrecognized config|barrier not initialized|waiting for init|type:\s'Warning'|changelog lock|could not bind|syntax error in
   samples:
     - text: 'retrying: connection refused'
   counterSample: retrying in 2s
@@ -641,7 +648,7 @@
 
 - kind: Creation
   part: true
-  pattern: (?i)\b(?:creat\w+|mkdir|touch|writ\w+)\b|log file
+  pattern: (?i)\b(?:creat\w+|mkdir|touch|writ\w+)\b|log file|/tmp/\S*\d{6}
   samples:
     - text: 'cannot create /tmp/a: No such file or directory'
   counterSample: 'open /tmp/a: No such file or directory'

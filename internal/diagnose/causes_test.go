@@ -34,15 +34,19 @@ func wantFirst(t *testing.T, result finding.Result, want string) {
 
 func TestWhatALastLineMeans(t *testing.T) {
 	for line, want := range map[string]string{
-		"error: Dirty database version 12. Fix and force version.":             "error unusable-data … migration to the version 12",
-		"fatal: new migrations available, run them first":                      "error unusable-data … migrations of its version have not run",
-		"# Can't handle RDB format version 12":                                 "error unusable-data … data cannot be downgraded",
-		"ERROR: cannot execute INSERT in a read-only transaction":              "error server-refuses … read-only",
-		"error: dkms build failed":                                             "error node-lacks-feature … dkms",
-		"fatal: cannot set the item size higher than half of the memory":       "error container-crashes … is not valid",
-		"fatal: the field honor_labels is no longer supported":                 "error container-crashes … a setting of an older version",
-		`fatal: template: site.tmpl:9: function "buildAuth" not defined`:       "error version-skew … buildAuth",
-		`Exception in thread "main" java.lang.UnsupportedClassVersionError: a`: "error version-skew … newer Java",
+		"error: Dirty database version 12. Fix and force version.":                           "error unusable-data … migration to the version 12",
+		"fatal: new migrations available, run them first":                                    "error unusable-data … migrations of its version have not run",
+		"# Can't handle RDB format version 12":                                               "error unusable-data … data cannot be downgraded",
+		"ERROR: cannot execute INSERT in a read-only transaction":                            "error server-refuses … read-only",
+		"ERROR: permission denied for schema public":                                         "error server-refuses … lacks a right in its database",
+		"fatal: cipher: message authentication failed":                                       "error unusable-data … restore the earlier key",
+		"fatal: open /proc/7/task/7/children: no such file or directory":                     "error node-lacks-feature … /proc/7",
+		`fatal: nodes "n1" is forbidden: User "system:serviceaccount:shop:web" cannot patch`: "error request-forbidden … may not patch nodes",
+		"error: dkms build failed":                                                           "error node-lacks-feature … dkms",
+		"fatal: cannot set the item size higher than half of the memory":                     "error container-crashes … is not valid",
+		"fatal: the field honor_labels is no longer supported":                               "error container-crashes … a setting of an older version",
+		`fatal: template: site.tmpl:9: function "buildAuth" not defined`:                     "error version-skew … buildAuth",
+		`Exception in thread "main" java.lang.UnsupportedClassVersionError: a`:               "error version-skew … newer Java",
 	} {
 		t.Run(line, func(t *testing.T) {
 			wantFirst(t, newFakeCluster([]*app{newApp("web", crashing(line))}).diagnose(t), want)

@@ -105,6 +105,9 @@ func plainFault(p program, said message.Message) graph.Result {
 	case message.Escalation:
 		return blame(rule.RequestForbidden.On(p.site(), "%s may not create a role or binding that grants more than it has itself: %s", p, text).
 			WithFix("give its own role the rules that it hands on, or the verbs escalate and bind"))
+	case message.ForbiddenCutShort:
+		return blame(rule.RequestForbidden.On(p.site(), "%s runs as %s, which may not %s %s", p, said.User, said.Verb, said.Resource).
+			WithFix("bind that account to a role that allows it, or run as the account that its chart makes; the rest of the line names the scope"))
 	case message.NoToken:
 		return blame(rule.RequestForbidden.On(p.podSite("automountServiceAccountToken"), "%s has no token for the API server", p).
 			WithFix("set automountServiceAccountToken: true on the pod"))
@@ -126,7 +129,7 @@ func plainFault(p program, said message.Message) graph.Result {
 		return blame(asCause(rule.ContainerCrashes.On(p.site(), "%s has run out of file handles: %s", p, text)).
 			WithFix("raise fs.inotify.max_user_instances and max_user_watches on the node, or its limit on open files"))
 	default:
-		return graph.Result{}
+		return blameKnown(p.site(), said)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -167,6 +168,12 @@ func (e examiner) absentFile(p program, said message.Message) graph.Result {
 	if message.Says(said.Text, message.Creation) {
 		return blame(inaccessible(p, "cannot create %s: the folder %s is not in its image", file, path.Dir(file)).
 			WithFix("mount an emptyDir at %s, or have it write elsewhere", path.Dir(file)))
+	}
+	switch top, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/"); top {
+	case "proc", "sys", "dev":
+		return nodeLacks(p, message.Message{Kind: message.KernelLacksFeature, Name: file})
+	case "usr", "bin", "sbin":
+		return blame(inaccessible(p, "finds no file %s in its image", file).WithFix("use the image that the manifest was written for, or correct the path"))
 	}
 	return blame(inaccessible(p, "finds no file %s", file).WithFix("correct the path, or mount the file there"))
 }

@@ -79,6 +79,9 @@ func guessFrom(text string) (guess, bool) {
 
 // remedyFor returns the fix for an error that is quoted and not explained. The fallback is for one of no family.
 func remedyFor(text, fallback string) string {
+	if known, isKnown := knownFaults[message.Parse(text).Kind]; isKnown {
+		return "it " + known.problem + ": " + known.fix
+	}
 	if likely, isKnown := guessFrom(text); isKnown {
 		return "probably " + likely.cause + ": " + likely.fix
 	}

@@ -69,7 +69,8 @@ func (e examiner) loneLog(p program, log runLog) graph.Result {
 	}
 	explained := e.explainCause(p, cause, log)
 	// Programs that run well log these too.
-	isCommon := cause.Said.Is(message.ConnectionRefused, message.ConnectionTimedOut, message.FileNotFound, message.CertificateUntrusted)
+	isCommon := cause.Said.Is(message.ConnectionRefused, message.ConnectionTimedOut, message.FileNotFound, message.CertificateUntrusted,
+		message.SysctlRefused, message.LimitNotRaised)
 	if cause.Level == logs.Warning || cause.Level == logs.Info || isCommon && cause.Level < logs.Fatal {
 		explained = explained.Doubted("nothing shows that the program has stopped for this")
 	}

@@ -96,7 +96,7 @@ func (e examiner) noSandbox(p pod, seen event) graph.Result {
 		return graph.Starting("%s waits for its network: %s", p.object, problem)
 	}
 	return e.nodeWith(node, corev1.NodeNetworkUnavailable, readOnlyFilesystem).Or(func() graph.Result {
-		fix := "repair the network plugin or the runtime on that node"
+		fix := cmp.Or(knownFaults[message.Parse(seen.Text).Kind].fix, "repair the network plugin or the runtime on that node")
 		switch said, _ := message.Find(seen.Text, message.RuntimeHandlerMissing, message.NoPodAddress, message.NetworkPluginDown); said.Kind {
 		case message.RuntimeHandlerMissing:
 			fix = fmt.Sprintf("add the handler %q to that node's container runtime, or keep the pod to the nodes that have it", said.Name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -75,6 +76,16 @@ func (p probe) isRefused() bool {
 // stoppedCodes are those with which programs exit when the kubelet stops them.
 var stoppedCodes = []int32{0, 2, 137, 143, cluster.UnknownExitCode}
 
+// fitsKill reports whether a run was ended by a signal just when the probe, and then the grace period, would have run out.
+func (p probe) fitsKill(ended *corev1.ContainerStateTerminated) bool {
+	late := ended.FinishedAt.Sub(ended.StartedAt.Time) - p.Deadline()
+	period := time.Duration(p.PeriodSeconds) * time.Second
+	if ended.ExitCode == 137 {
+		late -= corev1.DefaultTerminationGracePeriodSeconds * time.Second
+	}
+	return period > 0 && (ended.ExitCode == 137 || ended.ExitCode == 143) && !ended.StartedAt.IsZero() && late.Abs() <= period
+}
+
 // killingProbe returns the probe for which the kubelet has ended a run.
 func (e examiner) killingProbe(c container, ended *corev1.ContainerStateTerminated) (probe, bool) {
 	started := ended.StartedAt.Time
@@ -85,7 +96,7 @@ func (e examiner) killingProbe(c container, ended *corev1.ContainerStateTerminat
 		// The kubelet holds back events that repeat, so an earlier kill counts for a run that has ended in the same way.
 		wasStopped := slices.Contains(stoppedCodes, ended.ExitCode) && (started.IsZero() || ended.FinishedAt.Sub(started) >= p.Deadline()/2)
 		hasFailedBefore := isKillSeen || probeType == kube.Liveness && p.failure.Text != ""
-		if killedThisRun || wasStopped && hasFailedBefore {
+		if killedThisRun || wasStopped && hasFailedBefore || e.IsExcerpt && len(e.eventsOf(c)) == 0 && p.fitsKill(ended) {
 			p.kills = true
 			return p, true
 		}
@@ -157,6 +168,7 @@ func (e examiner) notServing(c container, p probe, log runLog) graph.Result {
 	} else if cause, hasCause := log.clues.Cause(); hasCause {
 		trouble = e.explainCause(c.program, cause, log)
 	}
+	trouble = trouble.Or(func() graph.Result { return e.stuckDownload(c, log) })
 	// A program that waits to lead has opened its port.
 	if !trouble.IsSilent() || p.says(message.ProbeRefused) && p.Exec == nil || !e.isOver(settleTime/2, c.startedAt()) {
 		return trouble
@@ -170,6 +182,20 @@ func (e examiner) notServing(c container, p probe, log runLog) graph.Result {
 		}
 	}
 	return graph.Result{}
+}
+
+// stuckDownload finds a program whose log has ended with the start of a download.
+func (e examiner) stuckDownload(c container, log runLog) graph.Result {
+	if len(log.Log) == 0 {
+		return graph.Result{}
+	}
+	last := log.Log[len(log.Log)-1]
+	said, isDownload := message.Find(last.Text(), message.Downloading)
+	if !isDownload || !e.isOver(provisionTime, last.Time) {
+		return graph.Result{}
+	}
+	return log.quote(last).blame(rule.ProbableCause.On(c.site(), "%s hangs in a download from %s, which its pod probably cannot reach", c, said.Host).
+		WithFix("give it a proxy or a mirror, or an image that has the file"))
 }
 
 func (e examiner) killedByProbe(c container, p probe, log runLog) graph.Result {

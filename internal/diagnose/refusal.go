@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,7 +68,8 @@ func (e examiner) explainRefusal(workload *manifest.Object, refusal simulate.Ref
 	}
 	reported, isKnown := request.Refused(refusal.Message)
 	if !isKnown && !refusal.Is(message.Invalid) {
-		return e.predict(finding.PodsRefused, workload).errors().confirmOr(request.RefusedFor(finding.Brief(refusal.Reason())).During(finding.Admit))
+		refused := request.RefusedFor(finding.Brief(refusal.Reason())).During(finding.Admit)
+		return e.predict(finding.PodsRefused, workload).errors().confirmOr(refused.WithFix("%s", cmp.Or(knownFaults[refusal.Kind].fix, refused.Fix)))
 	}
 	tried := e.readmit(workload, &refusal)
 	var result graph.Result

@@ -108,7 +108,9 @@ func (e examiner) toolError(text cluster.Log) graph.Result {
 	}
 	result := blame(toolerror.SwallowedFlag(text.Arguments)...).Or(func() graph.Result { return toolFault(nil, clue.Said, "") })
 	result = result.WithOwn(func(found finding.Finding) finding.Finding { return toolerror.WithReusedValues(found, text.Arguments) })
-	if clue.Said.Is(message.WebhookCallFailed) {
+	if known := blameKnown(finding.Site{Name: "the install"}, clue.Said); !known.IsSilent() {
+		result = known
+	} else if clue.Said.Is(message.WebhookCallFailed) {
 		result = e.webhookDown(finding.Site{Name: "the install"}, clue.Said)
 	} else if clue.Said.Is(message.Forbidden, message.Escalation) {
 		result = e.explain(unknownProgram("the installer"), clue, runLog{})

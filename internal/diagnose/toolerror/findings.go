@@ -71,6 +71,9 @@ var findingFor = map[message.Kind]func(message.Message) finding.Finding{
 			WithFix("set KUBECONFIG; under sudo, it is another user's")
 	},
 	message.InvalidYAML: func(m message.Message) finding.Finding {
+		if strings.HasPrefix(m.Path, "https://") && strings.Contains(m.Path, "/blob/") {
+			return rule.NotAManifest.New("%s is the web page of a file, and not the file", m.Path).WithFix("use its raw address")
+		}
 		return rule.InvalidYAML.New("%s is not valid YAML: %s", cmp.Or(m.Path, "a file"), m.Detail).
 			WithFix("correct it; the line counts from the last ---, and `berth check` on the file points at it")
 	},

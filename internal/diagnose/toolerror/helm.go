@@ -88,6 +88,18 @@ var helmFindingFor = map[message.Kind]func(message.Message) finding.Finding{
 		return rule.InstallerFails.New("the release %s has never been installed successfully, so there is nothing to upgrade", m.Name).
 			WithFix("uninstall it, and install it again")
 	},
+	message.DefineMissing: func(m message.Message) finding.Finding {
+		return rule.TemplateFails.New("the chart includes the template %q, which nothing defines", m.Name).
+			WithFix("run helm dependency update; two subcharts may bring different versions of one library chart, of which Helm uses one")
+	},
+	message.RenderedKeyTwice: func(m message.Message) finding.Finding {
+		return rule.InvalidYAML.New("the chart renders the key %q twice in one map, which a post-renderer such as Flux's refuses", m.Key).
+			WithFix("take that label or annotation out of the values if the template sets it too")
+	},
+	message.ChartReferenceInvalid: func(message.Message) finding.Finding {
+		return rule.InstallerFails.New("Helm cannot tell where the chart is from").
+			WithFix("name it as REPOSITORY/CHART, as oci://… or by a path that starts with ./, after the name of the release")
+	},
 	message.OtherHelmSyntax: func(message.Message) finding.Finding {
 		return rule.InstallerFails.New("the command or the Helm is that of Helm 2, and the other is newer").
 			WithFix("use Helm 3 or later, with the release's name before the chart: helm install NAME CHART")

@@ -70,9 +70,9 @@ func levelNamed(name string) (Level, bool) {
 		return Info, true
 	case "warn", "warning", "wrn", "w", "40":
 		return Warning, true
-	case "error", "err", "eror", "severe", "e", "50":
+	case "error", "err", "eror", "erro", "severe", "e", "50":
 		return Error, true
-	case "fatal", "ftl", "panic", "dpanic", "crit", "critical", "emerg", "alert", "f", "60":
+	case "fatal", "fata", "ftl", "panic", "dpanic", "crit", "critical", "emerg", "alert", "f", "60":
 		return Fatal, true
 	}
 	return Plain, false

@@ -10,7 +10,7 @@ var (
 	// leadingTime has the forms of ISO 8601, Redis, Apache, date(1) and MySQL's scripts.
 	leadingTime = regexp.MustCompile(`^\s*(?:\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC| GMT)?\]?:?` +
 		`|\d+:[A-Z] \d\d \w{3} (?:\d{4} )?[\d:.]+ (?P<mark>[.*#-])|\[?\w{3} \w{3} +\d+ [\d:.]+ (?:[A-Z]+ )?\d{4}\]?|\d{6} [\d:]{8}) *`)
-	statedLevel = regexp.MustCompile(`(?:^|[\s\[|])(TRACE|DEBUG|DBG|INFO|INF|NOTICE|LOG|WARN|WARNING|WRN|ERROR|ERR|SEVERE|FATAL|FTL|PANIC|CRITICAL)(?:[\s\]:|]|$)` +
+	statedLevel = regexp.MustCompile(`(?:^|[\s\[|])(TRACE|DEBUG|DBG|INFO|INF|NOTICE|LOG|WARN|WARNING|WRN|ERROR|ERRO|ERR|SEVERE|FATAL|FATA|FTL|PANIC|CRITICAL)(?:[\s\[\]:|]|$)` +
 		`|\[(?:\w+:)? ?(?i:(debug|info|note|notice|warn|warning|error|crit|alert|emerg|fatal)) ?\]|^\[([DIWE]) [^\]]*\]|^(?i:(warning|error|fatal|panic))(?: error)?[:!]`)
 	// origin is what follows a level and is no part of the message: a process, a thread or a place in the source.
 	origin = regexp.MustCompile(`^[\s:\]]*(?:(?:\[[^\]\s]*[\d/.][^\]\s]*\]|\d+#\d+|==>):? *)*`)

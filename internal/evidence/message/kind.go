@@ -20,6 +20,7 @@ const (
 	WebhookCallFailed     Kind = "WebhookCallFailed"    // Name, Path: the URL, Detail
 	PolicyDenied          Kind = "PolicyDenied"         // Name, Value: the binding, Detail
 	Forbidden             Kind = "Forbidden"            // User, Verb, Resource, Group, Namespace
+	ForbiddenCutShort     Kind = "ForbiddenCutShort"    // User, Verb, Resource
 	Escalation            Kind = "Escalation"           // User
 	PodSecurityViolated   Kind = "PodSecurityViolated"  // Value: the level, Detail
 	NoSecurityPolicyFits  Kind = "NoSecurityPolicyFits" // Detail
@@ -90,6 +91,9 @@ const (
 	RepositoryInvalid      Kind = "RepositoryInvalid"      // Path: the URL, Detail
 	LocalFileNotFound      Kind = "LocalFileNotFound"      // Path
 	SetUnparsable          Kind = "SetUnparsable"          // Detail
+	DefineMissing          Kind = "DefineMissing"          // Name
+	RenderedKeyTwice       Kind = "RenderedKeyTwice"       // Key
+	ChartReferenceInvalid  Kind = "ChartReferenceInvalid"
 	OtherHelmSyntax        Kind = "OtherHelmSyntax"
 	NotAChart              Kind = "NotAChart"
 	ChartMetadataInvalid   Kind = "ChartMetadataInvalid" // Field, Detail
@@ -228,6 +232,7 @@ const (
 	ServerSpeaksTLS      Kind = "ServerSpeaksTLS"
 	ServerSpeaksHTTP2    Kind = "ServerSpeaksHTTP2"
 	ServerSpeaksOther    Kind = "ServerSpeaksOther"
+	ProbeCutOff          Kind = "ProbeCutOff"
 	ServerLacksGRPC      Kind = "ServerLacksGRPC"
 	RuntimeDown          Kind = "RuntimeDown"
 	NetworkPluginDown    Kind = "NetworkPluginDown" // Name
@@ -310,9 +315,10 @@ const (
 	ServiceLink        Kind = "ServiceLink"        // Host, Port
 	UnexpandedVariable Kind = "UnexpandedVariable" // Name
 	Stopped            Kind = "Stopped"
-	Address            Kind = "Address"   // Host, Port
-	NamedPath          Kind = "NamedPath" // Path, Count: a line
-	NamedLine          Kind = "NamedLine" // Count
+	Address            Kind = "Address"     // Host, Port
+	NamedPath          Kind = "NamedPath"   // Path, Count: a line
+	Downloading        Kind = "Downloading" // Host
+	NamedLine          Kind = "NamedLine"   // Count
 	ReloadFailed       Kind = "ReloadFailed"
 	Reloaded           Kind = "Reloaded"
 	ChangeOfOwner      Kind = "ChangeOfOwner"
@@ -402,4 +408,26 @@ const (
 	WordsOfAWrongURL           Kind = "WordsOfAWrongURL"
 	WordsOfAnUnusableFile      Kind = "WordsOfAnUnusableFile"
 	WordsOfAServiceLink        Kind = "WordsOfAServiceLink"
+)
+
+// The kinds that have no details, and say all about a fault.
+const (
+	HeapTooLarge            Kind = "HeapTooLarge"
+	SharedMemoryShort       Kind = "SharedMemoryShort"
+	IPTablesModeDiffers     Kind = "IPTablesModeDiffers"
+	LimitNotRaised          Kind = "LimitNotRaised"
+	SysctlRefused           Kind = "SysctlRefused"
+	NoPodCIDR               Kind = "NoPodCIDR"
+	NodeResolvConfMissing   Kind = "NodeResolvConfMissing"
+	FileSystemUnknown       Kind = "FileSystemUnknown"
+	ModeTooOpen             Kind = "ModeTooOpen"
+	NotInCluster            Kind = "NotInCluster"
+	TokenRefused            Kind = "TokenRefused"
+	KeyDoesNotDecrypt       Kind = "KeyDoesNotDecrypt"
+	HostUnset               Kind = "HostUnset"
+	NoRegion                Kind = "NoRegion"
+	RightInDatabase         Kind = "RightInDatabase"
+	AccessModeUnsupported   Kind = "AccessModeUnsupported"
+	CriticalPriorityRefused Kind = "CriticalPriorityRefused"
+	NotResizable            Kind = "NotResizable"
 )

@@ -13,7 +13,7 @@ import (
 var (
 	// logStart is a time, a level, or the head of a stack trace.
 	logStart = regexp.MustCompile(`^(?:[IWEF]\d{4}(?:\d\d)? \d\d:|\[?(?:[DIWE] )?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|1\.\d{9,}e\+09\s|\d+:[A-Z] \d\d \w{3} ` +
-		`|\[?\w{3} \w{3} +\d+ \d\d:|[a-z-]+ \d\d:\d\d:\d\d\.\d\d |(?:time|ts|level|t)=|\[(?i:INFO|WARN|WARNING|ERROR|FATAL|emerg)\]|(?:FATAL|PANIC):` +
+		`|\[?\w{3} \w{3} +\d+ \d\d:|[a-z-]+ \d\d:\d\d:\d\d\.\d\d |(?:time|ts|level|t)=|\[(?i:INFO|WARN|WARNING|ERROR|FATAL|emerg)\]|(?:FATAL|PANIC):|(?:ERRO|FATA)[ \[]` +
 		`|panic: |Traceback \(|goroutine \d+ \[|Exception in thread|Caused by: |[\w.]*\w(?:Error|Exception): )`)
 	toolStart = regexp.MustCompile("^[`*\\s]*(?:[Ee]rror\\b[:( ]|The \\w+ \"|The connection|[Uu]nable to |resource mapping not found)")
 )

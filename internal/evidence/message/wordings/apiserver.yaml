@@ -67,6 +67,15 @@
       namespace: ci
   counterSample: User "ci" cannot get path "/metrics"
 
+- kind: ForbiddenCutShort
+  pattern: '\b(?P<resource>[a-z][a-z0-9.-]+) (?:"[^"]*" )?is forbidden: User "(?P<user>[^"]+)" cannot (?P<verb>\w+)'
+  samples:
+    - text: 'nodes "n1" is forbidden: User "system:serviceaccount:a:b" cannot patch'
+      resource: nodes
+      user: system:serviceaccount:a:b
+      verb: patch
+  counterSample: 'nodes "n1" is forbidden: it is locked'
+
 - kind: Escalation
   pattern: user "(?P<user>[^"]+)".* is attempting to grant RBAC permissions not currently held
   samples:
@@ -122,6 +131,12 @@
     - text: 'pods "web" is forbidden: memory max limit to request ratio per Container is 2, but provided ratio is 4.000000'
       detail: memory max limit to request ratio per Container is 2, but provided ratio is 4.000000
   counterSample: cpu usage per node is high
+
+- kind: NotResizable
+  pattern: only dynamically provisioned pvc can be resized
+  samples:
+    - text: only dynamically provisioned pvc can be resized and the storageclass must support resize
+  counterSample: the pvc is resized
 
 - kind: NamespaceTerminating
   pattern: in namespace (?P<namespace>\S+) because it is being terminated
@@ -233,6 +248,14 @@
   samples:
     - text: 'unable to create controller: the server could not find the requested resource'
   counterSample: the server could not find the requested resource (get pods web)
+
+# The line may be cut short.
+- kind: KindNotServed
+  pattern: no matches for kind "(?P<objectKind>\w+)"
+  samples:
+    - text: 'unable to recognize "": no matches for kind "Dial" i'
+      objectKind: Dial
+  counterSample: no matches for that kind
 
 - kind: WatchNeverSynced
   pattern: 'failed to sync \*(?P<version>v\w+)\.(?P<objectKind>\w+): (?:context deadline|timed out)|timed out waiting for cache to be synced for Kind \*(?P<version>v\w+)\.(?P<objectKind>\w+)'

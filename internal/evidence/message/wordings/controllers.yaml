@@ -147,3 +147,15 @@
       name: web
       detail: Started
   counterSample: 'spec.containers[0].image: Required value'
+
+- kind: AccessModeUnsupported
+  pattern: (?i)MULTI_NODE_MULTI_WRITER.{0,20}not supported|(?:access ?modes?|volume capabilit\w+)\b.{0,60}(?:not supported|are supported)|only support\w* ReadWriteOnce
+  samples:
+    - text: Volume capabilities MULTI_NODE_MULTI_WRITER not supported
+  counterSample: the access mode is ReadWriteOnce
+
+- kind: CriticalPriorityRefused
+  pattern: insufficient quota to match these scopes|priorityClass is not permitted in
+  samples:
+    - text: 'insufficient quota to match these scopes: [{PriorityClass In [system-node-critical]}]'
+  counterSample: the quota matches these scopes

@@ -1,5 +1,11 @@
 # Databases, their clients, and the tools that migrate schemas.
 
+- kind: RightInDatabase
+  pattern: permission denied (?:for (?:schema|database|table|relation|sequence)|to create (?:extension|database|role))|must be (?:owner of|superuser to) \w+
+  samples:
+    - text: permission denied for schema public
+  counterSample: permission denied for the file
+
 - kind: DataOfOtherVersion
   pattern: initialized by PostgreSQL version (?P<used>[\d.]*\d), which is not compatible with this version (?P<version>[\d.]*\d)
   implies: {name: PostgreSQL}

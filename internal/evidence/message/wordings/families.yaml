@@ -30,7 +30,7 @@
 
 - kind: WordsOfVersions
   part: true
-  pattern: (?i)version mismatch|incompatible|not compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|cannot import name|NoSuchMethodError|AbstractMethodError|undefined symbol|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
+  pattern: (?i)version mismatch|incompatible|not compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|not a valid (?:\w+ ){1,3}version|cannot import name|NoSuchMethodError|AbstractMethodError|undefined symbol|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
   samples:
     - text: the server version 2.1 is too old
   counterSample: version 2.1 has started

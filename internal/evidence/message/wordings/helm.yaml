@@ -30,6 +30,26 @@
       name: dig
   counterSample: 'template: page.tmpl:1: function "dig" not defined'
 
+- kind: DefineMissing
+  pattern: no template "(?P<name>[^"]+)" associated with template
+  samples:
+    - text: 'template: no template "common.name" associated with template "gotpl"'
+      name: common.name
+  counterSample: no template is there
+
+- kind: RenderedKeyTwice
+  pattern: post render.*mapping key "(?P<key>[^"]+)" already defined
+  samples:
+    - text: 'error while running post render on files: line 22: mapping key "app" already defined at line 18'
+      key: app
+  counterSample: mapping key "app" already defined
+
+- kind: ChartReferenceInvalid
+  pattern: non-absolute URLs should be in form of repo_name/path_to_chart|could not find protocol handler for
+  samples:
+    - text: 'non-absolute URLs should be in form of repo_name/path_to_chart, got: web'
+  counterSample: the URL is absolute
+
 - kind: TemplateNilPointer
   pattern: '(?s)(?:.*\s|^)(?P<path>\S+/templates/\S+?:\d+)(?::\d+)?:?\s+executing "[^"]*" at <(?P<field>[^>]+)>:\s+nil pointer'
   samples:

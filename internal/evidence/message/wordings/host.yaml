@@ -1,5 +1,53 @@
 # What programs say of the node that they run on: its processor, kernel, runtime and kubelet.
 
+- kind: HeapTooLarge
+  pattern: Initial heap size set to a larger value|Could not reserve enough space for (?:\d+KB )?object heap|Incompatible minimum and maximum heap
+  samples:
+    - text: Initial heap size set to a larger value than the maximum heap size
+  counterSample: Initial heap size is 1g
+
+- kind: SharedMemoryShort
+  pattern: could not (?:map anonymous|resize) shared memory|\bBus error\b
+  samples:
+    - text: 'child process was terminated by signal 7: Bus error'
+  counterSample: the bus is ready
+
+- kind: IPTablesModeDiffers
+  pattern: '\(nf_tables\):\s(?:Could not fetch rule set generation id: Invalid|.*(?:RULE_\w+ failed \(No such file|is incompatible, use))'
+  samples:
+    - text: 'iptables v1.8.7 (nf_tables): Could not fetch rule set generation id: Invalid argument'
+  counterSample: iptables v1.8.7 (nf_tables)
+
+- kind: LimitNotRaised
+  pattern: (?i)(?:\bulimit|\bsetrlimit|\brlimit)\b.*(?:operation )?not permitted
+  samples:
+    - text: 'failed to set rlimit memlock: operation not permitted'
+  counterSample: rlimit memlock is 64
+
+- kind: SysctlRefused
+  pattern: (?i)(?:sysctl:|/proc/sys/\S+).*(?:read-only file system|permission denied)
+  samples:
+    - text: 'sysctl: error setting key ''net.ipv4.ip_forward'': Read-only file system'
+  counterSample: 'sysctl: the key is set'
+
+- kind: NoPodCIDR
+  pattern: pod cidr not assigned|PodCIDR not (?:available|set)
+  samples:
+    - text: node "n1" pod cidr not assigned
+  counterSample: the pod cidr is assigned
+
+- kind: NodeResolvConfMissing
+  pattern: open /run/systemd/resolve/resolv\.conf:\sno such file
+  samples:
+    - text: 'open /run/systemd/resolve/resolv.conf: no such file or directory'
+  counterSample: 'open /etc/resolv.conf: no such file'
+
+- kind: FileSystemUnknown
+  pattern: wrong fs type, bad option, bad superblock
+  samples:
+    - text: 'mount: wrong fs type, bad option, bad superblock on /dev/sdb'
+  counterSample: the fs type is ext4
+
 - kind: InstructionUnsupported
   pattern: Illegal instruction|[Ee]xit(?:ed with)? (?:[Cc]ode|status):?\s132\b|SIGILL|requires a CPU with (?P<name>\w+)|(?:CPU does not support|can only be run on \w+ processors with) (?P<name>[\w-]+)
   samples:
@@ -124,6 +172,14 @@
     - text: 'su-exec: setgroups(999): Operation not permitted'
       name: SETUID and SETGID
   counterSample: setgroups is done
+
+- kind: CommandNotExecutable
+  pattern: '^exec {path}: (?P<detail>permission denied)'
+  samples:
+    - text: 'exec /start.sh: permission denied'
+      path: /start.sh
+      detail: permission denied
+  counterSample: 'open /start.sh: permission denied'
 
 - kind: FileCapabilityDropped
   pattern: '^(?:.*: )?exec {path}: operation not permitted|exec user process caused:? "?operation not permitted'

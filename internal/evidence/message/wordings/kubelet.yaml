@@ -308,6 +308,13 @@
     - text: malformed HTTP response "\x00\x00\x06\x04"
   counterSample: malformed HTTP response "\x15\x03"
 
+- kind: ProbeCutOff
+  part: true
+  pattern: '"https?://\S+":\s(?:EOF|.*connection reset by peer)$'
+  samples:
+    - text: 'Readiness probe failed: Get "http://10.0.0.1:5432/": EOF'
+  counterSample: 'Get "http://10.0.0.1:80/": connection refused'
+
 - kind: ServerSpeaksOther
   part: true
   pattern: malformed HTTP (?:response|status code|version)

@@ -24,6 +24,42 @@
     - text: 'maxprocs: Leaving GOMAXPROCS=4: CPU quota undefined'
   counterSample: GOMAXPROCS is invalid
 
+- kind: ModeTooOpen
+  pattern: (?i)must be accessible by owner only|permissions on \S+ are too open|has group or world access|permissions \d+ for .* are too open
+  samples:
+    - text: Cookie file /data/.cookie must be accessible by owner only
+  counterSample: the file is accessible
+
+- kind: NotInCluster
+  pattern: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be defined
+  samples:
+    - text: unable to load in-cluster configuration, KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be defined
+  counterSample: KUBERNETES_SERVICE_HOST is 10.96.0.1
+
+- kind: TokenRefused
+  pattern: (?:[Ff]ailed to (?:list|watch) \*\w+\.\w+|client-ca-file|resource lock \S+):\sUnauthorized
+  samples:
+    - text: 'Failed to list *v1.Pod: Unauthorized'
+  counterSample: Failed to list the pods
+
+- kind: KeyDoesNotDecrypt
+  pattern: (?i)cipher:\smessage authentication failed|fernet\.InvalidToken|(?:failed|unable) to decrypt|bad decrypt
+  samples:
+    - text: 'cipher: message authentication failed'
+  counterSample: the message is decrypted
+
+- kind: HostUnset
+  pattern: (?:ENOTFOUND|lookup|UnknownHostException:|host name) {quote}(?:undefined|null|None|nil|<nil>)\b
+  samples:
+    - text: getaddrinfo ENOTFOUND undefined
+  counterSample: getaddrinfo ENOTFOUND db
+
+- kind: NoRegion
+  pattern: MissingRegion|Missing Region|[Yy]ou must specify a region|the region \S+ is wrong|BucketRegionError
+  samples:
+    - text: 'MissingRegion: could not find region configuration'
+  counterSample: the region is eu-west-1
+
 - kind: NoToken
   pattern: 'serviceaccount/(?:token|namespace){quote}: no such file|No such file or directory: {quote}/var/run/secrets/kubernetes.io/serviceaccount|Service token file does not exist'
   samples:
@@ -68,7 +104,7 @@
   counterSample: the flag is defined
 
 - kind: UnknownFlag
-  pattern: (?i)(?:unknown (?:long |short |shorthand )?(?:flag|option|argument)|unrecognized (?:option|arguments?|flag)|no such option|unexpected argument|invalid option):? {quote}(?P<name>--?[\w.-]*\w)
+  pattern: Unrecognized VM option '(?P<name>[^']+)|(?i)(?:unknown (?:long |short |shorthand )?(?:flag|option|argument)|unrecognized (?:option|arguments?|flag)|no such option|unexpected argument|invalid option):? {quote}(?P<name>--?[\w.-]*\w)
   samples:
     - text: 'Error: unknown flag: --logtostderr'
       name: --logtostderr
@@ -114,7 +150,7 @@
   counterSample: 'template: proxy.tmpl:12: unexpected EOF'
 
 - kind: AddressNotLocal
-  pattern: (?i)(?:listen \w+ |bind\w*(?:\(\))? (?:to |on )?)(?P<host>\d+\.\d+\.\d+\.\d+)\b.*cannot assign requested address
+  pattern: (?i)(?:listen(?:ing)? \w+ |bind\w*(?:\(\))? (?:to |on )?)(?P<host>\d+\.\d+\.\d+\.\d+)\b.*cannot assign requested address|listen tcp\d?:\slookup {host}
   samples:
     - text: 'listen tcp 10.1.0.9:9090: bind: cannot assign requested address'
       host: '10.1.0.9'
@@ -294,7 +330,7 @@
   counterSample: 'read tcp 10.0.0.4:41000->10.96.0.1:443: i/o timeout'
 
 - kind: ConnectionTimedOut
-  pattern: '"https?://{host}(?::{port})?[^"]*": (?:context deadline exceeded|net/http: request canceled)'
+  pattern: '"?https?://{host}(?::{port})?[^"\s]*"?: (?:context deadline exceeded|net/http: (?:request canceled|TLS handshake timeout))'
   samples:
     - text: 'Get "http://catalog:8080/items": context deadline exceeded (Client.Timeout exceeded while awaiting headers)'
       host: catalog
@@ -302,7 +338,7 @@
   counterSample: 'sync: context deadline exceeded'
 
 - kind: ConnectionTimedOut
-  pattern: (?i)connect(?:ion)? timed out|timed? ?out (?:while |when )?connecting|ConnectTimeout|connection timeout|(?:^|[^'])ETIMEDOUT|Client\.Timeout exceeded while awaiting|network is unreachable
+  pattern: (?i)connect(?:ion)? timed out|timed? ?out (?:while |when )?connecting|ConnectTimeout|connection timeout|(?:^|[^'])ETIMEDOUT|TLS handshake timeout|Client\.Timeout exceeded while awaiting|network is unreachable
   samples:
     - text: 'java.net.SocketTimeoutException: connect timed out'
   counterSample: the query timed out
@@ -392,7 +428,7 @@
   counterSample: the operation is permitted
 
 - kind: TooManyOpenFiles
-  pattern: too many open files
+  pattern: (?i)too many open files
   samples:
     - text: 'failed to create fsnotify watcher: too many open files'
   counterSample: too many requests
@@ -610,7 +646,7 @@
 
 - kind: NamedPath
   part: true
-  pattern: '(?:^|[\s"''(=])(?P<path>/[\w.-]+(?:/[\w.-]*\w)+)(?:(?::|"? line |: line )(?P<count>\d+))?'
+  pattern: '(?:^|[\s"''(=\[])(?P<path>/[\w.-]+(?:/[\w.-]*\w)+)(?:(?::|"? line |: line )(?P<count>\d+))?'
   samples:
     - text: unexpected "}" in /etc/proxy/site.conf:12
       path: /etc/proxy/site.conf
@@ -660,3 +696,11 @@
     - text: '10.0.0.2 - - "POST /orders HTTP/1.1" 404 -'
       path: /orders
   counterSample: '"GET /orders HTTP/1.1" 200 404'
+
+- kind: Downloading
+  part: true
+  pattern: (?i)^\W*(?:fetching|downloading|installing|pulling)\b.{0,100}\bhttps://(?P<host>[\w-]+(?:\.[\w-]+)+)
+  samples:
+    - text: Fetching the plugin from https://plugins.example.com/a.jar
+      host: plugins.example.com
+  counterSample: Fetched https://plugins.example.com/a.jar

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -53,6 +55,20 @@ func (e examiner) serviceLink(p program, said message.Message) graph.Result {
 	}
 	if said.Is(message.ServiceLinkAsPort) && !e.knowsAll(kube.Service, p.namespace()) {
 		return blame(rule.ServiceLinkRead(at, "", "").As(finding.Error))
+	}
+	return graph.Result{}
+}
+
+// exponentForm is how Go's templates print a number of a million or more that has come from YAML.
+var exponentForm = regexp.MustCompile(`(?:^|[= ])(\d(?:\.\d+)?e\+\d\d)$`)
+
+// numberInExponentForm finds a setting of a program that crashes which its chart has garbled.
+func (e examiner) numberInExponentForm(p program) graph.Result {
+	for field, text := range settingsIn(p.workload, p.Field) {
+		if match := exponentForm.FindStringSubmatch(text); match != nil && !manifest.SpeaksOfSecret(settingName(p.workload, field)) {
+			return blame(rule.BadArgument.On(p.site().At(field), "%s is given %s, as Helm renders a large number, and few programs read that", p, match[1]).
+				WithFix("put the number in quotes in the values"))
+		}
 	}
 	return graph.Result{}
 }

@@ -58,6 +58,10 @@ func withVariable(name, value string) func(*app) {
 	return withMain(func(c *corev1.Container) { c.Env = append(c.Env, corev1.EnvVar{Name: name, Value: value}) })
 }
 
+func justStarted(a *app) {
+	a.pod.Status.ContainerStatuses[0].State.Running = &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(now.Add(-10 * time.Second))}
+}
+
 func unscheduled(since time.Duration) func(*app) {
 	return func(a *app) {
 		a.pod.CreationTimestamp = metav1.NewTime(now.Add(-since))
@@ -123,6 +127,10 @@ func TestCausesAroundAProgram(t *testing.T) {
 		"a configuration that a ready pod refuses": {
 			apps: []*app{newApp("web", logging(reloaded, badReload))}, want: "error configuration-not-reloaded … line 3",
 		},
+		"one that has a name twice": {
+			apps: []*app{newApp("web", logging(`level=error msg="Error reloading config" err="found multiple jobs with the name \"a\""`))},
+			want: "error configuration-not-reloaded … multiple jobs",
+		},
 		"one that has been corrected since": {apps: []*app{newApp("web", logging(badReload, reloaded))}},
 		"a setting that an error names in words": {
 			apps: []*app{newApp("web", crashing("fatal: can't open the log file: No such file or directory"),
@@ -139,8 +147,19 @@ func TestCausesAroundAProgram(t *testing.T) {
 			want: "error container-crashes … does not answer",
 		},
 		"a file of a setting that a ready pod goes on without": {
-			apps: []*app{newApp("web", logging(`level=error msg="open /acme.json: read-only file system"`), withVariable("STORE", "/acme.json"))},
+			apps: []*app{newApp("web", justStarted, logging(`level=error msg="open /acme.json: read-only file system"`), withVariable("STORE", "/acme.json"))},
 			want: "warning read-only-path … ",
+		},
+		"a request that a ready pod refuses long after its start": {
+			apps: []*app{newApp("web", logging(`level=error msg="invalid zone \"north\""`), withVariable("ZONE", "north"))},
+		},
+		"a reason in the line before the last": {
+			apps: []*app{newApp("web", crashing(`LOG: invalid method "sha-2"`, "FATAL: could not load the rules"), withVariable("METHOD", "sha-2"))},
+			want: "error bad-argument … refuses the setting METHOD",
+		},
+		"a number in exponent form": {
+			apps: []*app{newApp("web", crashing("panic: no plan"), withVariable("LIMIT", "1e+06"))},
+			want: "error bad-argument … in quotes",
 		},
 		"a memory limit in thousandths": {
 			apps: []*app{newApp("web", outOfMemory, withMain(func(c *corev1.Container) {

@@ -2,6 +2,8 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -66,13 +68,31 @@ func (e examiner) endOfRun(c container, ended *corev1.ContainerStateTerminated, 
 	case !hasCause && ended.ExitCode == illegalInstruction:
 		return nodeLacks(c.program, message.Message{Kind: message.InstructionUnsupported})
 	case !hasCause:
-		return e.unexplainedCrash(c, ended, log)
+		return e.numberInExponentForm(c.program).Or(func() graph.Result { return e.unexplainedCrash(c, ended, log) })
+	}
+	if garbled := e.numberInExponentForm(c.program); !garbled.IsSilent() && e.isReconfigured(c.program) {
+		return garbled.WithOwn(log.quoteClue(cause).support)
 	}
 	return e.explainCause(c.program, cause, log).
-		Or(func() graph.Result {
-			return e.settingBehindCrash(c.program, cause.Said).WithOwn(log.quoteClue(cause).support)
-		}).
+		Or(func() graph.Result { return e.numberInExponentForm(c.program) }).
+		Or(func() graph.Result { return e.explainLeadUp(c.program, cause, log) }).
 		Or(func() graph.Result { return e.unexplainedCrash(c, ended, log) })
+}
+
+// explainLeadUp looks for a setting in a last error that has no known wording, and then for a reason in the lines just before it.
+// Programs log that at any level, and end with a line that only says what they could not do.
+func (e examiner) explainLeadUp(p program, cause logs.Clue, log runLog) graph.Result {
+	result := e.quotedSetting(p, cause.Said).WithOwn(log.quoteClue(cause).support)
+	for _, entry := range slices.Backward(log.Log) {
+		isLeadUp := entry.Line < cause.Line && cause.Line-entry.Line <= burstLines && cause.Time.Sub(entry.Time) <= time.Second
+		if !result.IsSilent() || !isLeadUp || !logs.SpeaksOfTrouble(entry.Text()) {
+			continue
+		}
+		if clue := entry.Clue(); clue.Said.Is(message.Unrecognized, message.AddressNotLocal, message.PortInUse, message.PrivilegedPort) {
+			result = e.explainClue(p, clue, log)
+		}
+	}
+	return result
 }
 
 // logOfEndedRun falls back on the other run, since the container may be restarted between two looks, and then on the status.

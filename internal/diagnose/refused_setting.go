@@ -61,20 +61,25 @@ func withoutPaths(text string) string {
 	return strings.Join(where(strings.Fields(text), func(word string) bool { return !strings.Contains(word, "/") }), " ")
 }
 
+// ofSettings are the families of the errors that are about what a program is given.
+var ofSettings = []message.Kind{
+	message.WordsOfAnInvalidValue, message.WordsOfSomethingUnknown, message.WordsOfRemoval, message.WordsOfARequiredSetting, message.WordsOfAConflict,
+}
+
 // refusedSetting finds the input that an error quotes, or the mounted file that it names. It is silent if there is neither.
 func (e examiner) refusedSetting(p program, said message.Message) graph.Result {
 	if said.Is(message.Unrecognized) {
 		family, _ := message.Classify(said.Text)
-		if !family.Is(message.WordsOfAnInvalidValue, message.WordsOfSomethingUnknown, message.WordsOfRemoval, message.WordsOfARequiredSetting) {
+		if !family.Is(ofSettings...) {
 			return graph.Result{}
 		}
 	}
 	return e.inputNamedBy(p, said, culpritsIn(said))
 }
 
-// settingBehindCrash is refusedSetting for the last error of a program that has exited, in whatever words.
+// quotedSetting is refusedSetting for an error in whatever words.
 // It goes only by what that quotes, and passes over the errors that are about a server.
-func (e examiner) settingBehindCrash(p program, said message.Message) graph.Result {
+func (e examiner) quotedSetting(p program, said message.Message) graph.Result {
 	family, _ := message.Classify(said.Text)
 	if said.IsConnectionFailure() || said.Is(message.Aftermath) || family.Is(message.WordsOfABug, message.WordsOfAnUnreachableServer,
 		message.WordsOfCredentials, message.WordsOfARefusedRight, message.WordsOfAnIssuer, message.WordsOfAWrongURL, message.WordsOfExpiry) {

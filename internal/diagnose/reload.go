@@ -29,7 +29,7 @@ func (e examiner) refusedReload(p program, log runLog) graph.Result {
 	for _, reason := range append(reasons, last.Clue()) {
 		family, _ := message.Classify(reason.Text())
 		isAboutConfiguration := reason.Said.Is(message.BadConfiguration, message.BadSetting) || reason.Said.Is(message.Unrecognized) &&
-			family.Is(message.WordsOfAnInvalidValue, message.WordsOfSomethingUnknown, message.WordsOfRemoval, message.WordsOfARequiredSetting)
+			family.Is(ofSettings...)
 		if isAboutConfiguration {
 			seen := log.quoteClue(reason)
 			seen.since = last.Time

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/diagnose/graph"
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -38,6 +40,10 @@ func (e examiner) startFailure(p program, said message.Message) graph.Result {
 	case message.KilledAtStart:
 		return e.outOfMemory(p)
 	case message.MountNotADirectory:
+		if inner, outer, isNested := p.mountInFilledVolume(); isNested {
+			return blame(rule.VolumeNotMounted.On(mounts, "%s cannot start: %s is mounted inside of %s, where %s is", p, inner.MountPath, outer.MountPath, outer).
+				WithFix("mount the two side by side, or join them in a projected volume"))
+		}
 		return blame(rule.VolumeNotMounted.On(mounts, "%s cannot start: a folder is mounted onto a file, or a file onto a folder", p).
 			WithFix("mount a single file with a subPath that is a key of its ConfigMap or Secret, at the file's full path"))
 	case message.MountInReadOnly:
@@ -46,6 +52,18 @@ func (e examiner) startFailure(p program, said message.Message) graph.Result {
 	default:
 		return e.notRunnable(p, said)
 	}
+}
+
+// mountInFilledVolume returns a single file that is mounted inside of a volume which the kubelet fills.
+func (p program) mountInFilledVolume() (inner, outer kube.Mount, isFound bool) {
+	for _, inner := range p.Mounts() {
+		for _, outer := range p.Mounts() {
+			if inner.SubPath != "" && outer.SubPath == "" && outer.IsFromAPI() && path.Dir(inner.MountPath) == path.Clean(outer.MountPath) {
+				return inner, outer, true
+			}
+		}
+	}
+	return inner, outer, false
 }
 
 // notRunnable explains a command that the runtime, the kernel or a shell cannot run.

@@ -65,15 +65,29 @@ func (e examiner) troubleWhileReady(c container) graph.Result {
 	if misrouted := e.misrouted(c.program, log); misrouted.HasCause() {
 		return misrouted.Doubted("the pod itself is ready").Saying("is ready, and keeps answering 404")
 	}
-	return e.failedCalls(c, recurring, log).Or(func() graph.Result { return e.unusableFile(c, log) })
+	return e.failedCalls(c, recurring, log).Or(func() graph.Result {
+		if skipped := e.skippedSetting(c, log); skipped.HasCause() {
+			return skipped.Doubted("the pod itself is ready").Saying("is ready, and has left out some of its work")
+		}
+		return graph.Result{}
+	})
 }
 
-// unusableFile finds a file that a setting names, and that a program has gone on without.
-func (e examiner) unusableFile(c container, log runLog) graph.Result {
-	for _, clue := range log.clues.Distinct() {
-		isRefused := clue.Level >= logs.Error && clue.Said.Is(message.ReadOnlyFilesystem, message.PermissionDenied)
-		if isRefused && clue.Said.Path != "" && c.settingWith(clue.Said.Path) != nil {
-			return e.explainClue(c.program, clue, log).Doubted("the pod itself is ready").Saying("is ready, and has left out some of its work")
+// skippedSetting finds a setting, or a file that one names, which a program has refused at its start and has gone on without.
+func (e examiner) skippedSetting(c container, log runLog) graph.Result {
+	atStart := log.clues.Where(func(clue logs.Clue) bool {
+		return clue.Level >= logs.Error && !clue.Time.IsZero() && clue.Time.Sub(c.startedAt()) < settleTime
+	})
+	for _, clue := range atStart[:min(len(atStart), maxTroubles)] {
+		var result graph.Result
+		switch said := clue.Said; {
+		case said.Is(message.ReadOnlyFilesystem, message.PermissionDenied) && said.Path != "" && c.settingWith(said.Path) != nil:
+			result = e.explainClue(c.program, clue, log)
+		case said.Is(message.Unrecognized) && message.Says(said.Text, message.WordsOfAnInvalidValue):
+			result = e.quotedSetting(c.program, said).WithOwn(log.quoteClue(clue).support)
+		}
+		if !result.IsSilent() {
+			return result
 		}
 	}
 	return graph.Result{}

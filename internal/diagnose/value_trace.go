@@ -133,11 +133,11 @@ func (t valueTrace) keyLikeness(key manifest.Path) int {
 		name := strings.ToLower(step.Key)
 		switch isLast := step.Key == key.LastKey(); {
 		case len(name) < 3 || genericKeys.Has(name):
-		case name != step.Key && hasWord(t.quoted, step.Key):
-			likeness += likenessOfGiven // no sentence has a word in camel case by chance
+		case (name != step.Key || strings.Contains(name, "_")) && hasWord(t.quoted, step.Key):
+			likeness += likenessOfGiven // no sentence has such a word by chance
 		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, strings.ReplaceAll(name, "_", "")), len(name) > 5 && strings.Contains(fieldKeys, name), endsWithKey(name, t.field):
 			likeness += 2
-		case isLast && (strings.Contains(inText, name) || len(name) > 4 && hasWord(quoted, name)):
+		case isLast && (strings.Contains(inText, name) || len(name) > 4 && (hasWord(quoted, name) || hasWord(quoted, strings.TrimSuffix(name, "s")))):
 			likeness += 2
 		default:
 			for _, part := range keyPart.FindAllString(step.Key, -1) {
@@ -168,14 +168,19 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 	likeness := 0
 	isInField := func(own string) bool {
 		if isOneLine(text) {
-			return own == text || len(text) > 1 && hasWord(own, text) && (isOneLine(own) || value.IsChanged)
+			return own == text || len(text) > 1 && hasWord(own, text) && isOneLine(own)
 		}
 		return strings.Contains(finding.OneLine(own), finding.OneLine(text))
 	}
 	if text != "" && slices.ContainsFunc(t.texts, isInField) {
 		likeness += 3
+	} else if value.IsChanged && len(text) > 1 && slices.ContainsFunc(t.texts, func(own string) bool { return hasWord(own, text) }) {
+		likeness = likenessOfChange
 	}
-	if t.hasLine(value.Path().LastKey(), text) && !value.IsDefault {
+	// A file has all the values of its block, so where those are new, only the evidence tells them apart.
+	if isInFile := t.hasLine(value.Path().LastKey(), text); isInFile && value.IsChanged {
+		likeness = likenessOfChange
+	} else if isInFile && !value.IsDefault {
 		likeness += likenessOfGiven
 	}
 	isQuoted := func(word string) bool { return hasWord(t.quoted, word) }

@@ -90,8 +90,9 @@ a policy that asks who sends the request, or whose parameters are not known.`,
 		Doc: `Berth adds what the install needs to what the quota has used, less what the install replaces. A rollout that may
 take no pod down needs room for one more. A quota on CPU or memory also refuses any container, init containers
 too, that does not state it.`,
-		Grace:   longGrace,
-		CuredBy: quotas,
+		Grace:       longGrace,
+		CuredBy:     quotas,
+		ValueTopics: []string{"resources"},
 	})
 
 	WebhookBlocksOwnPods = declare(finding.Rule{

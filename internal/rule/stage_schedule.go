@@ -11,8 +11,9 @@ var (
 		Summary:  "Nothing will give a PersistentVolumeClaim a volume",
 		Doc: `Its StorageClass is missing, or it names none and the cluster has no default, or the class cannot give its
 access mode; and no PersistentVolume fits it. Berth needs the classes, from --cluster or --against.`,
-		Grace:   mediumGrace,
-		CuredBy: storage,
+		Grace:       mediumGrace,
+		CuredBy:     storage,
+		ValueTopics: []string{"storageclass"},
 	})
 
 	NoNodeFits = declare(finding.Rule{

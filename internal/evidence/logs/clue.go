@@ -23,6 +23,10 @@ func (e Entry) Clue() Clue {
 		said.Host, said.Port = address.Host, address.Port
 	case said.Is(message.KindNotServed) && said.ObjectKind+said.Resource == "":
 		said.ObjectKind = e.field("kind", "controller")
+	case said.Is(message.FileNotFound, message.PermissionDenied, message.ReadOnlyFilesystem) && said.Path == "":
+		if named := message.FindAll(e.Text(), message.NamedPath); len(named) == 1 && named[0].Count == 0 {
+			said.Path = named[0].Path
+		}
 	case said.Is(message.BadConfiguration, message.BadSetting, message.Unrecognized) && said.Path == "":
 		said.Path = e.field("file", "filename", "config", "config_file", "path")
 	}

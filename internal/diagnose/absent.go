@@ -70,8 +70,14 @@ func (e examiner) missing(n need) finding.Finding {
 		return rule.HookTooEarly(n.at, n.missed).As(finding.Error).For(finding.Target{Object: n.missed}).
 			WithOtherFix("if the chart does not have it at all, create it before the install")
 	}
-	return rule.Missing(n.rule, n.at, n.outcome, rule.Absence{Key: n.missed, Lookalike: lookalike}).As(finding.Error)
+	found := rule.Missing(n.rule, n.at, n.outcome, rule.Absence{Key: n.missed, Lookalike: lookalike}).As(finding.Error)
+	if kind, hasTwin := mixedUpWith[n.missed.GroupKind]; hasTwin && e.get(kube.Key(kind, n.missed.Namespace, n.missed.Name)) != nil {
+		return found.WithOtherFix("or refer to the %s of that name, which exists", kind.Kind)
+	}
+	return found
 }
+
+var mixedUpWith = map[schema.GroupKind]schema.GroupKind{kube.Secret: kube.ConfigMap, kube.ConfigMap: kube.Secret}
 
 // A maker is an object that may create another, and the node that tells why it has not.
 type maker struct {

@@ -161,6 +161,20 @@ func TestCausesAroundAProgram(t *testing.T) {
 			apps: []*app{newApp("web", crashing("panic: no plan"), withVariable("LIMIT", "1e+06"))},
 			want: "error bad-argument … in quotes",
 		},
+		"a variable that the error names": {
+			apps: []*app{newApp("web", crashing("fatal error: malformed GOMEMLIMIT"), withVariable("GOMEMLIMIT", "400Mi"))},
+			want: "error bad-argument … refuses the setting GOMEMLIMIT",
+		},
+		"an init container that waits for a key which its ConfigMap lacks": {
+			[]*app{newApp("web", awaiting("", time.Minute), func(a *app) {
+				wait := &a.pod.Spec.InitContainers[0]
+				wait.Args, wait.VolumeMounts = []string{"/conf/app.json"}, []corev1.VolumeMount{{Name: "conf", MountPath: "/conf"}}
+				files := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "conf"}}
+				a.pod.Spec.Volumes = []corev1.Volume{{Name: "conf", VolumeSource: corev1.VolumeSource{ConfigMap: files}}}
+			})},
+			[]*manifest.Object{cluster.NewObject(kube.ConfigMap, &corev1.ConfigMap{ObjectMeta: metaOf("conf"), Data: map[string]string{"web.json": "{}"}})},
+			"warning file-not-accessible … web.json",
+		},
 		"a memory limit in thousandths": {
 			apps: []*app{newApp("web", outOfMemory, withMain(func(c *corev1.Container) {
 				c.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256m")}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/berth-dev/berth/internal/finding"
@@ -81,6 +82,17 @@ func (d *Diagnoser) isReconfigured(p program) bool {
 	}
 	earlier, isSuspect := d.earlierRevision(p.workload)
 	return isSuspect && slices.Contains(earlier.template.Texts("spec.template.spec.containers.*.image"), p.Image)
+}
+
+// hasStartedInTimeBefore reports whether an earlier revision works with the same image, probes and resources.
+func (d *Diagnoser) hasStartedInTimeBefore(p program) bool {
+	if !d.isReconfigured(p) {
+		return false
+	}
+	earlier, _ := d.earlierRevision(p.workload)
+	return earlier.hasWorked && !slices.ContainsFunc(kube.TemplateChanges(earlier.template, p.workload), func(change kube.Change) bool {
+		return strings.Contains(change.What, "Probe.") || strings.Contains(change.What, ".resources.")
+	})
 }
 
 // withChange shows how the workload that fails differs from its earlier revision.

@@ -3,12 +3,16 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/diagnose/graph"
+	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/rule"
@@ -90,7 +94,21 @@ func (e examiner) predictedWait(c container) graph.Result {
 	if !e.isOver(settleTime/2, c.startedAt()) {
 		return graph.Result{}
 	}
-	return e.predictFor(finding.InitContainerWaits, c.program).confirm()
+	return e.predictFor(finding.InitContainerWaits, c.program).confirm().Or(func() graph.Result { return e.awaitedFile(c) })
+}
+
+// awaitedFile finds a command that names a file in a mounted ConfigMap or Secret, which has no such key.
+func (e examiner) awaitedFile(c container) graph.Result {
+	for _, named := range message.FindAll(strings.Join(slices.Concat(c.Command, c.Args), " "), message.NamedPath) {
+		mount, _ := c.MountOf(named.Path)
+		if mount.Source.Name == "" || !mount.IsFromAPI() || mount.SubPath != "" || len(mount.Items) > 0 || path.Dir(named.Path) != path.Clean(mount.MountPath) {
+			continue
+		}
+		if source := e.get(mount.Source); source != nil && !slices.Contains(kube.KeysOf(source), path.Base(named.Path)) {
+			return e.fileFault(c.program, message.Message{Kind: message.FileNotFound, Path: named.Path}).Doubted("it may wait for something else")
+		}
+	}
+	return graph.Result{}
 }
 
 // lostSidecar finds a native sidecar of the template that is an ordinary init container in the pod.

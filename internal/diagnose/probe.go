@@ -200,7 +200,7 @@ func (e examiner) stuckDownload(c container, log runLog) graph.Result {
 
 func (e examiner) killedByProbe(c container, p probe, log runLog) graph.Result {
 	port := p.portIn(c.Container)
-	if !p.isRefused() || len(log.listeners().on(port)) > 0 {
+	if !p.isRefused() || len(log.listeners().on(port)) > 0 || e.hasStartedInTimeBefore(c.program) {
 		return e.unexplainedProbe(c, p, log)
 	}
 	killer, fix := p.String(), "add a startupProbe that allows for the whole start, or raise initialDelaySeconds"

@@ -63,6 +63,10 @@ func (e examiner) misdirectedProbe(p program, pr probe, log runLog) graph.Result
 		return e.wrongProbePath(p, pr, status.Code, log)
 	}
 	port, all := pr.portIn(p.Container), log.listeners()
+	if own, _ := pr.Port(); pr.HTTPGet != nil && p.isSpecKnown() && !slices.Contains([]int32{0, port}, kube.PortNumber(own, p.Ports)) {
+		found := rule.ProbeFails.On(p.site(pr.String()), "the %s of %s is redirected to the port %d, and fails there", pr, p, port)
+		return blame(asCause(found).WithFix("have the server answer %s itself, without a redirect", pr.HTTPGet.Path))
+	}
 	if pr.says(message.ProbeCutOff) && len(all.on(port)) > 0 {
 		found := rule.ProbeFails.On(p.site(pr.String()), "the %s of %s speaks HTTP, and the server on the port %d hangs up on that", pr, p, port)
 		return blame(asCause(found).Transient().WithFix("use a tcpSocket or an exec probe or, if the server speaks TLS, the scheme HTTPS"))

@@ -19,6 +19,8 @@ var (
 	quotedText = regexp.MustCompile("\"([^\"]{2,80})\"|'([^']{2,80})'|`([^`]{2,80})`")
 	// oddWord has a digit or a separator, and so is no word of an ordinary sentence.
 	oddWord = regexp.MustCompile(`\b[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z0-9]+)+\b|\b\d+[A-Za-z]+\b`)
+	// variableName is too long to be a level or a word that is shouted.
+	variableName = regexp.MustCompile(`^[A-Z][A-Z0-9_]{7,}$`)
 	// pluginPrefix starts the error of a part that the configuration names.
 	pluginPrefix = regexp.MustCompile(`^(?:plugin|module)[/ ](\w+): `)
 	// fileInWords is how a sentence speaks of a setting such as logfile or key_file.
@@ -92,7 +94,11 @@ func (e examiner) quotedSetting(p program, said message.Message) graph.Result {
 	if plugin := pluginPrefix.FindStringSubmatch(said.Text); plugin != nil {
 		words = append(words, plugin[1])
 	}
-	return e.inputNamedBy(p, said, where(words, func(word string) bool { return word != redact.Mask && !path.IsAbs(word) }))
+	words = where(words, func(word string) bool { return word != redact.Mask && !path.IsAbs(word) })
+	if named, hasPath := message.Find(said.Text, message.NamedPath); hasPath && family.Is(message.WordsOfSomethingAbsent) {
+		words = append(words, named.Path)
+	}
+	return e.inputNamedBy(p, said, words)
 }
 
 // inputNamedBy blames the first input that has one of some words, or the mounted file that an error names.
@@ -109,6 +115,11 @@ func (e examiner) inputNamedBy(p program, said message.Message, words []string) 
 	}
 	if isNamed {
 		return blame(refusedInput(p, file, "", said))
+	}
+	for _, variable := range all.named(variableName) {
+		if hasWord(said.Text, variable.name) {
+			return blame(refusedInput(p, variable, "", said))
+		}
 	}
 	return graph.Result{}
 }

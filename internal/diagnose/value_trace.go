@@ -188,7 +188,7 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 	case value.IsDefault && likeness == 0:
 	case !isOneLine(text) && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):
 		likeness += likenessOfGiven
-	case len(text) > 7 && !value.IsDefault && !path.IsAbs(text) && isQuoted(text):
+	case len(text) > 7 && !value.IsDefault && (!path.IsAbs(text) && isQuoted(text) || slices.Contains(t.culprits, text)):
 		likeness += 5
 	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(newWords(value), isQuoted),
 		likeness > 0 && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):

@@ -123,13 +123,14 @@ func (d *Diagnoser) withValue(found finding.Finding) (finding.Finding, bool) {
 			continue
 		}
 		isFresh := d.isWithin(24*time.Hour, values.Deployed) || !found.Since.IsZero() && found.Since.Sub(values.Deployed).Abs() < freshChange
-		if value, isFound := trace.likeliest(values.Items, isFresh); isFound {
-			return values.blame(found, value), true
+		value, isFound := trace.likeliest(values.Items, isFresh)
+		// The field of a bare symptom, such as a probe that fails, says less than a change does.
+		if suspects, hasChanged := values.suspects(found); isFresh && hasChanged &&
+			(!isFound || !value.IsChanged && found.Confidence == finding.SymptomOnly) {
+			return suspects, true
 		}
-		if isFresh {
-			if suspects, hasChanged := values.suspects(found); hasChanged {
-				return suspects, true
-			}
+		if isFound {
+			return values.blame(found, value), true
 		}
 	}
 	return found, false

@@ -52,20 +52,22 @@ func TestEachGroupIsADetail(t *testing.T) {
 }
 
 func TestTheFilesAndTheCodeAgree(t *testing.T) {
-	file, err := parser.ParseFile(token.NewFileSet(), "kind.go", nil, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var declared []Kind
-	for node := range ast.Preorder(file) {
-		if literal, isLiteral := node.(*ast.BasicLit); isLiteral && literal.Value != `""` {
-			name, _ := strconv.Unquote(literal.Value) // the parser has taken it
-			declared = append(declared, Kind(name))
+	for _, source := range []string{"kind.go", "kind_installers.go", "kind_programs.go"} {
+		file, err := parser.ParseFile(token.NewFileSet(), source, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(file) {
+			if literal, isLiteral := node.(*ast.BasicLit); isLiteral && literal.Value != `""` {
+				name, _ := strconv.Unquote(literal.Value) // the parser has taken it
+				declared = append(declared, Kind(name))
+			}
 		}
 	}
 	slices.Sort(declared)
 	if diff := cmp.Diff(declared, slices.Sorted(maps.Keys(table().byKind))); diff != "" {
-		t.Errorf("kinds (-in kind.go +in the wordings):\n%s", diff)
+		t.Errorf("kinds (-in the code +in the wordings):\n%s", diff)
 	}
 	if names, _ := fs.Glob(files, "wordings/*"); len(names) != len(speakers) {
 		t.Errorf("the files are %v, and the speakers %v", names, speakers)

@@ -23,6 +23,8 @@ type Speaker string
 const (
 	APIServer   Speaker = "apiserver"
 	Helm        Speaker = "helm"
+	Templates   Speaker = "templates"
+	Charts      Speaker = "charts"
 	Kustomize   Speaker = "kustomize"
 	Flux        Speaker = "flux"
 	ArgoCD      Speaker = "argocd"
@@ -41,13 +43,14 @@ const (
 
 // IsInstaller reports whether the speaker renders or applies manifests.
 func (s Speaker) IsInstaller() bool {
-	return slices.Contains([]Speaker{Helm, Kustomize, Flux, ArgoCD, Kubectl}, s)
+	return slices.Contains([]Speaker{Helm, Templates, Charts, Kustomize, Flux, ArgoCD, Kubectl}, s)
 }
 
 // speakers are in the order in which Parse tries them. A speaker comes before those that wrap its words,
 // and before the broad wordings of programs. Within a file, a narrow wording comes before a broad one.
 var speakers = []Speaker{
-	APIServer, Helm, Kustomize, Flux, ArgoCD, Kubectl, Controllers, Scheduler, Kubelet, Clouds, Databases, Host, Runtime, Programs, Families,
+	APIServer, Templates, Charts, Helm, Kustomize, Flux, ArgoCD, Kubectl,
+	Controllers, Scheduler, Kubelet, Clouds, Databases, Host, Runtime, Programs, Families,
 }
 
 // A wording is one row of a file: one way in which a speaker says something.

@@ -67,8 +67,8 @@ func joinWrapped(lines []string) {
 			for _, gap := range []string{" ", ""} {
 				whole := strings.Join(lines[i:i+n+1], gap)
 				said, rest := message.Parse(whole), message.Parse(strings.Join(lines[i+1:i+n+1], gap))
-				// The start of a log's entry adds its time and its level.
-				addsToRest := saysMore(said, rest) || isLogLine(lines[i]) && areFilled(lines[i:i+n+1])
+				// The start of an error in a log adds its time and its level.
+				addsToRest := saysMore(said, rest) || opensError(lines[i]) && areFilled(lines[i:i+n+1])
 				if saysMore(said, best) && addsToRest {
 					best, taken, line = said, n, whole
 				}
@@ -82,6 +82,14 @@ func joinWrapped(lines []string) {
 // mayGoOn reports whether the first of some lines may be the rest of the one before.
 func mayGoOn(lines []string) bool {
 	return len(lines) > 0 && lines[0] != "" && indentOf(lines[0]) < 2 && !isFence(lines[0]) && !isLogLine(lines[0]) && !toolStart.MatchString(lines[0])
+}
+
+// opensError reports whether a line may be the start of a warning or an error in a log, and not the whole of it.
+func opensError(line string) bool {
+	if !isLogLine(line) || strings.HasSuffix(line, "}") {
+		return false
+	}
+	return slices.ContainsFunc(logs.Parse(line), func(entry logs.Entry) bool { return entry.Level >= logs.Warning })
 }
 
 func saysMore(said, other message.Message) bool {

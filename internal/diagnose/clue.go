@@ -112,8 +112,15 @@ func plainFault(p program, said message.Message) graph.Result {
 		return blame(rule.RequestForbidden.On(p.podSite("automountServiceAccountToken"), "%s has no token for the API server", p).
 			WithFix("set automountServiceAccountToken: true on the pod"))
 	case message.CertificateUntrusted:
+		const giveCA = "give it the server's CA, or call the server by a name that its certificate has"
 		return blame(rule.CannotConnect.On(p.site(), "%s does not trust the certificate of a server: %s", p, text).
-			WithFix("give it the server's CA, or call the server by a name that its certificate has"))
+			WithFix("%s", toolerror.CertificateFix(said.Text, giveCA)))
+	case message.PluginMissing:
+		return blame(rule.BadConfiguration.On(p.site("image"), "%s is set up to use the plugin %s, which its build lacks", p, said.Name).
+			WithFix("use an image that has it, or turn off or rename the setting that asks for it; a new version may have dropped it"))
+	case message.ListUndecodable:
+		return blame(rule.VersionSkew.On(p.site("image"), "%s cannot decode the %s objects that the cluster gives it", p, said.ObjectKind).
+			WithFix("use a release of it that fits the cluster and its CRDs, or correct the object whose field has another type"))
 	case message.CSIDriverNotFound:
 		return blame(driverNotOnNode(p.site(), "a volume", said.Name))
 	case message.DriverSocketSilent:

@@ -70,6 +70,42 @@ var guesses = map[message.Kind]guess{
 		"something is given twice, or is left from an earlier install",
 		"remove one of the two",
 	},
+	message.WordsOfAStrainedAPIServer: {
+		"the API server or its etcd is overloaded, or waits for a webhook",
+		"check the control plane's memory and disk, and the webhooks for that request; then try again",
+	},
+	message.WordsOfASilentAggregatedAPI: {
+		"an aggregated API is registered, and its server does not answer",
+		"see which one `kubectl get apiservices` shows as not available; repair its server, or delete it",
+	},
+	message.WordsOfAValueOfOtherShape: {
+		"a value is a list or a scalar where the chart's default is a map, or the other way round",
+		"give it the shape that the chart's values.yaml has",
+	},
+	message.WordsOfAMissingScheme: {
+		"a URL that it is given is empty, or lacks its scheme",
+		"give the whole URL, with http:// or https://",
+	},
+	message.WordsOfAMalformedAddress: {
+		"an address that it is given is not HOST:PORT",
+		"give it with a port and without a scheme, and put an IPv6 address in brackets",
+	},
+	message.WordsOfAnUnescapedPassword: {
+		"a password in a URL has a character that is special there",
+		"percent-encode the password, or use one of letters and digits",
+	},
+	message.WordsOfAStrayNewline: {
+		"a token or an address that it is given ends in a newline",
+		"create its Secret again without that, as with echo -n",
+	},
+	message.WordsOfAWebPage: {
+		"it gets a web page where it expects JSON: the URL is wrong, or a proxy or a login page answers",
+		"check that URL from within the cluster",
+	},
+	message.WordsOfAnUnknownGate: {
+		"it is given a feature gate that its version has dropped, or does not have yet",
+		"remove that gate, or use the version that the settings were written for",
+	},
 }
 
 func guessFrom(text string) (guess, bool) {

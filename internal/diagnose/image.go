@@ -31,6 +31,14 @@ var pullFaults = []pullFault{
 		reason: "it is not built for the architecture of the node",
 		fix:    "use a build for that architecture, or keep the pod off such nodes with a nodeSelector on kubernetes.io/arch",
 	}, {
+		kind:   message.ImageFormatRetired,
+		reason: "it has the old format schema 1, which the node's runtime no longer reads",
+		fix:    "use a newer tag, or push the image again with a current tool",
+	}, {
+		kind:   message.ImageNameAmbiguous,
+		reason: "its name has no registry, and the node's runtime assumes none",
+		fix:    "write the name in full, as with docker.io/ before it",
+	}, {
 		kind: message.PullRateLimited, isTransient: true,
 		reason: "the rate of pulls is over a limit",
 		fix:    "pull with an account, through imagePullSecrets, or from a mirror",

@@ -62,7 +62,7 @@ var knownFaults = map[message.Kind]knownFault{
 	},
 	message.NotInCluster: {
 		rule.CannotConnect,
-		"does not run in a pod, or its environment has been cleared",
+		"looks for the in-cluster configuration, and does not run in a pod or has had its environment cleared",
 		"give it a kubeconfig, or keep the variables that the kubelet sets",
 	},
 	message.TokenRefused: {
@@ -104,6 +104,76 @@ var knownFaults = map[message.Kind]knownFault{
 		rule.RefusedByCluster,
 		"changes the size of a claim whose StorageClass cannot do that",
 		"keep the size, or set allowVolumeExpansion on the class if its driver has that",
+	},
+	message.BPFNotPermitted: {
+		rule.WrongSecurityContext,
+		"may not load its eBPF maps and programs",
+		"make it privileged, or add BPF, PERFMON and SYS_RESOURCE; SELinux or a kernel in lockdown refuses that too",
+	},
+	message.BPFProgramRefused: {
+		rule.NodeLacksFeature,
+		"has an eBPF program that the node's kernel rejects: that lacks a feature, or BTF that fits",
+		"use a release of it that supports this kernel, or a newer kernel",
+	},
+	message.RuntimeAPIDiffers: {
+		rule.VersionSkew,
+		"speaks another version of the runtime's API than the node's container runtime serves",
+		"upgrade the older of the two; in containerd, also see that the cri plugin is not disabled",
+	},
+	message.BridgeMisaddressed: {
+		rule.NodeLacksFeature,
+		"cannot set up the network of pods: the node's bridge has no address, or one of another range",
+		"have the network plugin give the bridge its address; delete a bridge that an earlier network or cluster has left",
+	},
+	message.NetworkPluginNotInstalled: {
+		rule.NodeLacksFeature,
+		"needs a CNI plugin that is not in the node's folder of those",
+		"install the CNI plugins on the node, into the folder that its runtime uses; k3s and others have their own",
+	},
+	message.SandboxImageNotPulled: {
+		rule.ImageNotPulled,
+		"needs the pause image, which its node cannot pull",
+		"let the node reach that registry, or set the runtime's sandbox_image to a mirror",
+	},
+	message.TokenRequestsOff: {
+		rule.UnavailableAPI,
+		"needs a projected ServiceAccount token, which this API server does not issue",
+		"give the API server --service-account-issuer and --service-account-signing-key-file, or upgrade Kubernetes",
+	},
+	message.NameUnset: {
+		rule.BadArgument,
+		"asks the API server for an object by an empty name or namespace",
+		"set the variable or flag that it takes that from; those such as POD_NAME, POD_NAMESPACE and NODE_NAME come from a fieldRef",
+	},
+	message.SelfLinkGone: {
+		rule.VersionSkew,
+		"relies on selfLink, which Kubernetes has not set since 1.20",
+		"use a newer image of it",
+	},
+	message.AggregationOff: {
+		rule.UnavailableAPI,
+		"is an aggregated API server, and the cluster is not set up for those",
+		"give kube-apiserver --requestheader-client-ca-file and the other flags of the aggregation layer",
+	},
+	message.OwnerFinalizersForbidden: {
+		rule.RequestForbidden,
+		"may not update the finalizers of an object's owner, which this cluster requires for blockOwnerDeletion",
+		"add update on the owner's subresource finalizers to its role",
+	},
+	message.WindowsLineEnds: {
+		rule.CommandNotRunnable,
+		"runs a script that has Windows line ends",
+		"convert it to LF, and keep git's autocrlf from changing it",
+	},
+	message.LoginMethodUnsupported: {
+		rule.VersionSkew,
+		"has a database driver that is too old for the way in which the server checks passwords",
+		"use an image with a newer driver, or give that user the older method, md5 or mysql_native_password",
+	},
+	message.NoPodNetwork: {
+		rule.SandboxFails,
+		"finds no pod network on its node: no network plugin has written its configuration there",
+		"install a network plugin, or see why its pod on that node does not run; it must write to the CNI folder that the runtime reads",
 	},
 }
 

@@ -78,9 +78,12 @@ func driverNotOnNode(at finding.Site, volume, driver string) finding.Finding {
 }
 
 func mountFix(said message.Message) string {
-	switch reason, _ := message.Find(said.Text, message.NodeLacksProgram, message.KernelLacksFeature, message.ExportRefused, message.StorageUnreachable); reason.Kind {
+	switch reason, _ := message.Find(said.Text, message.NodeLacksProgram, message.KernelLacksFeature,
+		message.ExportRefused, message.StorageUnreachable, message.LocalPathMissing); reason.Kind {
 	case message.NodeLacksProgram, message.KernelLacksFeature:
 		return "install the client for that storage on the nodes, such as nfs-common or open-iscsi: they lack " + reason.Name
+	case message.LocalPathMissing:
+		return "create that folder on the node that the PersistentVolume names; a kubelet that runs in a container must have it mounted"
 	case message.ExportRefused:
 		return "have the file server export that path to the nodes' addresses, and check the path and the credentials"
 	case message.StorageUnreachable:

@@ -107,12 +107,13 @@ func (e examiner) toolError(text cluster.Log) graph.Result {
 		return graph.Result{}
 	}
 	result := blame(toolerror.SwallowedFlag(text.Arguments)...).Or(func() graph.Result { return toolFault(nil, clue.Said, "") })
+	result = result.Or(func() graph.Result { return blame(toolerror.ExplainClient(clue.Said)...) })
 	result = result.WithOwn(func(found finding.Finding) finding.Finding { return toolerror.WithReusedValues(found, text.Arguments) })
 	if known := blameKnown(finding.Site{Name: "the install"}, clue.Said); !known.IsSilent() {
 		result = known
 	} else if clue.Said.Is(message.WebhookCallFailed) {
 		result = e.webhookDown(finding.Site{Name: "the install"}, clue.Said)
-	} else if clue.Said.Is(message.Forbidden, message.Escalation) {
+	} else if result.IsSilent() && clue.Said.Is(message.Forbidden, message.Escalation) {
 		result = e.explain(unknownProgram("the installer"), clue, runLog{})
 	} else if result.IsSilent() && clue.NamesCause() && !message.Says(seen.Text, message.InstallerGaveUp) && !kube.IsLoopback(clue.Said.Host) {
 		result = e.explain(unknownProgram("the program"), clue, runLog{})

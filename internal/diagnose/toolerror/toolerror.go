@@ -60,13 +60,14 @@ func explain(request rule.Request, said message.Message) []finding.Finding {
 	if found, isKnown := request.Refused(said); isKnown {
 		return []finding.Finding{found}
 	}
-	word, isKnown := helmFindingFor[said.Kind]
-	if !isKnown {
-		word, isKnown = findingFor[said.Kind]
+	if known, isKnown := knownFaults[said.Kind]; isKnown {
+		return []finding.Finding{known.rule.New("%s", known.problem).WithFix("%s", known.fix)}
 	}
-	if isKnown {
-		said.Detail = finding.Brief(said.Detail)
-		return []finding.Finding{word(said)}
+	for _, table := range []findingTable{applyFindings, helmFindings, templateFindings, kustomizeFindings} {
+		if word, isKnown := table[said.Kind]; isKnown {
+			said.Detail = finding.Brief(said.Detail)
+			return []finding.Finding{word(said)}
+		}
 	}
 	return nil
 }

@@ -82,9 +82,12 @@ func shortField(field string) string {
 }
 
 func remedy(object manifest.Ref, invalid message.FieldError) (_ *finding.Rule, fix string) {
-	detail, _ := message.Find(invalid.Detail, message.FieldImmutable, message.AlreadyAllocated, message.TypeMissingInSchema, message.GroupProtected)
+	detail, _ := message.Find(invalid.Detail, message.FieldImmutable, message.AlreadyAllocated, message.TypeMissingInSchema,
+		message.GroupProtected, message.RuleFunctionUnknown)
 	isCRD := object.Kind == kube.CRD.Kind
 	switch {
+	case detail.Is(message.FieldImmutable) && invalid.Field == "spec.clusterIP" && invalid.Value == `""`:
+		return rule.ImmutableField, "leave the empty clusterIP out of the manifest, and upgrade without --force, which replaces the Service"
 	case detail.Is(message.FieldImmutable):
 		return rule.ImmutableField, "keep the value that the cluster has, or delete the object and create it anew"
 	case invalid.Type == message.TooLong && invalid.Field == "metadata.annotations":
@@ -99,16 +102,38 @@ func remedy(object manifest.Ref, invalid message.FieldError) (_ *finding.Rule, f
 		return rule.InvalidCRD, "give each of those a type, or x-kubernetes-preserve-unknown-fields: true: the schema must be structural"
 	case isCRD && detail.Is(message.GroupProtected):
 		return rule.InvalidCRD, "use a group of your own: those under k8s.io and kubernetes.io are protected"
+	case isCRD && detail.Is(message.RuleFunctionUnknown):
+		return rule.InvalidCRD, "the cluster is older than that CEL rule needs: upgrade Kubernetes, or use an older release of the add-on"
+	case isCRD && invalid.Field == "spec.preserveUnknownFields":
+		return rule.InvalidCRD, "set it to false, also on the live CRD, which keeps true from having been created as v1beta1"
 	case isCRD:
 		return rule.InvalidCRD, "correct the schema, or generate it with a newer controller-gen; `berth check` on the CRD points at each line"
-	case message.Says(invalid.Detail, message.NameTooLong):
-		return rule.InvalidValue, "shorten it; in a chart, use a shorter release name or a fullnameOverride"
-	case invalid.Field == "metadata.resourceVersion":
-		return rule.InvalidValue, "take resourceVersion out of the annotation last-applied-configuration of the live object, or apply with --server-side"
-	case invalid.Type == message.Unsupported:
-		return rule.InvalidValue, "use one of those; if the value is right for a custom resource, its CRD is older than the manifest"
 	case invalid.Type == message.Required:
 		return rule.MissingField, "set it; in a chart, a value is probably empty"
 	}
-	return rule.InvalidValue, "correct that; `berth check` on the install points at the line"
+	return rule.InvalidValue, valueFix(invalid)
+}
+
+func valueFix(invalid message.FieldError) string {
+	detail, _ := message.Find(invalid.Detail,
+		message.NameTooLong, message.FieldsExclusive, message.PrivilegedDisallowed, message.OutsideNodePortRange, message.ClaimShrinks)
+	switch {
+	case detail.Is(message.ClaimShrinks):
+		return "a claim cannot shrink: ask for at least the size that it has"
+	case detail.Is(message.NameTooLong):
+		return "shorten it; in a chart, use a shorter release name or a fullnameOverride"
+	case detail.Is(message.FieldsExclusive):
+		return "give only one of the two; in an upgrade, the other may be left on the live object: set it to null, or replace the object"
+	case detail.Is(message.PrivilegedDisallowed):
+		return "start the API server with --allow-privileged=true, or do without privileged containers"
+	case detail.Is(message.OutsideNodePortRange):
+		return "choose one in that range, or leave it out so that the cluster picks one"
+	case invalid.Field == "metadata.resourceVersion":
+		return "take resourceVersion out of the annotation last-applied-configuration of the live object, or apply with --server-side"
+	case invalid.Type == message.Unsupported:
+		return "use one of those; if the value is right for a custom resource, its CRD is older than the manifest"
+	case invalid.Type == message.NotFoundInObject && strings.Contains(invalid.Field, "volumeMounts"):
+		return "the pod has no valid volume of that name: add it to volumes, or take away the mount"
+	}
+	return "correct that; `berth check` on the install points at the line"
 }

@@ -48,30 +48,46 @@ const (
 	NamespaceMismatch     Kind = "NamespaceMismatch" // Namespace: the object's, Value: the command's
 	URLNotRead            Kind = "URLNotRead"        // Path, Detail
 	RequestTooLarge       Kind = "RequestTooLarge"
-	DiscoveryFailed       Kind = "DiscoveryFailed" // Group, Version
-	KindNotInScheme       Kind = "KindNotInScheme" // ObjectKind, Version
+	DiscoveryFailed       Kind = "DiscoveryFailed"  // Group, Version
+	KindNotInScheme       Kind = "KindNotInScheme"  // ObjectKind, Version
+	VersionNotServed      Kind = "VersionNotServed" // Version: with its group, and ObjectKind or Path
+	ValueUnquoted         Kind = "ValueUnquoted"    // Field, Name: the variable or the key, Value
+	NullInMap             Kind = "NullInMap"        // Field
+	MergeKeyMissing       Kind = "MergeKeyMissing"  // Key
+	ListUndecodable       Kind = "ListUndecodable"  // ObjectKind
+	QuantityInvalid       Kind = "QuantityInvalid"
+	DefinitionTerminating Kind = "DefinitionTerminating"
+	StatefulSetImmutable  Kind = "StatefulSetImmutable"
+	NamespaceManaged      Kind = "NamespaceManaged"
 
 	// Parts:
 
-	PatchUnreadable     Kind = "PatchUnreadable"
-	LimitPerContainer   Kind = "LimitPerContainer"
-	ObjectForbidden     Kind = "ObjectForbidden" // Resource, Name, Detail
-	RoleNotFound        Kind = "RoleNotFound"    // Resource, Name
-	ServiceAddress      Kind = "ServiceAddress"  // Name, Namespace, Port
-	APIRequest          Kind = "APIRequest"
-	DryRunUnsupported   Kind = "DryRunUnsupported"
-	SomethingAbsent     Kind = "SomethingAbsent"
-	ResourceNotServed   Kind = "ResourceNotServed"
-	FieldImmutable      Kind = "FieldImmutable"
-	AlreadyAllocated    Kind = "AlreadyAllocated"
-	TypeMissingInSchema Kind = "TypeMissingInSchema"
-	GroupProtected      Kind = "GroupProtected"
-	NoProbeHandler      Kind = "NoProbeHandler"
-	RequestAboveLimit   Kind = "RequestAboveLimit"  // Value, Resource, Limit
-	NamedFile           Kind = "NamedFile"          // Path
-	NamedObjectMissing  Kind = "NamedObjectMissing" // ObjectKind, Name
-	NameTooLong         Kind = "NameTooLong"
-	QuotedContent       Kind = "QuotedContent" // Detail
+	PatchUnreadable      Kind = "PatchUnreadable"
+	LimitPerContainer    Kind = "LimitPerContainer"
+	ObjectForbidden      Kind = "ObjectForbidden" // Resource, Name, Detail
+	RoleNotFound         Kind = "RoleNotFound"    // Resource, Name
+	ServiceAddress       Kind = "ServiceAddress"  // Name, Namespace, Port
+	APIRequest           Kind = "APIRequest"
+	DryRunUnsupported    Kind = "DryRunUnsupported"
+	SomethingAbsent      Kind = "SomethingAbsent"
+	ResourceNotServed    Kind = "ResourceNotServed"
+	FieldImmutable       Kind = "FieldImmutable"
+	AlreadyAllocated     Kind = "AlreadyAllocated"
+	TypeMissingInSchema  Kind = "TypeMissingInSchema"
+	GroupProtected       Kind = "GroupProtected"
+	NoProbeHandler       Kind = "NoProbeHandler"
+	RequestAboveLimit    Kind = "RequestAboveLimit"  // Value, Resource, Limit
+	NamedFile            Kind = "NamedFile"          // Path
+	NamedObjectMissing   Kind = "NamedObjectMissing" // ObjectKind, Name
+	NameTooLong          Kind = "NameTooLong"
+	QuotedContent        Kind = "QuotedContent" // Detail
+	RuleFunctionUnknown  Kind = "RuleFunctionUnknown"
+	FieldsExclusive      Kind = "FieldsExclusive"
+	ClaimShrinks         Kind = "ClaimShrinks"
+	PrivilegedDisallowed Kind = "PrivilegedDisallowed"
+	OutsideNodePortRange Kind = "OutsideNodePortRange"
+	HookUndecodable      Kind = "HookUndecodable"
+	FieldOfKustomization Kind = "FieldOfKustomization"
 )
 
 // The messages of controllers.
@@ -161,6 +177,7 @@ const (
 	NetworkPluginDown    Kind = "NetworkPluginDown" // Name
 	ExportRefused        Kind = "ExportRefused"
 	StorageUnreachable   Kind = "StorageUnreachable"
+	LocalPathMissing     Kind = "LocalPathMissing"
 	ProbeRefused         Kind = "ProbeRefused"
 	NoAnswerInTime       Kind = "NoAnswerInTime"
 )
@@ -193,4 +210,6 @@ const (
 	ImageNotFound          Kind = "ImageNotFound"
 	RegistryUnreachable    Kind = "RegistryUnreachable"
 	NoSpaceForImage        Kind = "NoSpaceForImage"
+	ImageFormatRetired     Kind = "ImageFormatRetired"
+	ImageNameAmbiguous     Kind = "ImageNameAmbiguous"
 )

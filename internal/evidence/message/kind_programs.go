@@ -31,30 +31,33 @@ const (
 	TemplateOfOtherVersion Kind = "TemplateOfOtherVersion" // Path, Name
 	WrongProtocol          Kind = "WrongProtocol"
 	SettingMissing         Kind = "SettingMissing" // Name
+	PluginMissing          Kind = "PluginMissing"  // Name
 
 	// Parts:
 
-	VerificationFailed Kind = "VerificationFailed" // Detail
-	QuietTrouble       Kind = "QuietTrouble"
-	LeaseAcquired      Kind = "LeaseAcquired"
-	PlainRequestToTLS  Kind = "PlainRequestToTLS"
-	CertificateExpired Kind = "CertificateExpired"
-	ServiceLinkAsPort  Kind = "ServiceLinkAsPort"  // Host, Port
-	ServiceLink        Kind = "ServiceLink"        // Host, Port
-	UnexpandedVariable Kind = "UnexpandedVariable" // Name
-	Stopped            Kind = "Stopped"
-	Address            Kind = "Address"     // Host, Port
-	NamedPath          Kind = "NamedPath"   // Path, Count: a line
-	Downloading        Kind = "Downloading" // Host
-	NamedLine          Kind = "NamedLine"   // Count
-	ReloadFailed       Kind = "ReloadFailed"
-	Reloaded           Kind = "Reloaded"
-	ChangeOfOwner      Kind = "ChangeOfOwner"
-	Creation           Kind = "Creation"
-	NotFoundAnswer     Kind = "NotFoundAnswer" // Path
-	NilPointer         Kind = "NilPointer"
-	TerminalError      Kind = "TerminalError"
-	AnswersRequest     Kind = "AnswersRequest"
+	VerificationFailed     Kind = "VerificationFailed" // Detail
+	QuietTrouble           Kind = "QuietTrouble"
+	LeaseAcquired          Kind = "LeaseAcquired"
+	PlainRequestToTLS      Kind = "PlainRequestToTLS"
+	CertificateExpired     Kind = "CertificateExpired"
+	CertificateOfOtherName Kind = "CertificateOfOtherName"
+	CertificateWithoutSAN  Kind = "CertificateWithoutSAN"
+	ServiceLinkAsPort      Kind = "ServiceLinkAsPort"  // Host, Port
+	ServiceLink            Kind = "ServiceLink"        // Host, Port
+	UnexpandedVariable     Kind = "UnexpandedVariable" // Name
+	Stopped                Kind = "Stopped"
+	Address                Kind = "Address"     // Host, Port
+	NamedPath              Kind = "NamedPath"   // Path, Count: a line
+	Downloading            Kind = "Downloading" // Host
+	NamedLine              Kind = "NamedLine"   // Count
+	ReloadFailed           Kind = "ReloadFailed"
+	Reloaded               Kind = "Reloaded"
+	ChangeOfOwner          Kind = "ChangeOfOwner"
+	Creation               Kind = "Creation"
+	NotFoundAnswer         Kind = "NotFoundAnswer" // Path
+	NilPointer             Kind = "NilPointer"
+	TerminalError          Kind = "TerminalError"
+	AnswersRequest         Kind = "AnswersRequest"
 )
 
 // The messages of clouds. Name is that of the cloud.
@@ -119,43 +122,66 @@ const (
 
 // The families of words, which Classify looks for. All are parts.
 const (
-	WordsOfABug                Kind = "WordsOfABug"
-	WordsOfRemoval             Kind = "WordsOfRemoval"
-	WordsOfVersions            Kind = "WordsOfVersions"
-	WordsOfExpiry              Kind = "WordsOfExpiry" // Name: what has expired
-	WordsOfCredentials         Kind = "WordsOfCredentials"
-	WordsOfARefusedRight       Kind = "WordsOfARefusedRight"
-	WordsOfARequiredSetting    Kind = "WordsOfARequiredSetting"
-	WordsOfACertificate        Kind = "WordsOfACertificate"
-	WordsOfAnUnreachableServer Kind = "WordsOfAnUnreachableServer"
-	WordsOfSomethingUnknown    Kind = "WordsOfSomethingUnknown"
-	WordsOfAnInvalidValue      Kind = "WordsOfAnInvalidValue"
-	WordsOfSomethingAbsent     Kind = "WordsOfSomethingAbsent"
-	WordsOfAConflict           Kind = "WordsOfAConflict"
-	WordsOfAnIssuer            Kind = "WordsOfAnIssuer"
-	WordsOfAWrongURL           Kind = "WordsOfAWrongURL"
-	WordsOfAnUnusableFile      Kind = "WordsOfAnUnusableFile"
-	WordsOfAServiceLink        Kind = "WordsOfAServiceLink"
+	WordsOfABug                 Kind = "WordsOfABug"
+	WordsOfRemoval              Kind = "WordsOfRemoval"
+	WordsOfVersions             Kind = "WordsOfVersions"
+	WordsOfExpiry               Kind = "WordsOfExpiry" // Name: what has expired
+	WordsOfCredentials          Kind = "WordsOfCredentials"
+	WordsOfARefusedRight        Kind = "WordsOfARefusedRight"
+	WordsOfARequiredSetting     Kind = "WordsOfARequiredSetting"
+	WordsOfACertificate         Kind = "WordsOfACertificate"
+	WordsOfAnUnreachableServer  Kind = "WordsOfAnUnreachableServer"
+	WordsOfSomethingUnknown     Kind = "WordsOfSomethingUnknown"
+	WordsOfAnInvalidValue       Kind = "WordsOfAnInvalidValue"
+	WordsOfSomethingAbsent      Kind = "WordsOfSomethingAbsent"
+	WordsOfAConflict            Kind = "WordsOfAConflict"
+	WordsOfAnIssuer             Kind = "WordsOfAnIssuer"
+	WordsOfAWrongURL            Kind = "WordsOfAWrongURL"
+	WordsOfAnUnusableFile       Kind = "WordsOfAnUnusableFile"
+	WordsOfAServiceLink         Kind = "WordsOfAServiceLink"
+	WordsOfAStrainedAPIServer   Kind = "WordsOfAStrainedAPIServer"
+	WordsOfASilentAggregatedAPI Kind = "WordsOfASilentAggregatedAPI"
+	WordsOfAValueOfOtherShape   Kind = "WordsOfAValueOfOtherShape"
+	WordsOfAMissingScheme       Kind = "WordsOfAMissingScheme"
+	WordsOfAMalformedAddress    Kind = "WordsOfAMalformedAddress"
+	WordsOfAnUnescapedPassword  Kind = "WordsOfAnUnescapedPassword"
+	WordsOfAStrayNewline        Kind = "WordsOfAStrayNewline"
+	WordsOfAWebPage             Kind = "WordsOfAWebPage"
+	WordsOfAnUnknownGate        Kind = "WordsOfAnUnknownGate"
 )
 
 // The kinds that have no details, and say all about a fault.
 const (
-	HeapTooLarge            Kind = "HeapTooLarge"
-	SharedMemoryShort       Kind = "SharedMemoryShort"
-	IPTablesModeDiffers     Kind = "IPTablesModeDiffers"
-	LimitNotRaised          Kind = "LimitNotRaised"
-	SysctlRefused           Kind = "SysctlRefused"
-	NoPodCIDR               Kind = "NoPodCIDR"
-	NodeResolvConfMissing   Kind = "NodeResolvConfMissing"
-	FileSystemUnknown       Kind = "FileSystemUnknown"
-	ModeTooOpen             Kind = "ModeTooOpen"
-	NotInCluster            Kind = "NotInCluster"
-	TokenRefused            Kind = "TokenRefused"
-	KeyDoesNotDecrypt       Kind = "KeyDoesNotDecrypt"
-	HostUnset               Kind = "HostUnset"
-	NoRegion                Kind = "NoRegion"
-	RightInDatabase         Kind = "RightInDatabase"
-	AccessModeUnsupported   Kind = "AccessModeUnsupported"
-	CriticalPriorityRefused Kind = "CriticalPriorityRefused"
-	NotResizable            Kind = "NotResizable"
+	HeapTooLarge              Kind = "HeapTooLarge"
+	SharedMemoryShort         Kind = "SharedMemoryShort"
+	IPTablesModeDiffers       Kind = "IPTablesModeDiffers"
+	LimitNotRaised            Kind = "LimitNotRaised"
+	SysctlRefused             Kind = "SysctlRefused"
+	NoPodCIDR                 Kind = "NoPodCIDR"
+	NodeResolvConfMissing     Kind = "NodeResolvConfMissing"
+	FileSystemUnknown         Kind = "FileSystemUnknown"
+	ModeTooOpen               Kind = "ModeTooOpen"
+	NotInCluster              Kind = "NotInCluster"
+	TokenRefused              Kind = "TokenRefused"
+	KeyDoesNotDecrypt         Kind = "KeyDoesNotDecrypt"
+	HostUnset                 Kind = "HostUnset"
+	NoRegion                  Kind = "NoRegion"
+	RightInDatabase           Kind = "RightInDatabase"
+	AccessModeUnsupported     Kind = "AccessModeUnsupported"
+	CriticalPriorityRefused   Kind = "CriticalPriorityRefused"
+	NotResizable              Kind = "NotResizable"
+	NoPodNetwork              Kind = "NoPodNetwork"
+	BPFNotPermitted           Kind = "BPFNotPermitted"
+	BPFProgramRefused         Kind = "BPFProgramRefused"
+	RuntimeAPIDiffers         Kind = "RuntimeAPIDiffers"
+	BridgeMisaddressed        Kind = "BridgeMisaddressed"
+	NetworkPluginNotInstalled Kind = "NetworkPluginNotInstalled"
+	SandboxImageNotPulled     Kind = "SandboxImageNotPulled"
+	TokenRequestsOff          Kind = "TokenRequestsOff"
+	NameUnset                 Kind = "NameUnset"
+	SelfLinkGone              Kind = "SelfLinkGone"
+	AggregationOff            Kind = "AggregationOff"
+	OwnerFinalizersForbidden  Kind = "OwnerFinalizersForbidden"
+	WindowsLineEnds           Kind = "WindowsLineEnds"
+	LoginMethodUnsupported    Kind = "LoginMethodUnsupported"
 )

@@ -110,6 +110,9 @@ func TestInvalidObjects(t *testing.T) {
 			{"Deployment", "a", []FieldError{{"spec.selector", "Invalid value", "", "field is immutable"}}},
 			{"Job", "b", []FieldError{{"spec.x", TooLong, "", "at most 3"}}},
 		},
+		"Pod \"a\" is invalid: [spec.x[0].name: Not found: \"data\", spec.y: Required value\n* another error": {
+			{"Pod", "a", []FieldError{{"spec.x[0].name", NotFoundInObject, `"data"`, ""}, {"spec.y", Required, "", ""}}},
+		},
 		`the Token "a" is invalid: it has expired`: nil,
 	} {
 		if diff := cmp.Diff(want, InvalidObjects(text)); diff != "" {

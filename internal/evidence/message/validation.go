@@ -11,9 +11,10 @@ type ErrorType string
 
 // The types that decide what to do about an error.
 const (
-	Required    ErrorType = "Required value"
-	Unsupported ErrorType = "Unsupported value"
-	TooLong     ErrorType = "Too long"
+	Required         ErrorType = "Required value"
+	Unsupported      ErrorType = "Unsupported value"
+	TooLong          ErrorType = "Too long"
+	NotFoundInObject ErrorType = "Not found"
 )
 
 // A FieldError is one error of the API server's validation.
@@ -56,9 +57,9 @@ func fieldErrors(text string) []FieldError {
 	var errors []FieldError
 	for match, rest := range sections(fieldError, text) {
 		found := FieldError{Field: match[1], Type: ErrorType(match[2])}
-		rest, _, _ = strings.Cut(strings.TrimSpace(rest), "\n")
+		rest, _, _ = strings.Cut(rest, "\n")
 		rest, _, _ = strings.Cut(rest, " && cannot patch")
-		if strings.HasSuffix(match[2], " value") && found.Type != Required {
+		if strings.HasSuffix(match[2], " value") && found.Type != Required || found.Type == NotFoundInObject {
 			found.Value, rest = cutValue(rest)
 		}
 		rest, _, _ = strings.Cut(strings.TrimLeft(rest, ": "), " (e.g. ")
@@ -75,6 +76,8 @@ func cutValue(text string) (value, detail string) {
 	}
 	if printed := anyValue.FindString(text); printed != "" {
 		detail = text[len(printed):]
+	} else if _, afterCut, isCut := strings.Cut(text, "... "); isCut {
+		detail = afterCut // someone has shortened the value
 	}
 	return value, detail
 }

@@ -70,6 +70,9 @@ func TestWhatATextShows(t *testing.T) {
 			"The Service \"web\" is invalid:\n* spec.ports: Required value\n* spec.type: Unsupported value: \"x\"\n",
 			[][]string{{"tool error"}},
 		},
+		"a heading is no error": {"$ kubectl apply -f a.yaml\n\n**Error:**\n\n### Error message\n", nil},
+		"an error in quotes":    {`Then it says "Error: the plugin is only compatible with v2" and stops.` + "\n", [][]string{{"lone log"}}},
+		"the help of a program": {"It prints this:\n\nUsage of /bin/web:\n  -port int\n", [][]string{{"lone log"}}},
 		"events whose heading is cut out": {
 			"Name: web-0\nNamespace: shop\nNode: <none>\n  Warning  FailedScheduling  68s  default-scheduler  0/5 nodes are available\n",
 			[][]string{{"Pod shop/web-0 Pending", "event of Pod web-0"}},
@@ -105,5 +108,17 @@ func TestAFoldedMessageIsJoinedOnlyWithoutIndentation(t *testing.T) {
 	joinFolded(indented)
 	if !slices.Equal(flat[1:3], []string{"one two", ""}) || !slices.Equal(indented[1:3], []string{"  one", "  two"}) {
 		t.Errorf("got %q and %q", flat, indented)
+	}
+}
+
+func TestAnErrorIsNotJoinedToTheEntryBeforeIt(t *testing.T) {
+	for _, entry := range []string{
+		`{"level":"warn","time":"2030-01-02T03:04:05Z","msg":"starting the manager"}`,
+		"I0102 03:04:05.000000       1 main.go:12] starting the manager of the shop",
+	} {
+		lines := []string{entry, "unknown flag: --colour"}
+		if joinWrapped(lines); lines[0] != entry {
+			t.Errorf("got %q", lines)
+		}
 	}
 }

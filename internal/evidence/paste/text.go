@@ -14,8 +14,10 @@ var (
 	// logStart is a time, a level, or the head of a stack trace.
 	logStart = regexp.MustCompile(`^(?:[IWEF]\d{4}(?:\d\d)? \d\d:|\[?(?:[DIWE] )?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|1\.\d{9,}e\+09\s|\d+:[A-Z] \d\d \w{3} ` +
 		`|\[?\w{3} \w{3} +\d+ \d\d:|[a-z-]+ \d\d:\d\d:\d\d\.\d\d |(?:time|ts|level|t)=|\[(?i:INFO|WARN|WARNING|ERROR|FATAL|emerg)\]|(?:FATAL|PANIC):|(?:ERRO|FATA)[ \[]` +
-		`|panic: |Traceback \(|goroutine \d+ \[|Exception in thread|Caused by: |[\w.]*\w(?:Error|Exception): )`)
+		`|Usage of \S+:$|panic: |Traceback \(|goroutine \d+ \[|Exception in thread|Caused by: |[\w.]*\w(?:Error|Exception): )`)
 	toolStart = regexp.MustCompile("^[`*\\s]*(?:[Ee]rror\\b[:( ]|The \\w+ \"|The connection|[Uu]nable to |resource mapping not found)")
+	// errorHeading only announces an error, in the markup of a report.
+	errorHeading = regexp.MustCompile(`^(?:#+ |[*_]+)(?i:error)(?: \w+){0,2}[:*_ ]*$`)
 )
 
 // isLogLine is quick for the lines of which there are many.
@@ -31,6 +33,8 @@ func isLogLine(line string) bool {
 func (s *scanner) readText() {
 	line := s.peek(s.next)
 	switch {
+	case !s.isFenced && errorHeading.MatchString(line):
+		s.open, s.next = nil, s.next+1
 	case isLogLine(line), s.isLogOfCommand(line):
 		s.startLog()
 		s.addToLog(s.lines[s.next])
@@ -86,8 +90,9 @@ var (
 	errorStart = regexp.MustCompile(`^(?:(?i:error|fatal|panic)\b[:!\]]|ERROR |FATAL |An error occurred:|(?:Failed|Unable) to [^.]*: |[\w./-]+: (?:error|fatal|line \d+):)`)
 	// commandError is how a command of Unix starts one about a file.
 	commandError = regexp.MustCompile(`^[a-z][\w.-]+: /\S+`)
-	// quotedError is one in backquotes, or the entry of a log after the words that introduce it.
-	quotedError = regexp.MustCompile("`([^`]{20,})`|\\b((?:level|time|ts)=\\S+ .*(?:msg|err|error)=.*|[EF]\\d{4} \\d\\d:\\d\\d:.*|\\w+=\"[^\"]+: .*)")
+	// quotedError is one in backquotes, or an error or the entry of a log after the words that introduce it.
+	quotedError = regexp.MustCompile("`([^`]{20,})`" +
+		`|\b((?:level|time|ts)=\S+ .*(?:msg|err|error)=.*|[EF]\d{4} \d\d:\d\d:.*|\w+="[^"]+: .*)|[ :] ?"(Error: [^"]{20,})"`)
 )
 
 // errorIn returns the error of a program that a line of a report holds, if any. One that is only spoken of is none.
@@ -98,7 +103,7 @@ func errorIn(line string) string {
 	// People speak of a refused connection or a missing CRD in the same words as programs do, and without their details.
 	said, isSentence := message.Parse(line), isProse(line) && !strings.Contains(line, ": ")
 	for _, match := range quotedError.FindAllStringSubmatch(line, -1) {
-		quoted := match[1] + match[2]
+		quoted := strings.Join(match[1:], "")
 		isError := logs.SpeaksOfTrouble(quoted) && strings.Contains(quoted, ": ")
 		if inner := message.Parse(quoted); inner.NamesCause() && inner.Kind == said.Kind || !said.NamesCause() && isError {
 			return quoted
@@ -112,19 +117,6 @@ func errorIn(line string) string {
 		return line
 	}
 	return ""
-}
-
-func (s *scanner) isToolError(line string) bool {
-	said := message.Parse(strings.TrimLeft(line, "# "))
-	// A program's client meets these too, and its log tells more than the one line.
-	isOfProgram := said.Is(message.Forbidden, message.Escalation, message.NotFound, message.WebhookCallFailed, message.Harmless,
-		message.WatchNeverSynced, message.RequestRefused, message.KubernetesUnsupported) || said.Is(message.KindNotServed) && said.Details() < 2
-	if said.Speaker.IsInstaller() || said.Speaker == message.APIServer && !isOfProgram || message.Says(line, message.ListFollows) {
-		return true
-	}
-	isOfCommand := s.command.verb != "" && !s.command.printsLog()
-	return toolStart.MatchString(line) &&
-		(isOfCommand || message.Says(line, message.ToolFailed, message.InstallerGaveUp, message.WebhookCallFailed, message.ObjectForbidden))
 }
 
 // longestEntry is in lines, for an entry of JSON that was printed with indentation.
@@ -145,26 +137,6 @@ func (s *scanner) readSpreadEntry() bool {
 		s.addToLog(s.lines[s.next])
 	}
 	return true
-}
-
-// longestToolError is in lines.
-const longestToolError = 200
-
-// readToolError takes the list that an error goes on with too.
-func (s *scanner) readToolError() {
-	start := s.next
-	lines := []string{strings.TrimLeft(strings.Trim(s.peek(start), "`"), "# ")}
-	for s.next++; !s.endsBlock(s.next) && len(lines) < longestToolError; s.next++ {
-		line, last := s.peek(s.next), lines[len(lines)-1]
-		isItem := strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "- ")
-		goesOn := strings.HasSuffix(last, ":") || isItem || indentOf(s.lines[s.next]) > indentOf(s.lines[start])
-		if line == "" || !goesOn || toolStart.MatchString(line) && !isItem {
-			break
-		}
-		lines = append(lines, line)
-	}
-	s.open = nil
-	s.add(start, piece{toolError: strings.Join(lines, "\n"), arguments: s.command.arguments})
 }
 
 func (s *scanner) startLog() {

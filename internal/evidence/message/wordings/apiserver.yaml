@@ -77,10 +77,11 @@
   counterSample: 'nodes "n1" is forbidden: it is locked'
 
 - kind: Escalation
-  pattern: user "(?P<user>[^"]+)".* is attempting to grant RBAC permissions not currently held
+  pattern: user "(?P<user>[^"]+)".* is attempting to grant RBAC permissions not currently held|attempt to grant extra privileges
   samples:
     - text: 'roles.rbac.authorization.k8s.io "agent" is forbidden: user "system:serviceaccount:ops:manager" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held'
       user: system:serviceaccount:ops:manager
+    - text: 'roles.rbac.authorization.k8s.io "a" is forbidden: attempt to grant extra privileges'
   counterSample: user "ci" is attempting to log in
 
 - kind: PodSecurityViolated
@@ -158,6 +159,113 @@
     - text: 'json: cannot unmarshal string into Go value of type map[string]interface {}'
       value: string
   counterSample: 'json: cannot unmarshal string into Go value of type int'
+
+- kind: ListUndecodable
+  pattern: '[Ff]ailed to (?:list|watch) \*v\w+\.(?P<objectKind>\w+): v\w+\.\w+List[.:]'
+  samples:
+    - text: 'Failed to list *v1.Lease: v1.LeaseList.Items: []v1.Lease: cannot read'
+      objectKind: Lease
+  counterSample: 'Failed to list *v1.Lease: Unauthorized'
+
+# Up to 1.22, the API server decodes with json-iterator, which names Go types and quotes the JSON around the fault.
+- kind: ValueUnquoted
+  pattern: '(?P<field>\w+\.\w+): ReadString: expects " or n, but found [-\dtf].*bigger context .*?"name":"(?P<name>[^"]+)","value":(?P<value>true|false|-?[\d.]+)'
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.EnvVar.Value: ReadString: expects " or n, but found 8, bigger context ...|{"name":"A","value":"1"},{"name":"PORT","value":80}|...'
+      field: EnvVar.Value
+      name: PORT
+      value: '80'
+  counterSample: 'v1.EnvVar.Value: ReadString: expects " or n, but found {'
+
+- kind: ValueUnquoted
+  pattern: '(?P<field>\w+\.(?:Labels|Annotations|Data|NodeSelector)): ReadString: expects " or n, but found [-\dtf].*bigger context .*?"(?P<name>[^"]+)":(?P<value>true|false|-?[\d.]+)'
+  samples:
+    - text: 'v1.ObjectMeta.Labels: ReadString: expects " or n, but found t, bigger context ...|{"app":"web","canary":true}|...'
+      field: ObjectMeta.Labels
+      name: canary
+      value: 'true'
+  counterSample: 'v1.ObjectMeta.Labels: ReadMapCB: expect { or n'
+
+- kind: ValueUnquoted
+  pattern: '(?P<field>\w+\.\w+): ReadString: expects " or n, but found [-\dtf]|patch.*unrecognized type: string'
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.Container.Image: ReadString: expects " or n, but found 2'
+      field: Container.Image
+    - text: 'patch: Invalid value: "{}": unrecognized type: string'
+  counterSample: 'unrecognized type: string'
+
+- kind: WrongType
+  pattern: '(?:cannot be handled as|unable to decode|cannot patch|patch: Invalid value|error when).*\b(?P<field>[A-Z]\w+\.[A-Z]\w+): (?:\[\]string: )?ReadString'
+  implies: {detail: string}
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.Container.Args: []string: ReadString: expects " or n, but found {'
+      detail: string
+      field: Container.Args
+  counterSample: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.Container.Args: EOF'
+
+- kind: WrongType
+  pattern: '(?:cannot be handled as|unable to decode|cannot patch|patch: Invalid value|error when).*\b(?P<field>[A-Z]\w+\.[A-Z]\w+): (?:\[\]\S+ )?(?:decode slice|ReadArrayCB)'
+  implies: {detail: list}
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.Container.Env: []v1.EnvVar: decode slice: expect [ or n, but found {'
+      detail: list
+      field: Container.Env
+  counterSample: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.Container.Env: EOF'
+
+- kind: WrongType
+  pattern: '(?:cannot be handled as|unable to decode|cannot patch|patch: Invalid value|error when).*\b(?P<field>[A-Z]\w+\.[A-Z]\w+): (?:ReadMapCB|readObjectStart|ReadObject)'
+  implies: {detail: map}
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.PodSpec.NodeSelector: ReadMapCB: expect { or n, but found ['
+      detail: map
+      field: PodSpec.NodeSelector
+  counterSample: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.PodSpec.NodeSelector: EOF'
+
+- kind: WrongType
+  pattern: '(?:cannot be handled as|unable to decode|cannot patch|patch: Invalid value|error when).*\b(?P<field>[A-Z]\w+\.[A-Z]\w+): read(?:Ui|I)nt'
+  implies: {detail: integer}
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.ContainerPort.HostPort: readUint32: unexpected character'
+      detail: integer
+      field: ContainerPort.HostPort
+  counterSample: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.ContainerPort.HostPort: EOF'
+
+- kind: WrongType
+  pattern: '(?:cannot be handled as|unable to decode|cannot patch|patch: Invalid value|error when).*\b(?P<field>[A-Z]\w+\.[A-Z]\w+): ReadBool'
+  implies: {detail: boolean}
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.PodSpec.HostPID: ReadBool: expect t or f'
+      detail: boolean
+      field: PodSpec.HostPID
+  counterSample: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: v1.PodSpec.HostPID: EOF'
+
+- kind: QuantityInvalid
+  pattern: (?:cannot be handled as|cannot patch|error when|FAILED:).*(?:quantities must match the regular expression|unable to parse quantity.s suffix)
+  samples:
+    - text: 'Pod in version "v1" cannot be handled as a Pod: v1.Pod.Spec: quantities must match the regular expression'
+  counterSample: quantities must match
+
+- kind: NullInMap
+  pattern: unknown object type "nil" in (?P<field>[\w.\[\]/-]*\w(?:\[\d+\])?)
+  samples:
+    - text: 'error validating data: [unknown object type "nil" in ConfigMap.data.MODE]'
+      field: ConfigMap.data.MODE
+  counterSample: unknown object type "Dial"
+
+- kind: MergeKeyMissing
+  pattern: 'does not contain declared merge key: (?P<key>\w+)|has an element that omits key field "(?P<key>\w+)"'
+  samples:
+    - text: 'map: map[] does not contain declared merge key: name'
+      key: name
+    - text: associative list with keys has an element that omits key field "protocol"
+      key: protocol
+  counterSample: the merge key is name
+
+- kind: DefinitionTerminating
+  pattern: not allowed while custom resource definition is terminating
+  samples:
+    - text: create not allowed while custom resource definition is terminating
+  counterSample: the pod is terminating
 
 - kind: Invalid
   pattern: '(?s)(?P<objectKind>[A-Z]\w+)(?:\.[a-z0-9.-]+)? "(?P<name>[^"]*)" is invalid:?\s*(?P<detail>.*: (?:Required value|Invalid value|Unsupported value|Forbidden|Too long|Too many|Duplicate value|Not found).*)'
@@ -256,6 +364,17 @@
     - text: 'unable to recognize "": no matches for kind "Dial" i'
       objectKind: Dial
   counterSample: no matches for that kind
+
+- kind: VersionNotServed
+  pattern: apiVersion "(?P<version>[^"]+)" in (?P<path>\S+) is not available|no matches for (?P<version>[\w.-]+)/, Kind=(?P<objectKind>\w+)
+  samples:
+    - text: apiVersion "x.io/v1" in web/templates/dial.yaml is not available
+      version: x.io/v1
+      path: web/templates/dial.yaml
+    - text: no matches for x.io/, Kind=Dial
+      version: x.io
+      objectKind: Dial
+  counterSample: the apiVersion is not available
 
 - kind: WatchNeverSynced
   pattern: 'failed to sync \*(?P<version>v\w+)\.(?P<objectKind>\w+): (?:context deadline|timed out)|timed out waiting for cache to be synced for Kind \*(?P<version>v\w+)\.(?P<objectKind>\w+)'
@@ -577,3 +696,65 @@
   samples:
     - text: 'container "web" in pod "web-0" is waiting to start: PodInitializing'
   counterSample: 'is waiting to start: image cannot be pulled'
+
+- kind: RuleFunctionUnknown
+  part: true
+  pattern: compilation failed.*(?:undeclared reference|unsupported syntax|no matching overload)
+  samples:
+    - text: 'compilation failed: ERROR: <input>:1:5: undeclared reference to ''isIP'''
+  counterSample: 'compilation failed: Syntax error'
+
+- kind: FieldsExclusive
+  part: true
+  pattern: may not be specified when|may not specify more than (?:1|one)|may not be used when
+  samples:
+    - text: may not specify more than 1 handler type
+  counterSample: may not be empty
+
+- kind: PrivilegedDisallowed
+  part: true
+  pattern: disallowed by (?:cluster )?policy
+  samples:
+    - text: disallowed by cluster policy
+  counterSample: allowed by the policy
+
+- kind: OutsideNodePortRange
+  part: true
+  pattern: port is not in the valid range
+  samples:
+    - text: provided port is not in the valid range
+  counterSample: provided port is already allocated
+
+- kind: HookUndecodable
+  part: true
+  pattern: 'unable to decode "": no kind'
+  samples:
+    - text: 'unable to decode "": no kind "Dial" is registered'
+  counterSample: no kind "Dial" is registered
+
+- kind: FieldOfKustomization
+  part: true
+  pattern: Go struct field Kustomization\.
+  samples:
+    - text: cannot unmarshal string into Go struct field Kustomization.patches
+  counterSample: Go struct field Container.args
+
+# Invalid takes these words where the start of the error is not cut off.
+- kind: StatefulSetImmutable
+  pattern: updates to statefulset spec for fields other than
+  samples:
+    - text: updates to statefulset spec for fields other than 'replicas' are forbidden
+  counterSample: updates to the spec are applied
+
+- kind: NamespaceManaged
+  pattern: the namespace "[^"]+" is managed and the request
+  samples:
+    - text: the namespace "kube-system" is managed and the request is denied
+  counterSample: the namespace "shop" is managed by Helm
+
+- kind: ClaimShrinks
+  part: true
+  pattern: can not be less than (?:previous value|status.capacity)
+  samples:
+    - text: field can not be less than previous value
+  counterSample: must be less than 3

@@ -124,6 +124,12 @@
     - text: cannot execute INSERT in a read-only transaction
   counterSample: a read-only replica has joined
 
+- kind: LoginMethodUnsupported
+  pattern: SCRAM authentication requires libpq|authentication type 10 is not supported|authentication method 10 not supported|plugin {quote}caching_sha2_password{quote} (?:cannot be loaded|is not supported)|does not support authentication protocol requested
+  samples:
+    - text: SCRAM authentication requires libpq version 10 or above
+  counterSample: SCRAM authentication succeeded
+
 - kind: LoginFailed
   pattern: (?i)no password supplied|\bAuthentication required\.|must be called with the client already authenticated|invalid username-password pair|requires authentication|Login failed for user {quote}(?P<user>[\w.-]*)|SASL authentication fail|bad auth\b
   samples:

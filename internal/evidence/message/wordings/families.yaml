@@ -14,11 +14,75 @@
     - text: 'failed to discover OIDC configuration: 404'
   counterSample: OIDC is off
 
+- kind: WordsOfAStrainedAPIServer
+  part: true
+  pattern: 'etcdserver: (?:request timed out|leader changed|too many requests)|request did not complete within|stream ID \d+; INTERNAL_ERROR|unable to return a response in the time allotted'
+  samples:
+    - text: 'etcdserver: request timed out'
+  counterSample: the request timed out
+
+- kind: WordsOfASilentAggregatedAPI
+  part: true
+  pattern: the server is currently unable to handle the request
+  samples:
+    - text: the server is currently unable to handle the request
+  counterSample: the server has handled the request
+
+- kind: WordsOfAValueOfOtherShape
+  part: true
+  pattern: cannot overwrite table with non table|destination for \S+ is a table\. Ignoring non-table|skipped value for \S+ Not a table
+  samples:
+    - text: 'warning: cannot overwrite table with non table for env'
+  counterSample: cannot overwrite the table
+
+- kind: WordsOfAMissingScheme
+  part: true
+  pattern: 'unsupported protocol scheme|first path segment in URL cannot contain colon|missing protocol scheme|MalformedURLException: no protocol|No (?:scheme|schema) supplied'
+  samples:
+    - text: 'Get "db:80/a": unsupported protocol scheme "db"'
+  counterSample: unsupported protocol version
+
+- kind: WordsOfAMalformedAddress
+  part: true
+  pattern: too many colons in address|missing port in address
+  samples:
+    - text: 'address fd00::1:80: too many colons in address'
+  counterSample: too many addresses
+
+- kind: WordsOfAnUnescapedPassword
+  part: true
+  pattern: invalid port "[^"]*" after host|invalid userinfo|invalid URL escape|must be escaped according to RFC 3986|Password contains unescaped
+  samples:
+    - text: 'net/url: invalid userinfo'
+  counterSample: invalid port
+
+- kind: WordsOfAStrayNewline
+  part: true
+  pattern: invalid header field value|invalid control character in URL|Invalid header value|Invalid character in header content
+  samples:
+    - text: 'net/http: invalid header field value for "Authorization"'
+  counterSample: invalid header
+
+- kind: WordsOfAWebPage
+  part: true
+  pattern: invalid character '<' looking for beginning|Unexpected token '?<'?,? |Unexpected character \('<'
+  samples:
+    - text: invalid character '<' looking for beginning of value
+  counterSample: invalid character 'a' looking for beginning of value
+
+- kind: WordsOfAnUnknownGate
+  part: true
+  pattern: (?:unrecognized|unknown) feature[ -]?gate
+  samples:
+    - text: 'unrecognized feature gate: Dials'
+  counterSample: the feature gate is on
+
 - kind: WordsOfABug
   part: true
-  pattern: (?i)nil pointer|NullPointerException|index out of range|segmentation (?:fault|violation)|SIGSEGV|assignment to entry in nil map|slice bounds out of range|StackOverflowError|Cannot read propert
+  pattern: (?i)nil pointer|NullPointerException|index out of range|segmentation (?:fault|violation)|SIGSEGV|assignment to entry in nil map|slice bounds out of range|StackOverflowError|Cannot read propert|interface conversion:\s|concurrent map (?:read|write)
   samples:
     - text: 'runtime error: index out of range [1] with length 1'
+    - text: 'panic: interface conversion: interface {} is nil, not string'
   counterSample: the port is out of range
 
 - kind: WordsOfRemoval
@@ -30,9 +94,10 @@
 
 - kind: WordsOfVersions
   part: true
-  pattern: (?i)version mismatch|incompatible|not compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|not a valid (?:\w+ ){1,3}version|cannot import name|NoSuchMethodError|AbstractMethodError|undefined symbol|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
+  pattern: (?i)version mismatch|incompatible|(?:not|only) compatible|mismatch\w* version|(?:unsupported|wrong|minimum|unexpected) (?:\w+ ){0,2}version|version\b.{0,40}(?:not supported|unsupported|too (?:old|new|low)|required|instead found|does not match)|please upgrade|not a valid (?:\w+ ){1,3}version|cannot import name|NoSuchMethodError|AbstractMethodError|undefined symbol|requires? (?:at least )?(?:\w+ ){1,2}(?:>=? ?)?v?\d+\.\d+
   samples:
     - text: the server version 2.1 is too old
+    - text: this tool is only compatible with v2 plugins
   counterSample: version 2.1 has started
 
 - kind: WordsOfExpiry

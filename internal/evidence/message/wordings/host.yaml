@@ -48,6 +48,55 @@
     - text: 'mount: wrong fs type, bad option, bad superblock on /dev/sdb'
   counterSample: the fs type is ext4
 
+- kind: BPFNotPermitted
+  pattern: '(?i)(?:create map|map create|creating map|loading map \S+|remove memlock[\w ]*|memlock rlimit): (?:operation not permitted|permission denied)'
+  samples:
+    - text: 'map create: operation not permitted'
+  counterSample: 'map create: invalid argument'
+
+- kind: BPFProgramRefused
+  pattern: '(?i)load program: invalid argument|BPF program load failed|bad CO-RE relocation|\bbpf\w*\.o. failed$|verifier (?:error|rejected)'
+  samples:
+    - text: 'program trace: load program: invalid argument'
+    - text: opening collection '/lib/bpf_trace.o' failed
+  counterSample: 'load program: done'
+
+- kind: RuntimeAPIDiffers
+  pattern: unknown service runtime\.v1\w*\.(?:Runtime|Image)Service|client version [\d.]+ is too (?:old|new)\. M\w+ supported API version
+  samples:
+    - text: code = Unimplemented desc = unknown service runtime.v1.RuntimeService
+  counterSample: unknown service shop.v1.Cart
+
+- kind: BridgeMisaddressed
+  pattern: already has an IP address different from|[Bb]ridge "[\w-]+" has no IP address
+  samples:
+    - text: '"cni0" already has an IP address different from 10.1.2.1/24'
+  counterSample: no IP addresses available in range set
+
+- kind: NoPodNetwork
+  pattern: (?i)cni (?:config uninitialized|plugin not initialized)|no CNI configuration file in
+  samples:
+    - text: 'network plugin is not ready: cni config uninitialized'
+  counterSample: cni config is written
+
+- kind: NetworkPluginNotInstalled
+  pattern: failed to find plugin "[\w-]+" in path
+  samples:
+    - text: failed to find plugin "bridge" in path [/opt/cni/bin]
+  counterSample: failed to find plugin "bridge"
+
+- kind: SandboxImageNotPulled
+  pattern: failed to get sandbox image|failed pulling image "[^"]*/pause
+  samples:
+    - text: 'failed to get sandbox image "example.com/pause:3": i/o timeout'
+  counterSample: got the sandbox image
+
+- kind: TokenRequestsOff
+  pattern: does not have TokenRequest endpoints enabled
+  samples:
+    - text: the API server does not have TokenRequest endpoints enabled
+  counterSample: TokenRequest is enabled
+
 - kind: InstructionUnsupported
   pattern: Illegal instruction|[Ee]xit(?:ed with)? (?:[Cc]ode|status):?\s132\b|SIGILL|requires a CPU with (?P<name>\w+)|(?:CPU does not support|can only be run on \w+ processors with) (?P<name>[\w-]+)
   samples:
@@ -144,9 +193,10 @@
   counterSample: using /run/containerd/containerd.sock
 
 - kind: CapabilityRefused
-  pattern: 'unable to apply caps|apply caps: operation not permitted'
+  pattern: 'unable to apply caps|apply caps: operation not permitted|invalid CapAdd: unknown capability'
   samples:
     - text: 'error during container init: unable to apply caps: operation not permitted'
+    - text: 'invalid CapAdd: unknown capability: "CAP_PERFMON"'
   counterSample: applied the caps
 
 - kind: CapabilityMissing

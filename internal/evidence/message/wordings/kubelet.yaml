@@ -60,11 +60,14 @@
 
 - kind: VolumeFailed
   part: true
-  pattern: '(?s)^(?:MountVolume\.\w+|AttachVolume\.Attach) failed for volume "(?P<name>[^"]+)" ?: (?:rpc error: code = \w+ desc = )?(?P<detail>.*)'
+  pattern: '(?s)^(?:MountVolume\.\w+(?: initialization)?|AttachVolume\.Attach) failed for volume "(?P<name>[^"]+)" ?: (?:rpc error: code = \w+ desc = )?(?P<detail>.*)'
   samples:
     - text: 'MountVolume.SetUp failed for volume "data" : rpc error: code = Internal desc = the disk is gone'
       name: data
       detail: the disk is gone
+    - text: 'MountVolume.NewMounter initialization failed for volume "pv" : path "/mnt/a" does not exist'
+      name: pv
+      detail: path "/mnt/a" does not exist
   counterSample: MountVolume.SetUp succeeded for volume "data"
 
 - kind: WaitTimedOut
@@ -84,7 +87,7 @@
 
 - kind: NoPodAddress
   part: true
-  pattern: IP address
+  pattern: no (?:more |available |free )?IP address|(?:assign|allocate) (?:an? )?IP address
   samples:
     - text: no IP addresses available in range set
   counterSample: no plugin
@@ -115,9 +118,10 @@
 
 - kind: PullFailed
   part: true
-  pattern: '[Ff]ailed to pull (?:and unpack )?image|ErrImagePull: '
+  pattern: '[Ff]ailed to pull (?:and unpack )?image|ErrImagePull: |from daemon: (?:manifest for|pull access denied)'
   samples:
     - text: 'Failed to pull image "web:1": not found'
+    - text: 'Error response from daemon: manifest for web:2 not found'
   counterSample: Pulling image "web:1"
 
 - kind: PullBackOff
@@ -357,3 +361,20 @@
   samples:
     - text: 'mount.nfs: Connection timed out'
   counterSample: Connection timed out
+
+- kind: LocalPathMissing
+  part: true
+  pattern: '^path "[^"]+" does not exist'
+  samples:
+    - text: path "/mnt/a" does not exist
+  counterSample: the path is there
+
+- kind: QuotedEvent
+  part: true
+  pattern: '(?P<detail>Error response from daemon: (?:manifest for|pull access denied).*)'
+  implies: {reason: Failed}
+  samples:
+    - text: 'Error response from daemon: pull access denied for web'
+      reason: Failed
+      detail: 'Error response from daemon: pull access denied for web'
+  counterSample: 'Error response from daemon: no such container'

@@ -17,9 +17,10 @@
   counterSample: the metric is already registered
 
 - kind: KustomizeTooOld
-  pattern: couldn't make loader for .*must be a directory to be a root
+  pattern: couldn't make loader for .*must be a directory to be a root|rawResources failed to read Resources.*must be a file
   samples:
     - text: 'couldn''t make loader for a.yaml: got file ''a.yaml'', but ''/x/a.yaml'' must be a directory to be a root'
+    - text: 'rawResources failed to read Resources: ''../base'' must be a file'
   counterSample: it must be a directory
 
 - kind: FileOutsideRoot
@@ -48,3 +49,37 @@
   samples:
     - text: 'trouble configuring builtin HelmChartInflationGenerator with config: must specify --enable-helm'
   counterSample: run it with --enable-helm
+
+- kind: UnknownKustomizationField
+  pattern: '^[Ee]rror: json: unknown field "(?P<field>replacements|components|helmCharts|labels|envs|sortOptions|replicas|includeSelectors)"'
+  samples:
+    - text: 'error: json: unknown field "components"'
+      field: components
+  counterSample: 'error: json: unknown field "colour"'
+
+- kind: NoKustomization
+  pattern: unable to find one of 'kustomization.yaml'.* in directory '(?P<path>[^']+)'
+  samples:
+    - text: unable to find one of 'kustomization.yaml' or 'Kustomization' in directory '/src'
+      path: /src
+  counterSample: unable to find 'values.yaml'
+
+- kind: PatchPathMissing
+  pattern: 'operation does not apply: doc is missing (?:path|key): "?(?P<field>[^\s":]+)'
+  samples:
+    - text: 'add operation does not apply: doc is missing path: "/spec/args/-": missing value'
+      field: /spec/args/-
+  counterSample: the doc is missing
+
+- kind: GeneratorBaseMissing
+  pattern: Name:"(?P<name>[^"]+)".* does not exist; cannot merge or replace
+  samples:
+    - text: id resid.ResId{Name:"settings", Namespace:""} does not exist; cannot merge or replace
+      name: settings
+  counterSample: '"settings" does not exist'
+
+- kind: RemoteBaseNotFetched
+  pattern: no 'git' program on path|hit \S+ timeout running '\S*git |trouble cloning \S+
+  samples:
+    - text: 'accumulating resources: hit 27s timeout running ''/usr/bin/git fetch origin'''
+  counterSample: git has fetched

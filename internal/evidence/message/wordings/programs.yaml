@@ -31,9 +31,10 @@
   counterSample: the file is accessible
 
 - kind: NotInCluster
-  pattern: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be defined
+  pattern: \w+_SERVICE_HOST and \w+_SERVICE_PORT must be defined
   samples:
     - text: unable to load in-cluster configuration, KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be defined
+    - text: SHOP_SERVICE_HOST and SHOP_SERVICE_PORT must be defined
   counterSample: KUBERNETES_SERVICE_HOST is 10.96.0.1
 
 - kind: TokenRefused
@@ -47,6 +48,47 @@
   samples:
     - text: 'cipher: message authentication failed'
   counterSample: the message is decrypted
+
+- kind: NameUnset
+  pattern: resource name may not be empty|an empty namespace may not be set
+  samples:
+    - text: 'cannot get the node: resource name may not be empty'
+  counterSample: the name is empty
+
+- kind: SelfLinkGone
+  pattern: selfLink was empty
+  samples:
+    - text: selfLink was empty, can't make reference
+  counterSample: selfLink is set
+
+- kind: AggregationOff
+  pattern: cluster doesn't provide requestheader-client-ca-file
+  samples:
+    - text: cluster doesn't provide requestheader-client-ca-file
+  counterSample: requestheader-client-ca-file is read
+
+- kind: OwnerFinalizersForbidden
+  pattern: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can.t set finalizers on
+  samples:
+    - text: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on
+  counterSample: blockOwnerDeletion is set
+
+- kind: WindowsLineEnds
+  pattern: '\$''\w*\\r'': command not found'
+  samples:
+    - text: 'run.sh: line 2: $''\r'': command not found'
+  counterSample: 'run.sh: line 2: jq: command not found'
+
+- kind: PluginMissing
+  pattern: '(?i)(?:didn''t|did not|could not) find a registered [\w ]*implementation for (?:name|type):? {quote}(?P<name>[\w./-]+)|unknown (?:input|output|filter|parser|buffer) plugin {quote}(?P<name>[\w.-]+)|unknown type: "(?P<name>\w+)" for id|extension "(?P<name>[\w-]+)" is not available|could not open extension control file "\S*/(?P<name>[\w-]+)\.control'
+  samples:
+    - text: Unknown output plugin 'queue'
+      name: queue
+    - text: extension "trigram" is not available
+      name: trigram
+    - text: 'Didn''t find a registered implementation for name: ''filters.audit'''
+      name: filters.audit
+  counterSample: loaded the output plugin 'queue'
 
 - kind: HostUnset
   pattern: (?:ENOTFOUND|lookup|UnknownHostException:|host name) {quote}(?:undefined|null|None|nil|<nil>)\b
@@ -704,3 +746,17 @@
     - text: Fetching the plugin from https://plugins.example.com/a.jar
       host: plugins.example.com
   counterSample: Fetched https://plugins.example.com/a.jar
+
+- kind: CertificateOfOtherName
+  part: true
+  pattern: certificate is valid for .*, not \S|certificate is not valid for any names|contain any IP SANs
+  samples:
+    - text: 'x509: certificate is valid for a.example.com, not b.example.com'
+  counterSample: 'x509: certificate signed by unknown authority'
+
+- kind: CertificateWithoutSAN
+  part: true
+  pattern: relies on legacy Common Name
+  samples:
+    - text: 'x509: certificate relies on legacy Common Name field'
+  counterSample: the Common Name is web

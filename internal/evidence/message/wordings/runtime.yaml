@@ -168,3 +168,17 @@
   samples:
     - text: 'write /var/lib/containerd/a: no space left on device'
   counterSample: 12 GiB of space left
+
+- kind: ImageFormatRetired
+  part: true
+  pattern: (?i)schema ?1\b|Docker Image Format v1|manifest\.v1\+prettyjws
+  samples:
+    - text: pulling schema 1 images is disabled
+  counterSample: schema 2
+
+- kind: ImageNameAmbiguous
+  part: true
+  pattern: short[- ]name\b.*(?:did not resolve|ambiguous|enforcing)
+  samples:
+    - text: short-name "web:1" did not resolve to an alias
+  counterSample: the name did not resolve

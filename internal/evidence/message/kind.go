@@ -48,107 +48,46 @@ const (
 	NamespaceMismatch     Kind = "NamespaceMismatch" // Namespace: the object's, Value: the command's
 	URLNotRead            Kind = "URLNotRead"        // Path, Detail
 	RequestTooLarge       Kind = "RequestTooLarge"
-	DiscoveryFailed       Kind = "DiscoveryFailed" // Group, Version
-	KindNotInScheme       Kind = "KindNotInScheme" // ObjectKind, Version
+	DiscoveryFailed       Kind = "DiscoveryFailed"  // Group, Version
+	KindNotInScheme       Kind = "KindNotInScheme"  // ObjectKind, Version
+	VersionNotServed      Kind = "VersionNotServed" // Version: with its group, and ObjectKind or Path
+	ValueUnquoted         Kind = "ValueUnquoted"    // Field, Name: the variable or the key, Value
+	NullInMap             Kind = "NullInMap"        // Field
+	MergeKeyMissing       Kind = "MergeKeyMissing"  // Key
+	ListUndecodable       Kind = "ListUndecodable"  // ObjectKind
+	QuantityInvalid       Kind = "QuantityInvalid"
+	DefinitionTerminating Kind = "DefinitionTerminating"
+	StatefulSetImmutable  Kind = "StatefulSetImmutable"
+	NamespaceManaged      Kind = "NamespaceManaged"
 
 	// Parts:
 
-	PatchUnreadable     Kind = "PatchUnreadable"
-	LimitPerContainer   Kind = "LimitPerContainer"
-	ObjectForbidden     Kind = "ObjectForbidden" // Resource, Name, Detail
-	RoleNotFound        Kind = "RoleNotFound"    // Resource, Name
-	ServiceAddress      Kind = "ServiceAddress"  // Name, Namespace, Port
-	APIRequest          Kind = "APIRequest"
-	DryRunUnsupported   Kind = "DryRunUnsupported"
-	SomethingAbsent     Kind = "SomethingAbsent"
-	ResourceNotServed   Kind = "ResourceNotServed"
-	FieldImmutable      Kind = "FieldImmutable"
-	AlreadyAllocated    Kind = "AlreadyAllocated"
-	TypeMissingInSchema Kind = "TypeMissingInSchema"
-	GroupProtected      Kind = "GroupProtected"
-	NoProbeHandler      Kind = "NoProbeHandler"
-	RequestAboveLimit   Kind = "RequestAboveLimit"  // Value, Resource, Limit
-	NamedFile           Kind = "NamedFile"          // Path
-	NamedObjectMissing  Kind = "NamedObjectMissing" // ObjectKind, Name
-	NameTooLong         Kind = "NameTooLong"
-	QuotedContent       Kind = "QuotedContent" // Detail
-)
-
-// The messages of Helm.
-const (
-	NotOwnedByRelease      Kind = "NotOwnedByRelease"      // ObjectKind, Name, Value: the release that owns it
-	TemplateNilPointer     Kind = "TemplateNilPointer"     // Path, Field
-	ChartRefusesValues     Kind = "ChartRefusesValues"     // Path, Detail
-	TemplateUnparsable     Kind = "TemplateUnparsable"     // Path, Detail
-	TemplateFailed         Kind = "TemplateFailed"         // Path, Field, Detail
-	RenderedInvalidYAML    Kind = "RenderedInvalidYAML"    // Path, Detail
-	ValuesBreakSchema      Kind = "ValuesBreakSchema"      // Detail
-	KubeVersionMismatch    Kind = "KubeVersionMismatch"    // Limit: the constraint, Version
-	ChartDependencyMissing Kind = "ChartDependencyMissing" // Detail
-	HelmTooOld             Kind = "HelmTooOld"             // Name: a function
-	ChartNotDownloaded     Kind = "ChartNotDownloaded"     // Name, Version
-	RepositoryNotAdded     Kind = "RepositoryNotAdded"     // Name
-	RepositoryInvalid      Kind = "RepositoryInvalid"      // Path: the URL, Detail
-	LocalFileNotFound      Kind = "LocalFileNotFound"      // Path
-	SetUnparsable          Kind = "SetUnparsable"          // Detail
-	DefineMissing          Kind = "DefineMissing"          // Name
-	RenderedKeyTwice       Kind = "RenderedKeyTwice"       // Key
-	ChartReferenceInvalid  Kind = "ChartReferenceInvalid"
-	OtherHelmSyntax        Kind = "OtherHelmSyntax"
-	NotAChart              Kind = "NotAChart"
-	ChartMetadataInvalid   Kind = "ChartMetadataInvalid" // Field, Detail
-	RegistryRefusesChart   Kind = "RegistryRefusesChart" // Reason
-	ReleaseNameInvalid     Kind = "ReleaseNameInvalid"
-	ExecPluginOutdated     Kind = "ExecPluginOutdated" // Version
-	ReleasePending         Kind = "ReleasePending"
-	ReleaseNameInUse       Kind = "ReleaseNameInUse"
-	ReleaseNeverDeployed   Kind = "ReleaseNeverDeployed" // Name
-	ClusterUnreachable     Kind = "ClusterUnreachable"   // Detail
-
-	// Parts:
-
-	HookJobFailed     Kind = "HookJobFailed" // Name
-	InHook            Kind = "InHook"
-	ReleaseUnreadable Kind = "ReleaseUnreadable"
-	InstallerGaveUp   Kind = "InstallerGaveUp"
-	ToolFailed        Kind = "ToolFailed"
-)
-
-// The messages of kustomize.
-const (
-	PatchTargetNotFound       Kind = "PatchTargetNotFound" // Name
-	DuplicateResource         Kind = "DuplicateResource"   // Name
-	FileOutsideRoot           Kind = "FileOutsideRoot"     // Path
-	KustomizeTooOld           Kind = "KustomizeTooOld"
-	ResourcePathNotFound      Kind = "ResourcePathNotFound"      // Path
-	UnknownKustomizationField Kind = "UnknownKustomizationField" // Field
-	HelmNotEnabled            Kind = "HelmNotEnabled"
-)
-
-// The messages of Flux.
-const (
-	SourcePathNotFound   Kind = "SourcePathNotFound"   // Path
-	ChartVersionNotFound Kind = "ChartVersionNotFound" // Name, Version
-	CheckoutFailed       Kind = "CheckoutFailed"       // Detail
-
-	// Parts:
-
-	WaitedInVain Kind = "WaitedInVain"
-)
-
-// The messages of Argo CD.
-const (
-	NotPermittedInProject Kind = "NotPermittedInProject" // Detail, Name
-)
-
-// The messages of kubectl.
-const (
-	ClientTooOld      Kind = "ClientTooOld"
-	NoServerSideApply Kind = "NoServerSideApply"
-	NoKubeconfig      Kind = "NoKubeconfig"
-	InvalidYAML       Kind = "InvalidYAML" // Path, Detail
-	// Parts:
-	ListFollows Kind = "ListFollows"
+	PatchUnreadable      Kind = "PatchUnreadable"
+	LimitPerContainer    Kind = "LimitPerContainer"
+	ObjectForbidden      Kind = "ObjectForbidden" // Resource, Name, Detail
+	RoleNotFound         Kind = "RoleNotFound"    // Resource, Name
+	ServiceAddress       Kind = "ServiceAddress"  // Name, Namespace, Port
+	APIRequest           Kind = "APIRequest"
+	DryRunUnsupported    Kind = "DryRunUnsupported"
+	SomethingAbsent      Kind = "SomethingAbsent"
+	ResourceNotServed    Kind = "ResourceNotServed"
+	FieldImmutable       Kind = "FieldImmutable"
+	AlreadyAllocated     Kind = "AlreadyAllocated"
+	TypeMissingInSchema  Kind = "TypeMissingInSchema"
+	GroupProtected       Kind = "GroupProtected"
+	NoProbeHandler       Kind = "NoProbeHandler"
+	RequestAboveLimit    Kind = "RequestAboveLimit"  // Value, Resource, Limit
+	NamedFile            Kind = "NamedFile"          // Path
+	NamedObjectMissing   Kind = "NamedObjectMissing" // ObjectKind, Name
+	NameTooLong          Kind = "NameTooLong"
+	QuotedContent        Kind = "QuotedContent" // Detail
+	RuleFunctionUnknown  Kind = "RuleFunctionUnknown"
+	FieldsExclusive      Kind = "FieldsExclusive"
+	ClaimShrinks         Kind = "ClaimShrinks"
+	PrivilegedDisallowed Kind = "PrivilegedDisallowed"
+	OutsideNodePortRange Kind = "OutsideNodePortRange"
+	HookUndecodable      Kind = "HookUndecodable"
+	FieldOfKustomization Kind = "FieldOfKustomization"
 )
 
 // The messages of controllers.
@@ -238,6 +177,7 @@ const (
 	NetworkPluginDown    Kind = "NetworkPluginDown" // Name
 	ExportRefused        Kind = "ExportRefused"
 	StorageUnreachable   Kind = "StorageUnreachable"
+	LocalPathMissing     Kind = "LocalPathMissing"
 	ProbeRefused         Kind = "ProbeRefused"
 	NoAnswerInTime       Kind = "NoAnswerInTime"
 )
@@ -270,164 +210,6 @@ const (
 	ImageNotFound          Kind = "ImageNotFound"
 	RegistryUnreachable    Kind = "RegistryUnreachable"
 	NoSpaceForImage        Kind = "NoSpaceForImage"
-)
-
-// The messages of programs.
-const (
-	NoToken                Kind = "NoToken"
-	AwaitsLease            Kind = "AwaitsLease" // Namespace, Name
-	StatusForbidden        Kind = "StatusForbidden"
-	UnknownFlag            Kind = "UnknownFlag"     // Name
-	BadFlagValue           Kind = "BadFlagValue"    // Name
-	PortInUse              Kind = "PortInUse"       // Port
-	AddressNotLocal        Kind = "AddressNotLocal" // Host
-	PrivilegedPort         Kind = "PrivilegedPort"  // Port
-	OutOfMemory            Kind = "OutOfMemory"
-	ForwardLoop            Kind = "ForwardLoop"
-	HostNotFound           Kind = "HostNotFound"       // Host
-	DNSFailed              Kind = "DNSFailed"          // Host, Value: the DNS server
-	ConnectionRefused      Kind = "ConnectionRefused"  // Host, Port
-	ConnectionTimedOut     Kind = "ConnectionTimedOut" // Host, Port
-	CertificateUntrusted   Kind = "CertificateUntrusted"
-	LoginFailed            Kind = "LoginFailed"        // User
-	ReadOnlyFilesystem     Kind = "ReadOnlyFilesystem" // Path
-	PermissionDenied       Kind = "PermissionDenied"   // Path
-	IsDirectory            Kind = "IsDirectory"        // Path
-	DiskFull               Kind = "DiskFull"           // Path
-	FileNotFound           Kind = "FileNotFound"       // Path
-	NotPermitted           Kind = "NotPermitted"       // Path
-	TooManyOpenFiles       Kind = "TooManyOpenFiles"
-	BadConfiguration       Kind = "BadConfiguration" // Path, Name
-	BadSetting             Kind = "BadSetting"       // Name, Value
-	UsagePrinted           Kind = "UsagePrinted"
-	TemplateOfOtherVersion Kind = "TemplateOfOtherVersion" // Path, Name
-	WrongProtocol          Kind = "WrongProtocol"
-	SettingMissing         Kind = "SettingMissing" // Name
-
-	// Parts:
-
-	VerificationFailed Kind = "VerificationFailed" // Detail
-	QuietTrouble       Kind = "QuietTrouble"
-	LeaseAcquired      Kind = "LeaseAcquired"
-	PlainRequestToTLS  Kind = "PlainRequestToTLS"
-	CertificateExpired Kind = "CertificateExpired"
-	ServiceLinkAsPort  Kind = "ServiceLinkAsPort"  // Host, Port
-	ServiceLink        Kind = "ServiceLink"        // Host, Port
-	UnexpandedVariable Kind = "UnexpandedVariable" // Name
-	Stopped            Kind = "Stopped"
-	Address            Kind = "Address"     // Host, Port
-	NamedPath          Kind = "NamedPath"   // Path, Count: a line
-	Downloading        Kind = "Downloading" // Host
-	NamedLine          Kind = "NamedLine"   // Count
-	ReloadFailed       Kind = "ReloadFailed"
-	Reloaded           Kind = "Reloaded"
-	ChangeOfOwner      Kind = "ChangeOfOwner"
-	Creation           Kind = "Creation"
-	NotFoundAnswer     Kind = "NotFoundAnswer" // Path
-	NilPointer         Kind = "NilPointer"
-	TerminalError      Kind = "TerminalError"
-	AnswersRequest     Kind = "AnswersRequest"
-)
-
-// The messages of clouds. Name is that of the cloud.
-const (
-	CloudAccessDenied    Kind = "CloudAccessDenied"    // Name, User, Verb
-	CloudIdentityMissing Kind = "CloudIdentityMissing" // Name
-	CloudRoleNotAssumed  Kind = "CloudRoleNotAssumed"  // Name
-	CloudKeyRefused      Kind = "CloudKeyRefused"      // Name
-	MetadataUnreachable  Kind = "MetadataUnreachable"
-)
-
-// The messages of databases and their clients.
-const (
-	DataOfOtherVersion    Kind = "DataOfOtherVersion"    // Name: the program, Used: the data's version, Version, Reason: "older" or "newer"
-	UpgradeStepSkipped    Kind = "UpgradeStepSkipped"    // Version
-	MigrationUnfinished   Kind = "MigrationUnfinished"   // Version
-	SchemaMissing         Kind = "SchemaMissing"         // Name: a table
-	DatabaseMissing       Kind = "DatabaseMissing"       // Resource: "database", "role" or the like, Name
-	DataDirectoryNotEmpty Kind = "DataDirectoryNotEmpty" // Path
-	DataOfOtherCluster    Kind = "DataOfOtherCluster"
-	DataLocked            Kind = "DataLocked"
-	DataCorrupt           Kind = "DataCorrupt"
-	TooManyConnections    Kind = "TooManyConnections"
-	DatabaseReadOnly      Kind = "DatabaseReadOnly"
-	ClientNotAllowed      Kind = "ClientNotAllowed"
-	NotUnsealed           Kind = "NotUnsealed"
-	AwaitsInit            Kind = "AwaitsInit"
-	NoQuorum              Kind = "NoQuorum"
-
-	// Parts:
-
-	NoCredentialsSent Kind = "NoCredentialsSent"
-)
-
-// The messages of programs about their node.
-const (
-	InstructionUnsupported Kind = "InstructionUnsupported" // Name
-	PageSizeUnsupported    Kind = "PageSizeUnsupported"
-	SysctlTooLow           Kind = "SysctlTooLow"       // Name, Value, Limit
-	NodeLacksProgram       Kind = "NodeLacksProgram"   // Name
-	KernelLacksFeature     Kind = "KernelLacksFeature" // Name
-	NoIPv6                 Kind = "NoIPv6"
-	NoGPUDriver            Kind = "NoGPUDriver"
-	RuntimeHandlerMissing  Kind = "RuntimeHandlerMissing" // Name
-	RuntimeSocketMissing   Kind = "RuntimeSocketMissing"  // Path
-	CapabilityRefused      Kind = "CapabilityRefused"
-	CapabilityMissing      Kind = "CapabilityMissing"     // Name
-	FileCapabilityDropped  Kind = "FileCapabilityDropped" // Path
-	RefusesRoot            Kind = "RefusesRoot"
-	UserNotInImage         Kind = "UserNotInImage" // User
-	InterfaceNotFound      Kind = "InterfaceNotFound"
-	KubeletUntrusted       Kind = "KubeletUntrusted"
-	KubeletNotResolved     Kind = "KubeletNotResolved" // Host
-	KubeletUnreachable     Kind = "KubeletUnreachable" // Host, Port
-	DiskFails              Kind = "DiskFails"          // Path
-	MountNotShared         Kind = "MountNotShared"     // Path
-	HostPathReadOnly       Kind = "HostPathReadOnly"   // Path
-	DriverSocketSilent     Kind = "DriverSocketSilent"
-	SeccompTooOld          Kind = "SeccompTooOld"
-	CgroupV2Unsupported    Kind = "CgroupV2Unsupported"
-)
-
-// The families of words, which Classify looks for. All are parts.
-const (
-	WordsOfABug                Kind = "WordsOfABug"
-	WordsOfRemoval             Kind = "WordsOfRemoval"
-	WordsOfVersions            Kind = "WordsOfVersions"
-	WordsOfExpiry              Kind = "WordsOfExpiry" // Name: what has expired
-	WordsOfCredentials         Kind = "WordsOfCredentials"
-	WordsOfARefusedRight       Kind = "WordsOfARefusedRight"
-	WordsOfARequiredSetting    Kind = "WordsOfARequiredSetting"
-	WordsOfACertificate        Kind = "WordsOfACertificate"
-	WordsOfAnUnreachableServer Kind = "WordsOfAnUnreachableServer"
-	WordsOfSomethingUnknown    Kind = "WordsOfSomethingUnknown"
-	WordsOfAnInvalidValue      Kind = "WordsOfAnInvalidValue"
-	WordsOfSomethingAbsent     Kind = "WordsOfSomethingAbsent"
-	WordsOfAConflict           Kind = "WordsOfAConflict"
-	WordsOfAnIssuer            Kind = "WordsOfAnIssuer"
-	WordsOfAWrongURL           Kind = "WordsOfAWrongURL"
-	WordsOfAnUnusableFile      Kind = "WordsOfAnUnusableFile"
-	WordsOfAServiceLink        Kind = "WordsOfAServiceLink"
-)
-
-// The kinds that have no details, and say all about a fault.
-const (
-	HeapTooLarge            Kind = "HeapTooLarge"
-	SharedMemoryShort       Kind = "SharedMemoryShort"
-	IPTablesModeDiffers     Kind = "IPTablesModeDiffers"
-	LimitNotRaised          Kind = "LimitNotRaised"
-	SysctlRefused           Kind = "SysctlRefused"
-	NoPodCIDR               Kind = "NoPodCIDR"
-	NodeResolvConfMissing   Kind = "NodeResolvConfMissing"
-	FileSystemUnknown       Kind = "FileSystemUnknown"
-	ModeTooOpen             Kind = "ModeTooOpen"
-	NotInCluster            Kind = "NotInCluster"
-	TokenRefused            Kind = "TokenRefused"
-	KeyDoesNotDecrypt       Kind = "KeyDoesNotDecrypt"
-	HostUnset               Kind = "HostUnset"
-	NoRegion                Kind = "NoRegion"
-	RightInDatabase         Kind = "RightInDatabase"
-	AccessModeUnsupported   Kind = "AccessModeUnsupported"
-	CriticalPriorityRefused Kind = "CriticalPriorityRefused"
-	NotResizable            Kind = "NotResizable"
+	ImageFormatRetired     Kind = "ImageFormatRetired"
+	ImageNameAmbiguous     Kind = "ImageNameAmbiguous"
 )

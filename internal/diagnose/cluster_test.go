@@ -120,9 +120,9 @@ func (a *app) objects() []*manifest.Object {
 	}
 }
 
-// readyNode has some other conditions that are true as well.
-func readyNode(name string, conditions ...corev1.NodeConditionType) *manifest.Object {
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, CreationTimestamp: longAgo}}
+// readyNode is that of the apps, with some other conditions that are true as well.
+func readyNode(conditions ...corev1.NodeConditionType) *manifest.Object {
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n1", CreationTimestamp: longAgo}}
 	for _, condition := range append(conditions, corev1.NodeReady) {
 		node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: condition, Status: corev1.ConditionTrue})
 	}

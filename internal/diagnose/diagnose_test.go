@@ -68,22 +68,22 @@ func TestCausesAcrossObjects(t *testing.T) {
 		},
 		"evictions lead to the pressure on their node": {
 			apps:  []*app{newApp("a", evicted), newApp("b", evicted)},
-			nodes: []*manifest.Object{readyNode("n1", corev1.NodeDiskPressure)},
+			nodes: []*manifest.Object{readyNode(corev1.NodeDiskPressure)},
 			want:  []string{"error node-not-ready at n1, for a b"},
 		},
 		"evictions from a node that has recovered are one finding": {
 			apps:  []*app{newApp("a", evicted), newApp("b", evicted), newApp("c", evicted, onNode("n2"))},
-			nodes: []*manifest.Object{readyNode("n1")},
+			nodes: []*manifest.Object{readyNode()},
 			want:  []string{"error node-rejects-pod at a, for a b", "error node-rejects-pod at c, for c"},
 		},
 		"a read-only disk is the node's, unless the container asks for it": {
 			apps:  []*app{newApp("a", crashing(readOnly)), newApp("b", crashing(readOnly)), newApp("c", crashing(readOnly), readOnlyRoot)},
-			nodes: []*manifest.Object{readyNode("n1", readOnlyFilesystem)},
+			nodes: []*manifest.Object{readyNode(readOnlyFilesystem)},
 			want:  []string{"error node-not-ready at n1, for a b", "error read-only-path at c, for c"},
 		},
 		"pressure on a node explains no other crash": {
 			apps:  []*app{newApp("a", crashing("panic: no plan"))},
-			nodes: []*manifest.Object{readyNode("n1", corev1.NodeDiskPressure)},
+			nodes: []*manifest.Object{readyNode(corev1.NodeDiskPressure)},
 			want:  []string{"error container-crashes at a, for a"},
 		},
 		"two that wait for each other are a cycle": {

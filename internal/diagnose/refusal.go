@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,7 +68,10 @@ func (e examiner) explainRefusal(workload *manifest.Object, refusal simulate.Ref
 	reported, isKnown := request.Refused(refusal.Message)
 	if !isKnown && !refusal.Is(message.Invalid) {
 		refused := request.RefusedFor(finding.Brief(refusal.Reason())).During(finding.Admit)
-		return e.predict(finding.PodsRefused, workload).errors().confirmOr(refused.WithFix("%s", cmp.Or(knownFaults[refusal.Kind].fix, refused.Fix)))
+		if known, hasFix := knownFaults[refusal.Kind]; hasFix {
+			refused = refused.WithFix("%s", known.fix)
+		}
+		return e.predict(finding.PodsRefused, workload).errors().confirmOr(refused)
 	}
 	tried := e.readmit(workload, &refusal)
 	var result graph.Result

@@ -109,13 +109,16 @@ func (e examiner) toolError(text cluster.Log) graph.Result {
 	result := blame(toolerror.SwallowedFlag(text.Arguments)...).Or(func() graph.Result { return toolFault(nil, clue.Said, "") })
 	result = result.Or(func() graph.Result { return blame(toolerror.ExplainClient(clue.Said)...) })
 	result = result.WithOwn(func(found finding.Finding) finding.Finding { return toolerror.WithReusedValues(found, text.Arguments) })
-	if known := blameKnown(finding.Site{Name: "the install"}, clue.Said); !known.IsSilent() {
+	install, said := finding.Site{Name: "the install"}, clue.Said
+	switch known := blameKnown(install, said); {
+	case !known.IsSilent():
 		result = known
-	} else if clue.Said.Is(message.WebhookCallFailed) {
-		result = e.webhookDown(finding.Site{Name: "the install"}, clue.Said)
-	} else if result.IsSilent() && clue.Said.Is(message.Forbidden, message.Escalation) {
+	case said.Is(message.WebhookCallFailed):
+		result = e.webhookDown(install, said)
+	case !result.IsSilent():
+	case said.Is(message.Forbidden, message.Escalation):
 		result = e.explain(unknownProgram("the installer"), clue, runLog{})
-	} else if result.IsSilent() && clue.NamesCause() && !message.Says(seen.Text, message.InstallerGaveUp) && !kube.IsLoopback(clue.Said.Host) {
+	case said.NamesCause() && !message.Says(seen.Text, message.InstallerGaveUp) && !kube.IsLoopback(said.Host):
 		result = e.explain(unknownProgram("the program"), clue, runLog{})
 	}
 	result = result.Or(func() graph.Result { return blame(unexplainedToolError(seen.Text)) })

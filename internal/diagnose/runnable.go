@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -89,12 +90,18 @@ func (e examiner) notRunnable(p program, said message.Message) graph.Result {
 				"a program may be linked against a C library that the image lacks, or be built for another processor"))
 	default:
 	}
+	if p.source == nil && slices.Contains(workstationTools, said.Path) {
+		return blame(rule.InstallerFails.New("%s is not installed where the install is run", said.Path).WithFix("install it, or add its folder to PATH"))
+	}
 	found := cannotRun("command", said.Path, "its image does not have that").WithFix("%s", commandFix(said.Path))
 	if mount, isMounted := p.MountOf(said.Path); isMounted {
 		found = rule.CommandHidden(p.site("volumeMounts"), mount.String(), mount.MountPath, said.Path)
 	}
 	return e.predictFor(finding.CommandNotFound, p).confirmOr(found)
 }
+
+// workstationTools are missed by a script of someone's, and hardly by a pod.
+var workstationTools = []string{"helm", "kustomize", "flux", "argocd", "controller-gen", "go", "make"}
 
 func commandFix(command string) string {
 	switch {

@@ -64,7 +64,7 @@ func (e examiner) misconfigured(c container, said message.Message) graph.Result 
 			return e.cannotTell(c.source, "the kubelet cannot put together the settings of %s", c)
 		}
 		return blame(rule.ContainerNotStarted.On(c.site(), "%s cannot be created: %s", c, finding.Brief(said.Text)).
-			WithFix("change what the message names"))
+			WithFix("%s", remedyFor(said.Text, "change what the message names")))
 	})
 }
 

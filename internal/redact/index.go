@@ -153,8 +153,12 @@ func (f forms) findEnd(text string, start int, report func(form, span)) {
 	head := text[start : start+shortestSecret]
 	for _, candidates := range f {
 		for _, candidate := range candidates {
-			for end := candidate.text; candidate.rank != ordinary && strings.Contains(end, head); end = end[1:] {
-				end = end[strings.Index(end, head):]
+			for end := candidate.text; candidate.rank != ordinary; end = end[1:] {
+				at := strings.Index(end, head)
+				if at < 0 {
+					break
+				}
+				end = end[at:]
 				if strings.HasPrefix(text[start:], end) {
 					report(candidate, span{start, start + len(end)})
 					break

@@ -17,7 +17,8 @@ func (r *run) applicable(revision *record.Revision) (content record.Content, kep
 		content = withoutFinishedJobs(content)
 	}
 	content.Objects = slices.DeleteFunc(slices.Clone(content.Objects), func(object *manifest.Object) bool {
-		live, reason := r.target.found.Get(object.Key()), ""
+		var reason string
+		live := r.target.found.Get(object.Key())
 		switch kind := object.GroupKind(); {
 		case r.isShared(object):
 			reason = fmt.Sprintf("it is shared with %s; --take-ownership would update it", record.Manager(live))

@@ -81,7 +81,7 @@ func (p installRun) lostValues() []suspicion {
 	var suspicions []suspicion
 	for _, replaced := range p.target.Replaced {
 		isFresh := func(value generated.Value) bool {
-			return value.Origin == generated.Random && !strings.Contains(string(replaced.Data), string(value.Data))
+			return value.Origin == generated.Random && !bytes.Contains(replaced.Data, value.Data)
 		}
 		if key := replaced.Object.Key(); key.GroupKind == kube.Secret && slices.ContainsFunc(p.target.Generated.In(key, replaced.Key), isFresh) {
 			found := suspect("give the current value to the chart",

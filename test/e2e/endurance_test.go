@@ -45,7 +45,7 @@ type store struct {
 func TestNothingIsLostWhateverHappensToARelease(t *testing.T) {
 	t.Parallel()
 	c := connect(t)
-	s := &store{cluster: c, t: t, random: rand.New(rand.NewPCG(uint64(*seed), 13)), namespace: c.newNamespace(t)}
+	s := &store{cluster: c, t: t, random: rand.New(rand.NewPCG(*seed, 13)), namespace: c.newNamespace(t)}
 	s.chart, s.helm = filepath.Join(t.TempDir(), "store"), helmProgram(t, "E2E_HELM4")
 	must(t, os.CopyFS(s.chart, os.DirFS("testdata/store")))
 	s.install()

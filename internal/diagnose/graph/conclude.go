@@ -227,8 +227,9 @@ func (c *conclusion) pathsTo(roots []root) []*path {
 	}
 	isReached := map[ID]bool{}
 	for _, queue := range []*[]*path{&sure, &doubted} {
-		for i := 0; i < len(*queue); i++ {
-			p := (*queue)[i]
+		for len(*queue) > 0 {
+			p := (*queue)[0]
+			*queue = (*queue)[1:]
 			if isReached[p.id] {
 				continue
 			}

@@ -39,11 +39,11 @@ func TestRivals(t *testing.T) {
 	} {
 		clues := Parse(text).Clues()
 		cause, _ := clues.Cause()
-		var got string
+		var hosts []string
 		for _, rival := range clues.Rivals(cause) {
-			got += rival.Said.Host
+			hosts = append(hosts, rival.Said.Host)
 		}
-		if got != want {
+		if got := strings.Join(hosts, ""); got != want {
 			t.Errorf("%s\ngot the rivals %q, want %q", text, got, want)
 		}
 	}

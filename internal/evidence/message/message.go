@@ -53,9 +53,9 @@ func (m Message) NamesCause() bool { return !m.Is(Unrecognized, Harmless, Afterm
 // Details counts those that the message has.
 func (m Message) Details() int {
 	m.Kind, m.Speaker, m.Text = "", "", ""
-	count, details := 0, reflect.ValueOf(m)
-	for i := range details.NumField() {
-		if !details.Field(i).IsZero() {
+	count := 0
+	for _, detail := range reflect.ValueOf(m).Fields() {
+		if !detail.IsZero() {
 			count++
 		}
 	}

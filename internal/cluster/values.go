@@ -33,9 +33,11 @@ type Values struct {
 // A Value is a scalar among the values of a release, or one that the last revision has removed.
 type Value struct {
 	Key string `json:"key"`
-	// Text is empty unless objects other than Secrets show all of its words, and so is Earlier.
-	Text    string `json:"text,omitempty"`
-	Earlier string `json:"earlier,omitempty"`
+	// Text is empty unless objects other than Secrets show all of its words.
+	Text string `json:"text,omitempty"`
+	// Earlier is the text in the revision before, if that is a plain value. Added are the words of Text that it did not have.
+	Earlier string   `json:"earlier,omitempty"`
+	Added   []string `json:"added,omitempty"`
 	// IsDefault means that the chart sets it, and not the user. IsChanged compares it with the revision before.
 	IsDefault bool `json:"default,omitempty"`
 	IsChanged bool `json:"changed,omitempty"`

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -115,15 +114,22 @@ func (e examiner) makersOf(missed manifest.Key, user *manifest.Object) []maker {
 
 var makerSuffix = regexp.MustCompile(`^-(?:[a-z]+-)?(?:init|create|gen|generate|setup)\b`)
 
+var byMadeName = index{"made name", func(_ *Diagnoser, pod *manifest.Object) []string {
+	var names []string
+	for i, r := range pod.GetName() {
+		if r == '-' && makerSuffix.MatchString(pod.GetName()[i:]) {
+			names = append(names, pod.GetName()[:i])
+		}
+	}
+	return names
+}}
+
 // podsNamedAfter is for an excerpt, which seldom shows more of a hook than its log: "db-secret-init-x7k2p" makes "db".
 func (e examiner) podsNamedAfter(missed manifest.Key) []*manifest.Object {
 	if !e.IsExcerpt {
 		return nil
 	}
-	return where(e.list(kube.Pod, missed.Namespace), func(pod *manifest.Object) bool {
-		rest, isNamedAfter := strings.CutPrefix(pod.GetName(), missed.Name)
-		return isNamedAfter && makerSuffix.MatchString(rest)
-	})
+	return e.find(byMadeName, kube.Pod, missed.Namespace, missed.Name)
 }
 
 // maxMakers bounds the workloads that are asked about one object.

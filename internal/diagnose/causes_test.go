@@ -58,6 +58,19 @@ func withVariable(name, value string) func(*app) {
 	return withMain(func(c *corev1.Container) { c.Env = append(c.Env, corev1.EnvVar{Name: name, Value: value}) })
 }
 
+// mounting mounts the ConfigMap of settings.
+func mounting(folder string) func(*app) {
+	return func(a *app) {
+		files := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "conf"}}
+		a.pod.Spec.Volumes = []corev1.Volume{{Name: "conf", VolumeSource: corev1.VolumeSource{ConfigMap: files}}}
+		a.pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "conf", MountPath: folder}}
+	}
+}
+
+func settings(file string) []*manifest.Object {
+	return []*manifest.Object{cluster.NewObject(kube.ConfigMap, &corev1.ConfigMap{ObjectMeta: metaOf("conf"), Data: map[string]string{file: "{}"}})}
+}
+
 func justStarted(a *app) {
 	a.pod.Status.ContainerStatuses[0].State.Running = &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(now.Add(-10 * time.Second))}
 }
@@ -73,7 +86,7 @@ func TestCausesAroundAProgram(t *testing.T) {
 	const (
 		noHost    = "ERROR urlopen error [Errno -2] Name or service not known"
 		missed    = `10.0.0.9 "GET /orders/7 HTTP/1.1" 404 12`
-		badReload = `level=error msg="Error reloading config" err="yaml: line 3: did not find expected key"`
+		badReload = `level=error msg="Error reloading config" err="parsing YAML file /etc/web/web.yml: yaml: line 3: bad key"`
 		reloaded  = `level=info msg="Completed loading of configuration file"`
 	)
 	thrice := func(line string) func(*app) { return logging(slices.Repeat([]string{line}, 3)...) }
@@ -125,11 +138,23 @@ func TestCausesAroundAProgram(t *testing.T) {
 			apps: []*app{newApp("stock", thrice(missed)), newApp("orders")}, others: []*manifest.Object{ordersTo("orders")},
 		},
 		"a configuration that a ready pod refuses": {
-			apps: []*app{newApp("web", logging(reloaded, badReload))}, want: "error configuration-not-reloaded … line 3",
+			[]*app{newApp("web", logging(reloaded, badReload), mounting("/etc/web"))}, settings("web.yml"), "error configuration-not-reloaded … line 3",
+		},
+		"a refusal of something that it does not mount": {
+			apps: []*app{newApp("web", logging(reloaded, badReload))}, want: "warning configuration-not-reloaded … line 3",
+		},
+		"a request that only has those words": {apps: []*app{newApp("web", logging(`10.0.0.9 "POST /error/reload/invalid HTTP/1.1" 200`))}},
+		"a peer whose name an argument has is no bad setting": {
+			apps: []*app{newApp("web", crashing(`fatal: "billing" has had enough`), withVariable("TEAM", "billing"))},
+			want: "error container-crashes … billing",
+		},
+		"a complaint that the program has got over is no reason": {
+			apps: []*app{newApp("web", crashing(`INFO unknown zone "north", using the default`, "FATAL gave up"), withVariable("ZONE", "north"))},
+			want: "error container-crashes … gave up",
 		},
 		"one that has a name twice": {
 			apps: []*app{newApp("web", logging(`level=error msg="Error reloading config" err="found multiple jobs with the name \"a\""`))},
-			want: "error configuration-not-reloaded … multiple jobs",
+			want: "warning configuration-not-reloaded … multiple jobs",
 		},
 		"one that has been corrected since": {apps: []*app{newApp("web", logging(badReload, reloaded))}},
 		"a setting that an error names in words": {
@@ -166,13 +191,11 @@ func TestCausesAroundAProgram(t *testing.T) {
 			want: "error bad-argument … refuses the setting GOMEMLIMIT",
 		},
 		"an init container that waits for a key which its ConfigMap lacks": {
-			[]*app{newApp("web", awaiting("", time.Minute), func(a *app) {
+			[]*app{newApp("web", awaiting("", time.Minute), mounting("/conf"), func(a *app) {
 				wait := &a.pod.Spec.InitContainers[0]
-				wait.Args, wait.VolumeMounts = []string{"/conf/app.json"}, []corev1.VolumeMount{{Name: "conf", MountPath: "/conf"}}
-				files := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "conf"}}
-				a.pod.Spec.Volumes = []corev1.Volume{{Name: "conf", VolumeSource: corev1.VolumeSource{ConfigMap: files}}}
+				wait.Args, wait.VolumeMounts = []string{"/conf/app.json"}, a.pod.Spec.Containers[0].VolumeMounts
 			})},
-			[]*manifest.Object{cluster.NewObject(kube.ConfigMap, &corev1.ConfigMap{ObjectMeta: metaOf("conf"), Data: map[string]string{"web.json": "{}"}})},
+			settings("web.json"),
 			"warning file-not-accessible … web.json",
 		},
 		"a memory limit in thousandths": {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/berth-dev/berth/internal/finding"
@@ -91,7 +90,7 @@ func (d *Diagnoser) hasStartedInTimeBefore(p program) bool {
 	}
 	earlier, _ := d.earlierRevision(p.workload)
 	return earlier.hasWorked && !slices.ContainsFunc(kube.TemplateChanges(earlier.template, p.workload), func(change kube.Change) bool {
-		return strings.Contains(change.What, "Probe.") || strings.Contains(change.What, ".resources.")
+		return change.IsBelow("startupProbe", "livenessProbe", "resources")
 	})
 }
 

@@ -2,8 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -79,20 +77,22 @@ func (e examiner) endOfRun(c container, ended *corev1.ContainerStateTerminated, 
 		Or(func() graph.Result { return e.unexplainedCrash(c, ended, log) })
 }
 
-// explainLeadUp looks for a setting in a last error that has no known wording, and then for a reason in the lines just before it.
+// explainLeadUp looks for a setting in a last error that has no known wording, and then for a reason in the line before it.
 // Programs log that at any level, and end with a line that only says what they could not do.
 func (e examiner) explainLeadUp(p program, cause logs.Clue, log runLog) graph.Result {
 	result := e.quotedSetting(p, cause.Said).WithOwn(log.quoteClue(cause).support)
-	for _, entry := range slices.Backward(log.Log) {
-		isLeadUp := entry.Line < cause.Line && cause.Line-entry.Line <= burstLines && cause.Time.Sub(entry.Time) <= time.Second
-		if !result.IsSilent() || !isLeadUp || !logs.SpeaksOfTrouble(entry.Text()) {
-			continue
-		}
-		if clue := entry.Clue(); clue.Said.Is(message.Unrecognized, message.AddressNotLocal, message.PortInUse, message.PrivilegedPort) {
-			result = e.explainClue(p, clue, log)
-		}
+	if !result.IsSilent() || message.Innermost(cause.Text()) != cause.Text() {
+		return result // that line has a reason of its own
 	}
-	return result
+	before := where(log.Log, func(entry logs.Entry) bool { return leadsUpTo(entry, cause.Entry) })
+	if len(before) == 0 || !logs.SpeaksOfTrouble(before[len(before)-1].Text()) {
+		return result
+	}
+	clue := before[len(before)-1].Clue()
+	if !clue.Said.Is(message.Unrecognized, message.AddressNotLocal, message.PortInUse, message.PrivilegedPort) || message.Says(clue.Text(), message.Tolerated) {
+		return result
+	}
+	return e.explainClue(p, clue, log)
 }
 
 // logOfEndedRun falls back on the other run, since the container may be restarted between two looks, and then on the status.

@@ -71,7 +71,9 @@ func (e examiner) loneLog(p program, log runLog) graph.Result {
 	// Programs that run well log these too.
 	isCommon := cause.Said.Is(message.ConnectionRefused, message.ConnectionTimedOut, message.FileNotFound, message.CertificateUntrusted,
 		message.SysctlRefused, message.LimitNotRaised)
-	if cause.Level == logs.Warning || cause.Level == logs.Info || isCommon && cause.Level < logs.Fatal {
+	// A database calls what ends one session fatal, and so does modprobe what a program can do without.
+	isSurvived := (cause.Said.Speaker == message.Databases || cause.Said.Speaker == message.Host) && log.goesOnAfter(cause)
+	if cause.Level == logs.Warning || cause.Level == logs.Info || isCommon && cause.Level < logs.Fatal || isSurvived {
 		explained = explained.Doubted("nothing shows that the program has stopped for this")
 	}
 	return result.And(explained).Or(func() graph.Result { return unexplainedLog(p, cause, log) })

@@ -137,7 +137,7 @@ func (e examiner) hasChangedProbe(p program) bool {
 	}
 	earlier, isSuspect := e.earlierRevision(p.workload)
 	return isSuspect && earlier.hasWorked && slices.ContainsFunc(kube.TemplateChanges(earlier.template, p.workload), func(change kube.Change) bool {
-		return strings.HasSuffix(change.What, ".port") || strings.HasSuffix(change.What, ".containerPort")
+		return change.IsBelow("port", "containerPort")
 	})
 }
 

@@ -21,10 +21,6 @@ var (
 	oddWord = regexp.MustCompile(`\b[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z0-9]+)+\b|\b\d+[A-Za-z]+\b`)
 	// variableName is too long to be a level or a word that is shouted.
 	variableName = regexp.MustCompile(`^[A-Z][A-Z0-9_]{7,}$`)
-	// pluginPrefix starts the error of a part that the configuration names.
-	pluginPrefix = regexp.MustCompile(`^(?:plugin|module)[/ ](\w+): `)
-	// fileInWords is how a sentence speaks of a setting such as logfile or key_file.
-	fileInWords = regexp.MustCompile(`\b([a-z]{3,}) (file|dir)(?:ectory)?:`)
 )
 
 // maxCulprits bounds the words of one error that are looked for in a container's inputs.
@@ -32,27 +28,36 @@ const maxCulprits = 12
 
 // culpritsIn returns the words of an error that may be what the program was given, the likeliest first.
 func culpritsIn(said message.Message) []string {
-	words := []string{said.Value, said.Name}
-	quotes, odd := quotedText.FindAllStringSubmatch(said.Text, -1), oddWord.FindAllString(withoutPaths(said.Text), -1)
-	// What an error wraps comes last, and says the most.
-	for _, quote := range slices.Backward(quotes) {
-		words = append(words, quote[1]+quote[2]+quote[3])
-	}
+	odd := oddWord.FindAllString(withoutPaths(said.Text), -1)
 	slices.Reverse(odd)
-	words = where(append(words, odd...), func(word string) bool { return word != "" && word != redact.Mask && !path.IsAbs(word) })
+	return searchable(slices.Concat([]string{said.Value, said.Name}, quotesIn(said.Text), odd))
+}
+
+// quotesIn starts with the last, since what an error wraps says the most.
+func quotesIn(text string) []string {
+	var quotes []string
+	for _, quote := range slices.Backward(quotedText.FindAllStringSubmatch(text, -1)) {
+		quotes = append(quotes, quote[1]+quote[2]+quote[3])
+	}
+	return quotes
+}
+
+func searchable(words []string) []string {
+	words = where(words, func(word string) bool { return word != "" && word != redact.Mask && !path.IsAbs(word) })
 	return words[:min(len(words), maxCulprits)]
 }
 
 // fileSetting finds the setting behind an error that says what a file is for, and not where it is.
 func (e examiner) fileSetting(p program, said message.Message) graph.Result {
-	match := fileInWords.FindStringSubmatch(said.Text)
-	if match == nil || match[1] == "such" {
+	file, isNamed := message.Find(said.Text, message.FileInWords)
+	if !isNamed {
 		return graph.Result{}
 	}
 	all := e.inputsOf(p)
 	for _, gap := range []string{"", "_", "-"} {
-		if in, isGiven := all.with(match[1] + gap + match[2]); isGiven {
-			return blame(refusedInput(p, in, match[1]+gap+match[2], said).WithFix("correct that path, or mount a volume at its directory"))
+		setting := file.Name + gap + file.Resource
+		if in, isGiven := all.with(setting); isGiven {
+			return blame(refusedInput(p, in, setting, said).WithFix("correct that path, or mount a volume at its directory"))
 		}
 	}
 	return graph.Result{}
@@ -87,14 +92,16 @@ func (e examiner) quotedSetting(p program, said message.Message) graph.Result {
 		message.WordsOfCredentials, message.WordsOfARefusedRight, message.WordsOfAnIssuer, message.WordsOfAWrongURL, message.WordsOfExpiry) {
 		return graph.Result{}
 	}
-	var words []string
-	for _, quote := range slices.Backward(quotedText.FindAllStringSubmatch(said.Text, maxCulprits)) {
-		words = append(words, quote[1]+quote[2]+quote[3])
+	plugin, _ := message.Find(said.Text, message.NamedPlugin)
+	words := searchable(append(quotesIn(said.Text), plugin.Name))
+	if !family.Is(ofSettings...) && !family.Is(message.WordsOfSomethingAbsent) {
+		// Any error may quote the value of an argument, such as the name of a peer.
+		values := where(e.inputsOf(p), func(in input) bool { return !in.isFile })
+		words = where(words, func(word string) bool {
+			in, isGiven := values.with(word)
+			return !isGiven || strings.Contains(in.text, word+"=")
+		})
 	}
-	if plugin := pluginPrefix.FindStringSubmatch(said.Text); plugin != nil {
-		words = append(words, plugin[1])
-	}
-	words = where(words, func(word string) bool { return word != redact.Mask && !path.IsAbs(word) })
 	if named, hasPath := message.Find(said.Text, message.NamedPath); hasPath && family.Is(message.WordsOfSomethingAbsent) {
 		words = append(words, named.Path)
 	}
@@ -178,8 +185,12 @@ func withLineOf(found finding.Finding, file input, word string, said message.Mes
 	if word != "" && (i < 0 || i >= len(lines) || !hasWord(lines[i], word)) {
 		i = slices.IndexFunc(lines, func(line string) bool { return hasWord(line, word) })
 	}
-	if i < 0 || i >= len(lines) || file.source().GroupKind == kube.Secret || manifest.SpeaksOfSecret(lines[i]) {
+	if i < 0 || i >= len(lines) || file.source().GroupKind == kube.Secret {
 		return found
+	}
+	// A value may stand on the line below its key.
+	if slices.ContainsFunc(lines[max(0, i-1):i+1], manifest.SpeaksOfSecret) {
+		return found.WithRemark("it is line %d of %s", i+1, file.name)
 	}
 	return found.WithRemark("line %d of %s is: %s", i+1, file.name, finding.Brief(lines[i]))
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,9 +14,6 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// burstLines is how far before the entry that sums up a failed reload its reason may stand.
-const burstLines = 4
-
 // refusedReload finds a program that serves with its old configuration, since it has refused the new one.
 func (e examiner) refusedReload(p program, log runLog) graph.Result {
 	last, hasReloaded := log.lastReload()
@@ -23,9 +21,7 @@ func (e examiner) refusedReload(p program, log runLog) graph.Result {
 		return graph.Result{}
 	}
 	// The first error of the burst names the file at fault, and the later ones wrap it.
-	reasons := log.clues.Where(func(clue logs.Clue) bool {
-		return clue.Line <= last.Line && last.Line-clue.Line <= burstLines && last.Time.Sub(clue.Time) <= time.Second
-	})
+	reasons := log.clues.Where(func(clue logs.Clue) bool { return leadsUpTo(clue.Entry, last.Entry) })
 	for _, reason := range append(reasons, last.Clue()) {
 		family, _ := message.Classify(reason.Text())
 		isAboutConfiguration := reason.Said.Is(message.BadConfiguration, message.BadSetting) || reason.Said.Is(message.Unrecognized) &&
@@ -48,7 +44,7 @@ func (e examiner) notReloaded(p program, said message.Message) finding.Finding {
 		file, isNamed = where(e.inputsOf(p), func(in input) bool { return in.isFile }).with(said.Name)
 	}
 	if !isNamed {
-		return found
+		return found.Doubted("the error names no file that the pod mounts, so it may be about something else that is reloaded")
 	}
 	found = file.blamedBy(found).For(finding.Target{Object: file.source(), Name: file.name}).WithOtherFix("it is %s", file.holder)
 	if said.Name != "" && !hasWord(file.text, said.Name) {
@@ -65,22 +61,24 @@ type reload struct {
 
 func (l runLog) lastReload() (reload, bool) {
 	for _, entry := range slices.Backward(l.Log) {
-		if said, isReload := message.Find(entry.Text(), message.ReloadFailed, message.Reloaded); isReload {
-			return reload{entry, said.Is(message.ReloadFailed)}, true
+		said, isReload := message.Find(entry.Text(), message.ReloadFailed, message.Reloaded)
+		// Any client can put those words into an access log.
+		if isReload && !message.Says(entry.Text(), message.AnswersRequest) {
+			return reload{entry, said.Is(message.ReloadFailed) && entry.Level > logs.Info}, true
 		}
 	}
 	return reload{}, false
 }
 
-// HasLoadedSince reports whether the pods of a workload were made after a time, or one says that it has reloaded since.
+// HasLoadedSince reports whether each pod of a workload that Berth looks at was made after a time, or says that it has reloaded since.
 func (d *Diagnoser) HasLoadedSince(ctx context.Context, workload *manifest.Object, since time.Time) bool {
 	e := d.examiner(ctx)
-	// A time stamp has whole seconds.
-	isOld := func(pod *manifest.Object) bool {
-		return !isBeingDeleted(pod) && created(pod).Before(since.Add(-time.Second))
-	}
-	return !slices.ContainsFunc(d.podsOf(workload), isOld) || slices.ContainsFunc(e.programsOf(workload), func(p program) bool {
+	hasLoaded := map[*manifest.Object]bool{}
+	for _, p := range e.programsOf(workload) {
+		// A time stamp has whole seconds.
+		isOld := !isBeingDeleted(p.source) && created(p.source).Before(since.Add(-time.Second))
 		last, hasReloaded := e.log(p).lastReload()
-		return hasReloaded && !last.hasFailed && last.Time.After(since)
-	})
+		hasLoaded[p.source] = hasLoaded[p.source] || !isOld || hasReloaded && !last.hasFailed && last.Time.After(since)
+	}
+	return !slices.Contains(slices.Collect(maps.Values(hasLoaded)), false)
 }

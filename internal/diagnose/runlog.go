@@ -93,6 +93,20 @@ func (l runLog) lastWords() (logs.Clue, bool) {
 	return l.Log[len(l.Log)-1].Clue(), true
 }
 
+// leadUpLines is how far before the entry that sums up a failure its reason may stand.
+const leadUpLines = 4
+
+// leadsUpTo reports whether an entry was logged just before another.
+func leadsUpTo(entry, last logs.Entry) bool {
+	return entry.Line < last.Line && last.Line-entry.Line <= leadUpLines && last.Time.Sub(entry.Time) <= time.Second
+}
+
+// goesOnAfter reports whether a program has logged ordinary work since an error.
+func (l runLog) goesOnAfter(clue logs.Clue) bool {
+	last := l.Log[len(l.Log)-1]
+	return last.Line > clue.Line && last.Level == logs.Info && !l.endsInStop() && !last.Clue().Said.Is(message.Aftermath)
+}
+
 func (l runLog) endsWith(clue logs.Clue) bool { return clue.Line == l.Log[len(l.Log)-1].Line }
 
 // endsInStop reports whether the program says in its last lines that it has got the signal to stop.

@@ -22,6 +22,8 @@ type valueTrace struct {
 	// field is the one at fault, and texts are the scalars at or below it.
 	field manifest.Path
 	texts []string
+	// linesWith has the lines by their words, where the field is a file.
+	linesWith map[string][]string
 	// variable is the name of the one that the field is in, if any.
 	variable string
 	// quoted is what the evidence says, and the name of what is missing.
@@ -61,6 +63,9 @@ func newValueTrace(found finding.Finding, object *manifest.Object) valueTrace {
 	}
 	if len(trace.texts) > maxTraced {
 		trace.texts = nil
+	}
+	if len(trace.texts) == 1 && !isOneLine(trace.texts[0]) {
+		trace.linesWith = linesByWord(trace.texts[0])
 	}
 	return trace
 }
@@ -127,7 +132,10 @@ var keyPart = regexp.MustCompile(`[A-Za-z][a-z]{4,}`)
 // keyLikeness counts the steps of a value's key that the field, its text or the evidence has too.
 func (t valueTrace) keyLikeness(key manifest.Path) int {
 	fieldKeys := strings.ToLower(t.field.String() + " " + strings.ReplaceAll(t.variable, "_", ""))
-	inText := strings.ToLower(strings.Join(where(t.texts, isOneLine), " "))
+	var inText string
+	if t.linesWith == nil {
+		inText = strings.ToLower(strings.Join(where(t.texts, isOneLine), " "))
+	}
 	quoted, likeness := strings.ToLower(t.quoted), 0
 	for _, step := range key {
 		name := strings.ToLower(step.Key)
@@ -135,7 +143,7 @@ func (t valueTrace) keyLikeness(key manifest.Path) int {
 		case len(name) < 3 || genericKeys.Has(name):
 		case (name != step.Key || strings.Contains(name, "_")) && hasWord(t.quoted, step.Key):
 			likeness += likenessOfGiven // no sentence has such a word by chance
-		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, strings.ReplaceAll(name, "_", "")), len(name) > 5 && strings.Contains(fieldKeys, name), endsWithKey(name, t.field):
+		case hasWord(fieldKeys, name), len(name) > 5 && strings.Contains(fieldKeys, strings.ReplaceAll(name, "_", "")), endsWithKey(name, t.field):
 			likeness += 2
 		case isLast && (strings.Contains(inText, name) || len(name) > 4 && (hasWord(quoted, name) || hasWord(quoted, strings.TrimSuffix(name, "s")))):
 			likeness += 2
@@ -168,13 +176,13 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 	likeness := 0
 	isInField := func(own string) bool {
 		if isOneLine(text) {
-			return own == text || len(text) > 1 && hasWord(own, text) && isOneLine(own)
+			return own == text || len(text) > 1 && t.linesWith == nil && hasWord(own, text) && isOneLine(own)
 		}
 		return strings.Contains(finding.OneLine(own), finding.OneLine(text))
 	}
 	if text != "" && slices.ContainsFunc(t.texts, isInField) {
 		likeness += 3
-	} else if value.IsChanged && len(text) > 1 && slices.ContainsFunc(t.texts, func(own string) bool { return hasWord(own, text) }) {
+	} else if words := wordsOf(text); value.IsChanged && len(text) > 1 && len(words) > 0 && len(t.linesWith[words[0]]) > 0 {
 		likeness = likenessOfChange
 	}
 	// A file has all the values of its block, so where those are new, only the evidence tells them apart.
@@ -190,7 +198,7 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 		likeness += likenessOfGiven
 	case len(text) > 7 && !value.IsDefault && (!path.IsAbs(text) && isQuoted(text) || slices.Contains(t.culprits, text)):
 		likeness += 5
-	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(newWords(value), isQuoted),
+	case len(text) > 2 && isQuoted(text), slices.ContainsFunc(value.Added, isQuoted),
 		likeness > 0 && slices.ContainsFunc(t.culprits, func(word string) bool { return hasWord(text, word) }):
 		likeness += 3
 	}
@@ -199,17 +207,24 @@ func (t valueTrace) textLikeness(value cluster.Value) int {
 
 // hasLine reports whether the field is a file with a key and its text on one line, as where a chart renders a block of values as it is.
 func (t valueTrace) hasLine(key, text string) bool {
-	if len(t.texts) != 1 || isOneLine(t.texts[0]) || text == "" {
-		return false
+	lines := t.linesWith[key]
+	if words := wordsOf(text); len(words) > 0 && len(t.linesWith[words[0]]) < len(lines) {
+		lines = t.linesWith[words[0]]
 	}
-	return slices.ContainsFunc(strings.Split(t.texts[0], "\n"), func(line string) bool { return hasWord(line, key) && hasWord(line, text) })
+	return text != "" && slices.ContainsFunc(lines, func(line string) bool { return hasWord(line, key) && hasWord(line, text) })
 }
 
-// newWords returns those that a change has added to a text, but for short ones.
-func newWords(value cluster.Value) []string {
-	if !value.IsChanged {
-		return nil
+func linesByWord(file string) map[string][]string {
+	byWord := map[string][]string{}
+	for line := range strings.Lines(file) {
+		for _, word := range wordsOf(line) {
+			byWord[word] = append(byWord[word], line)
+		}
 	}
-	earlier := sets.New(wordsOf(value.Earlier)...)
-	return where(wordsOf(value.Text), func(word string) bool { return len(word) > 3 && !earlier.Has(word) })
+	return byWord
+}
+
+// shows reports whether the field or the evidence has a text, so that a report gives nothing away with it.
+func (t valueTrace) shows(text string) bool {
+	return kube.IsPlainValue(text) || hasWord(t.quoted, text) || slices.ContainsFunc(t.texts, func(own string) bool { return hasWord(own, text) })
 }

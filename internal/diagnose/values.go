@@ -130,6 +130,9 @@ func (d *Diagnoser) withValue(found finding.Finding) (finding.Finding, bool) {
 			return suspects, true
 		}
 		if isFound {
+			if !trace.shows(value.Text) {
+				value.Text = ""
+			}
 			return values.blame(found, value), true
 		}
 	}
@@ -210,6 +213,6 @@ func commonBlock(values []cluster.Value) (cluster.Value, bool) {
 			return cluster.Value{}, false
 		}
 	}
-	steps := len(block.Path())
-	return block, steps > 1 || values[0].Path()[steps].IsIndex
+	steps, first := len(block.Path()), values[0].Path()
+	return block, steps > 1 || steps == len(first) || first[steps].IsIndex
 }

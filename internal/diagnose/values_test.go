@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +16,13 @@ func (c fakeCluster) ValuesOf(release cluster.Release) *cluster.Values {
 		return nil
 	}
 	return &cluster.Values{Release: release, Revision: 2, Deployed: now, Items: c.values}
+}
+
+// giveValues makes the Deployment web that of a Helm release.
+func (c *fakeCluster) giveValues(values ...cluster.Value) {
+	c.values = values
+	c.set.Get(kube.Key(kube.Deployment, namespace, "web")).
+		SetAnnotations(map[string]string{"meta.helm.sh/release-name": "web", "meta.helm.sh/release-namespace": namespace})
 }
 
 func TestAFindingLeadsToItsValue(t *testing.T) {
@@ -59,16 +67,26 @@ func TestAFindingLeadsToItsValue(t *testing.T) {
 			newApp("web", crashing("panic: no plan")),
 			[]cluster.Value{{Key: "extra[0]", Text: "-x", IsChanged: true}, {Key: "extra[1]", Text: "-y", IsChanged: true}}, "extra",
 		},
+		"a map that has become null": {
+			newApp("web", crashing("panic: no plan")),
+			[]cluster.Value{{Key: "tuning", IsChanged: true, IsOff: true}, {Key: "tuning.depth", IsChanged: true}}, "tuning",
+		},
 		"none, where nothing has changed and nothing fits": {newApp("web", crashing("panic: no plan")), []cluster.Value{replicas}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newFakeCluster([]*app{test.app})
-			c.values = test.values
-			c.set.Get(kube.Key(kube.Deployment, namespace, "web")).
-				SetAnnotations(map[string]string{"meta.helm.sh/release-name": "web", "meta.helm.sh/release-namespace": namespace})
+			c.giveValues(test.values...)
 			if findings := c.diagnose(t).Findings; len(findings) != 1 || findings[0].ValuesKey != test.want {
 				t.Errorf("want one finding with the key %q, got %+v", test.want, findings)
 			}
 		})
+	}
+}
+
+func TestAValueThatNothingElseShowsIsNotPrinted(t *testing.T) {
+	c := newFakeCluster([]*app{newApp("web", crashing("fatal: SIGNING_STOCK is too short"), withVariable("SIGNING_STOCK", ""))})
+	c.giveValues(cluster.Value{Key: "env.SIGNING_STOCK", Text: "Zq81xLmNpq"})
+	if found := c.diagnose(t).Findings[0]; found.ValuesKey != "env.SIGNING_STOCK" || strings.Contains(found.Fix, "Zq81") {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -15,10 +15,17 @@ import (
 type Change struct {
 	// What names the field, with the items of lists by their names.
 	What string
+	// Field is its place in one of the two objects.
+	Field manifest.Path
 	// Before and After are empty for a field that is absent.
 	Before, After string
 	// IsPrivate means that the values may be secrets, so String leaves them out.
 	IsPrivate bool
+}
+
+// IsBelow reports whether the field has one of some keys in its path.
+func (c Change) IsBelow(keys ...string) bool {
+	return slices.ContainsFunc(c.Field, func(step manifest.Step) bool { return slices.Contains(keys, step.Key) })
 }
 
 func (c Change) String() string {
@@ -43,29 +50,33 @@ func TemplateChanges(before, after *manifest.Object) []Change {
 	var changes []Change
 	for _, what := range slices.Sorted(maps.Keys(all)) {
 		if a, b := old[what], current[what]; a.text != b.text {
-			changes = append(changes, Change{what, a.text, b.text, a.isPrivate || b.isPrivate})
+			changes = append(changes, Change{what, all[what].field, a.text, b.text, a.isPrivate || b.isPrivate})
 		}
 	}
 	return changes
 }
 
 type fieldValue struct {
+	field     manifest.Path
 	text      string
 	isPrivate bool
 }
 
 var (
-	flagWithValue = regexp.MustCompile(`^(--?[\w.-]+)(?:=(.*))?$`)
-	// plainValue is a number, a duration, a quantity or a boolean, and so no secret.
-	plainValue = regexp.MustCompile(`^(?:true|false|:?[\d.]{1,6} ?[A-Za-z%]{0,7})$`)
+	// flagWithValue leaves out a letter with its value right behind it.
+	flagWithValue = regexp.MustCompile(`^(?:(--?[\w.-]+)=(.*)|(--[\w.-]+|-\w))$`)
+	plainValue    = regexp.MustCompile(`^(?:true|false|[:v]?\d{1,5}(?:\.\d{1,3}){0,2} ?(?:[mun]?s|[mhdwy%]|min|days?|[kKMGT]i?[Bb]?)?)$`)
 )
+
+// IsPlainValue reports whether a text is a short number, a version, a duration, a quantity or a boolean, and so hardly a secret.
+func IsPlainValue(text string) bool { return plainValue.MatchString(text) }
 
 func templateFields(object *manifest.Object) map[string]fieldValue {
 	template := manifest.Field("spec", "template")
 	fields := map[string]fieldValue{}
 	for key, sum := range object.Block(template.Child("metadata", "annotations")) {
 		if strings.Contains(key, "checksum") {
-			fields["the annotation "+key] = fieldValue{fmt.Sprint(sum), true}
+			fields["the annotation "+key] = fieldValue{text: fmt.Sprint(sum), isPrivate: true}
 		}
 	}
 	spec := template.Child("spec")
@@ -73,10 +84,10 @@ func templateFields(object *manifest.Object) map[string]fieldValue {
 		what, text := namedPath(object, field, len(spec)), fmt.Sprint(value)
 		isSetting := slices.Contains([]string{"args", "command", "value"}, field.LastKey())
 		if flag := flagWithValue.FindStringSubmatch(text); flag != nil && field[len(field)-1].IsIndex {
-			what, text = namedPath(object, field.Parent(), len(spec))+" "+flag[1], cmp.Or(flag[2], flag[1])
+			what, text = namedPath(object, field.Parent(), len(spec))+" "+flag[1]+flag[3], cmp.Or(flag[2], flag[1], flag[3])
 		}
 		if field.LastKey() != "name" || !field[len(field)-2].IsIndex {
-			fields[what] = fieldValue{text, isSetting && (manifest.SpeaksOfSecret(what) || !plainValue.MatchString(text))}
+			fields[what] = fieldValue{field, text, isSetting && (manifest.SpeaksOfSecret(what) || !IsPlainValue(text))}
 		}
 	}
 	return fields

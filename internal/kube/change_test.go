@@ -33,6 +33,10 @@ func TestTemplateChanges(t *testing.T) {
 		"a text that may be a secret is not shown": {
 			`env: [{name: LOGIN, value: ann-7f3a}]`, `env: [{name: LOGIN, value: ann-9c1d}]`, []string{"web.env.LOGIN.value differs"},
 		},
+		"nor one that starts with digits": {
+			`env: [{name: LOGIN, value: 2023Summer}]`, `env: [{name: LOGIN, value: 2024Winter}]`, []string{"web.env.LOGIN.value differs"},
+		},
+		"nor one behind the letter of a flag": {`args: [-pFirst7f3a]`, `args: [-pSecond9c1d]`, []string{"web.args[0] differs"}},
 		"nor is a number that is named as one": {
 			`args: [--password=1234]`, `args: [--password=4321]`, []string{"web.args --password differs"},
 		},

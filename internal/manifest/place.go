@@ -63,7 +63,8 @@ func (p Place) Concealed() Place {
 	return p
 }
 
-var secretWord = regexp.MustCompile(`(?i)passw|pwd|secret|token|credential|(api|access|private|licen[cs]e)[-_.]?key|\bkey\b|://\S+:\S+@`)
+var secretWord = regexp.MustCompile(`(?i)pass(?:w|phrase)|pwd|secret|token|credential|(api|access|private|licen[cs]e)[-_.]?key|\b(?:key|pass|pin)\b` +
+	`|(?-i:_(?:PASS|PIN|SEED|SALT)\b)|://\S+:\S+@`)
 
 // SpeaksOfSecret reports whether a key, a name or a line suggests a secret value, so that no report shows the line.
 func SpeaksOfSecret(text string) bool { return secretWord.MatchString(text) }

@@ -79,13 +79,14 @@ func (r *run) rollOut(ctx context.Context, revision *record.Revision, o operatio
 	if err := r.runHooks(ctx, revision, content.Hooks, o.before); err != nil {
 		return err
 	}
+	written := time.Now()
 	if err := r.applyStages(ctx, content.Objects, stages); err != nil {
 		return err
 	}
 	if r.Wait && o == upgrade {
 		reloading, cancel := context.WithTimeout(ctx, r.Timeout)
 		defer cancel()
-		if err := r.awaitReloads(reloading, content.Objects); err != nil {
+		if err := r.awaitReloads(reloading, content.Objects, written); err != nil {
 			return err
 		}
 	}

@@ -105,6 +105,12 @@ func compareValues(last, earlier *chartRevision) []cluster.Value {
 	keys, given := scalars(last.Config)
 	defaultKeys, defaults := scalars(last.Chart.Values)
 	shown, shownEarlier := last.shownText(), earlier.shownText()
+	plain := func(text string) string {
+		if !kube.IsPlainValue(text) {
+			return ""
+		}
+		return shownEarlier(text)
+	}
 	var earlierKeys []string
 	var before map[string]string
 	if earlier != nil {
@@ -116,13 +122,13 @@ func compareValues(last, earlier *chartRevision) []cluster.Value {
 		isChanged := earlier != nil && !then.Has(itemOf(key, given[key]))
 		value := cluster.Value{Key: key, Text: shown(given[key]), IsChanged: isChanged, IsOff: slices.Contains(offTexts, given[key])}
 		if isChanged {
-			value.Earlier = shownEarlier(before[key])
+			value.Earlier, value.Added = plain(before[key]), addedWords(before[key], value.Text)
 		}
 		items = append(items, value)
 	}
 	for _, key := range earlierKeys {
 		if _, isGiven := given[key]; !isGiven && !now.Has(itemOf(key, before[key])) {
-			items = append(items, cluster.Value{Key: key, Text: shown(defaults[key]), Earlier: shownEarlier(before[key]), IsChanged: true})
+			items = append(items, cluster.Value{Key: key, Text: shown(defaults[key]), Earlier: plain(before[key]), IsChanged: true})
 		}
 	}
 	for _, key := range defaultKeys {
@@ -147,10 +153,27 @@ func itemsOf(texts map[string]string) sets.Set[string] {
 	return items
 }
 
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_", r)
+	})
+}
+
+// addedWords leaves out short ones.
+func addedWords(before, after string) []string {
+	known := sets.New(wordsOf(before)...)
+	return slices.DeleteFunc(wordsOf(after), func(word string) bool { return len(word) <= 3 || known.Has(word) })
+}
+
 // shownText returns a function that blanks a text unless the objects of the revision, but for its Secrets, have all of its words.
+// The name of a flag counts without its dashes.
 func (r *chartRevision) shownText() func(string) string {
-	words := func(text string) []string {
-		return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	bare := func(text string) []string {
+		words := wordsOf(text)
+		for i, word := range words {
+			words[i] = strings.TrimLeft(word, "-")
+		}
+		return words
 	}
 	shown := sets.New("true", "false")
 	if r != nil {
@@ -159,12 +182,12 @@ func (r *chartRevision) shownText() func(string) string {
 				continue
 			}
 			for _, value := range object.Leaves(nil) {
-				shown.Insert(words(fmt.Sprint(value))...)
+				shown.Insert(bare(fmt.Sprint(value))...)
 			}
 		}
 	}
 	return func(text string) string {
-		if own := words(text); len(own) == 0 || !shown.HasAll(own...) {
+		if own := bare(text); len(own) == 0 || !shown.HasAll(own...) {
 			return ""
 		}
 		return text

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	"sigs.k8s.io/yaml"
@@ -28,15 +29,15 @@ func TestValuesHaveOnlyTheTextsThatObjectsShow(t *testing.T) {
 	earlier := revisionWith(t, `{keep: 30d, login: first-7f3a, flags: [quiet], zone: north}`, settings+"30d quiet north"+secret+"first-7f3a}")
 	last := revisionWith(t, `{keep: 30days, login: second-9c1d, flags: [fast, quiet], rbac: false}`, settings+"30days fast quiet"+secret+"second-9c1d}")
 	want := []cluster.Value{
-		{Key: "flags[0]", Text: "fast", Earlier: "quiet", IsChanged: true},
+		{Key: "flags[0]", Text: "fast", Added: []string{"fast"}, IsChanged: true},
 		{Key: "flags[1]", Text: "quiet"},
-		{Key: "keep", Text: "30days", Earlier: "30d", IsChanged: true},
+		{Key: "keep", Text: "30days", Earlier: "30d", Added: []string{"30days"}, IsChanged: true},
 		{Key: "login", IsChanged: true},
-		{Key: "rbac", Text: "false", IsChanged: true, IsOff: true},
-		{Key: "zone", Earlier: "north", IsChanged: true},
+		{Key: "rbac", Text: "false", Added: []string{"false"}, IsChanged: true, IsOff: true},
+		{Key: "zone", IsChanged: true},
 		{Key: "port", Text: "80", IsDefault: true},
 	}
-	if diff := cmp.Diff(want, compareValues(last, earlier)); diff != "" {
+	if diff := cmp.Diff(want, compareValues(last, earlier), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

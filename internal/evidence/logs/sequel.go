@@ -24,7 +24,7 @@ func (p *parser) addSequel(next Entry, line string) bool {
 	}
 	last := &p.log[len(p.log)-1]
 	if match := databaseDetail.FindStringSubmatch(line); match != nil {
-		if match[1] == "DETAIL" || match[1] == "HINT" {
+		if (match[1] == "DETAIL" || match[1] == "HINT") && len(last.Error) < longestEntry {
 			last.Error = strings.TrimSpace(last.Error + " " + match[2])
 		}
 		return true

@@ -46,8 +46,11 @@ const (
 	ServiceLink            Kind = "ServiceLink"        // Host, Port
 	UnexpandedVariable     Kind = "UnexpandedVariable" // Name
 	Stopped                Kind = "Stopped"
-	Address                Kind = "Address"     // Host, Port
-	NamedPath              Kind = "NamedPath"   // Path, Count: a line
+	Address                Kind = "Address"   // Host, Port
+	NamedPath              Kind = "NamedPath" // Path, Count: a line
+	Tolerated              Kind = "Tolerated"
+	NamedPlugin            Kind = "NamedPlugin" // Name
+	FileInWords            Kind = "FileInWords" // Name: what it is for, Resource: "file" or "dir"
 	Downloading            Kind = "Downloading" // Host
 	NamedLine              Kind = "NamedLine"   // Count
 	ReloadFailed           Kind = "ReloadFailed"

@@ -52,9 +52,13 @@ const (
 	longestWrap   = 8
 )
 
+// maxWrapped bounds the lines that are tried. A text with more is a file, which nothing has wrapped.
+const maxWrapped = 100
+
 // joinWrapped puts an error back on one line, where a mail program or a terminal has wrapped it.
 // Nothing marks such a break, so lines are joined only if they mean more together than apart.
 func joinWrapped(lines []string) {
+	tries := 0
 	for i, line := range lines {
 		if len(line) < narrowestWrap || len(line) > widestWrap || !mayGoOn(lines[i+1:]) {
 			continue
@@ -62,14 +66,19 @@ func joinWrapped(lines []string) {
 		if !logs.SpeaksOfTrouble(line + " " + lines[i+1]) {
 			continue
 		}
+		if tries++; tries > maxWrapped {
+			return
+		}
 		best, taken := message.Parse(line), 0
 		for n := 1; n < longestWrap && mayGoOn(lines[i+n:]) && len(lines[i+n-1]) >= narrowestWrap/2; n++ {
 			for _, gap := range []string{" ", ""} {
 				whole := strings.Join(lines[i:i+n+1], gap)
-				said, rest := message.Parse(whole), message.Parse(strings.Join(lines[i+1:i+n+1], gap))
+				said := message.Parse(whole)
+				if !saysMore(said, best) {
+					continue
+				}
 				// The start of an error in a log adds its time and its level.
-				addsToRest := saysMore(said, rest) || opensError(lines[i]) && areFilled(lines[i:i+n+1])
-				if saysMore(said, best) && addsToRest {
+				if opensError(lines[i]) && areFilled(lines[i:i+n+1]) || saysMore(said, message.Parse(strings.Join(lines[i+1:i+n+1], gap))) {
 					best, taken, line = said, n, whole
 				}
 			}

@@ -114,9 +114,12 @@ func (r *Recorder) ValuesOf(release cluster.Release) *cluster.Values {
 	clean, redactor := *read, r.redactorIn(release.Namespace)
 	clean.Items = slices.Clone(read.Items)
 	for i, value := range clean.Items {
-		clean.Items[i].Text, clean.Items[i].Earlier = "", ""
-		if !manifest.SpeaksOfSecret(value.Key) {
-			clean.Items[i].Text, clean.Items[i].Earlier = redactor.Text(value.Text), redactor.Text(value.Earlier)
+		item := &clean.Items[i]
+		if item.Text = redactor.Text(value.Text); manifest.SpeaksOfSecret(value.Key) {
+			item.Text, item.Earlier = "", ""
+		}
+		if item.Text != value.Text {
+			item.Added = nil
 		}
 	}
 	r.note(func() { r.values[release] = &clean })

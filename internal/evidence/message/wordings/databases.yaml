@@ -100,7 +100,7 @@
   counterSample: locked the DB directory
 
 - kind: DataCorrupt
-  pattern: (?i)could not locate a valid checkpoint|Bad file format reading the append only|database disk image is malformed|\bcorrupt(?:ed|ion)\b.{0,40}\b(?:wal|segment|index|page|file|block|data)|\b(?:wal|segment|index|page|file|block|data(?:base)?)\b.{0,40}\bcorrupt
+  pattern: (?i)could not locate a valid checkpoint|Bad file format reading the append only|database disk image is malformed|\bcorrupt(?:ed|ion in)\b.{0,40}\b(?:wal|segment|index|page|file|block|data)|\b(?:wal|segment|index|page|file|block|data(?:base)?)\b.{0,40}\bcorrupt(?:ed)?\b
   samples:
     - text: 'PANIC: could not locate a valid checkpoint record'
   counterSample: checkpoint complete

@@ -154,7 +154,7 @@
 
 - kind: WordsOfAnUnreachableServer
   part: true
-  pattern: (?i)(?:can ?not|can't|could ?n[o']t|unable to|failed to|error|timed out|timeout) (?:\w+ )?(?:connect|reach|dial|contact|ping)|connection (?:\w+ )?(?:fail|error|reset|closed|timeout|timed out|lost|terminated)|unreachable|not reachable|no route to host|unavailable|communications link failure|no (?:available|reachable|healthy|living) \w+|timed out|timeout|deadline exceeded|\b50[234]\b
+  pattern: (?i)(?:can ?not|can't|could ?n[o']t|unable to|failed to|error|timed out|timeout) (?:\w+ )?(?:connect|reach|dial|contact|ping)|connection (?:\w+ )?(?:fail|error|reset|closed|timeout|timed out|lost|terminated)|unreachable|not reachable|no route to host|unavailable|communications link failure|no (?:available|reachable|healthy|living) \w+|timed out|timeout|deadline exceeded|\b50[234]\b|(?:returned|status|code):?\s500\b
   samples:
     - text: unable to reach the broker
   counterSample: reached the broker

@@ -155,7 +155,7 @@
   counterSample: 'pthread_create failed: Resource temporarily unavailable'
 
 - kind: CgroupV2Unsupported
-  pattern: because "anyController" is null|(?i:(?:cannot|failed to|unable to|could not) find (?:\w+ )?cgroup(?:s| mount)|cgroup mountpoint does not exist)
+  pattern: because "anyController" is null|(?i:(?:cannot|failed to|unable to|could not) find (?:(?:cpu|cpuset|memory) cgroup|cgroup mount)|cgroup mountpoint does not exist)
   samples:
     - text: Cannot invoke "CgroupInfo.getMountPoint()" because "anyController" is null
   counterSample: found the cgroup
@@ -239,7 +239,7 @@
   counterSample: 'open /usr/bin/proxy: operation not permitted'
 
 - kind: RefusesRoot
-  pattern: (?i)(?:can ?not|can't|must not|refus\w+ to|should not|do not) (?:be )?(?:run|start)\w* (?:\w+ )?as (?:the )?root|"root" execution of .* is not permitted|how to run \w+ as root
+  pattern: (?i)(?:can ?not|can't|must not|refus\w+ to) (?:be )?(?:run|start)\w* (?:\w+ )?as (?:the )?root|"root" execution of .* is not permitted|how to run \w+ as root
   samples:
     - text: can't run as root without the -u switch
   counterSample: running as root

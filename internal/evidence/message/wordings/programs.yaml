@@ -662,7 +662,7 @@
 
 - kind: AnswersRequest
   part: true
-  pattern: \b(?:GET|404|kube-probe)\b
+  pattern: \b(?:GET|404|kube-probe)\b| HTTP/\d
   samples:
     - text: GET /healthz 200
   counterSample: deployed the application
@@ -705,14 +705,14 @@
 
 - kind: ReloadFailed
   part: true
-  pattern: (?i)(?:error|fail\w*|unable|cannot|could not)\b.{0,30}\breload|\breload\w*\b.{0,40}(?:fail|error)|Corefile changed but|configuration (?:was )?(?:not reloaded|rejected)|keeping (?:the )?(?:old|previous) config|previous rule set restored
+  pattern: (?i)(?:error|fail\w*|unable|cannot|could not)\b.{0,30}\breload|\breload\w*\b.{0,40}fail|contains errors; \w+ changes were applied|Corefile changed but|configuration (?:was )?(?:not reloaded|rejected)|keeping (?:the )?(?:old|previous) config|previous rule set restored
   samples:
     - text: 'Error reloading config: no more'
   counterSample: reloading the config
 
 - kind: Reloaded
   part: true
-  pattern: (?i)Completed loading of configuration|Reloading complete|(?:config\w*|successfully) reloaded|reload(?:ed)? (?:success|complete|finished)
+  pattern: (?i)Completed loading of configuration|Reloading complete|(?:config\w*|successfully) reloaded|reload(?:ed)? (?:succe|complete|finished|done|config)
   samples:
     - text: Completed loading of configuration file
   counterSample: Loading configuration file
@@ -760,3 +760,27 @@
   samples:
     - text: 'x509: certificate relies on legacy Common Name field'
   counterSample: the Common Name is web
+
+- kind: NamedPlugin
+  part: true
+  pattern: '^(?:plugin|module)[/ ](?P<name>\w+):\s'
+  samples:
+    - text: 'plugin/hosts: given twice'
+      name: hosts
+  counterSample: the plugin hosts is given twice
+
+- kind: FileInWords
+  part: true
+  pattern: '\b(?:open|create|read|write) (?:the )?(?P<name>[a-z]{3,}) (?P<resource>file|dir)(?:ectory)?:'
+  samples:
+    - text: 'can''t open the log file: no such file'
+      name: log
+      resource: file
+  counterSample: 'open /a: no such file: none'
+
+- kind: Tolerated
+  part: true
+  pattern: (?i)\b(?:using|falling back|ignor(?:ed|ing)|skipp(?:ed|ing)|continuing|will retry)\b
+  samples:
+    - text: unknown zone, using the default
+  counterSample: unknown zone

@@ -45,6 +45,18 @@ func joinFolded(lines []string) {
 
 var conditionKey = regexp.MustCompile(`^\s*(?:reason|status|type|observedGeneration): `)
 
+// joinContinued puts an error on one line that someone has broken with backslashes, as they would a command.
+func joinContinued(lines []string) {
+	for i, line := range lines {
+		if !strings.HasSuffix(line, ` \`) || mayBeCommand(line) || !logs.SpeaksOfTrouble(line) {
+			continue
+		}
+		for next := i + 1; next < min(i+longestWrap, len(lines)) && strings.HasSuffix(lines[i], ` \`); next++ {
+			lines[i], lines[next] = strings.TrimSuffix(lines[i], `\`)+strings.TrimSpace(lines[next]), ""
+		}
+	}
+}
+
 // The widths at which lines get wrapped, and the most lines that one becomes.
 const (
 	narrowestWrap = 50

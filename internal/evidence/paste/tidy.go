@@ -19,6 +19,7 @@ func tidied(text string) []string {
 	}
 	dropStamps(lines)
 	joinFolded(lines)
+	joinContinued(lines)
 	joinWrapped(lines)
 	dropCutCopies(lines)
 	return lines

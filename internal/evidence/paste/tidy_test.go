@@ -19,6 +19,7 @@ func TestAMangledLineIsRestored(t *testing.T) {
 		"a tracker":    "{code:java}" + clean + "{code}",
 		"a frame":      "│ " + clean + "   │",
 		"bold":         "**" + clean + "**",
+		"backslashes":  strings.Replace(clean, " cannot get", " \\\n  cannot get", 1),
 		"wrapped":      wrapped.Replace(clean),
 	} {
 		if got := strings.TrimSpace(strings.Join(tidied(text), "\n")); got != clean {

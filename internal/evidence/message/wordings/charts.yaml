@@ -51,7 +51,7 @@
   counterSample: failed to download openapi
 
 - kind: RepositoryNotAdded
-  pattern: '\brepo (?P<name>[\w.-]+) not found|no repository definition for (?P<name>[^\s,]*\w)|no cached repo(?:sitory)? (?:for \S+ )?found|repository/(?P<name>[\w.-]+)-index\.yaml: no such file'
+  pattern: '\brepo (?P<name>[\w.-]+) not found|no repository definition for (?P<name>[^\s,]*\w)|no repositories found\. You must add|no cached repo(?:sitory)? (?:for \S+ )?found|repository/(?P<name>[\w.-]+)-index\.yaml: no such file'
   samples:
     - text: 'Error: INSTALLATION FAILED: repo acme not found'
       name: acme

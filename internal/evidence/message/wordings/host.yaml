@@ -231,6 +231,14 @@
       detail: permission denied
   counterSample: 'open /start.sh: permission denied'
 
+- kind: CapabilityMissing
+  pattern: (?i)\bchroot\b.{0,60}operation not permitted
+  implies: {name: SYS_CHROOT}
+  samples:
+    - text: 'chroot: cannot change root directory to ''/'': Operation not permitted'
+      name: SYS_CHROOT
+  counterSample: 'chroot: no such directory'
+
 - kind: FileCapabilityDropped
   pattern: '^(?:.*: )?exec {path}: operation not permitted|exec user process caused:? "?operation not permitted'
   samples:

@@ -23,7 +23,7 @@ runs:
       working-directory: ${{ github.action_path }}
       run: echo "digest=$(find go.* api channels cmd config internal -type f -exec git hash-object -- {} + | sort | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/berth
         key: berth-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -36,6 +36,12 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: CGO_ENABLED=0 go build -buildvcs=false -o "$RUNNER_TEMP/berth/" ./cmd/berth
+    # Saved at once: actions/cache saves only after a job that succeeds, and the check may fail this one.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/berth
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - id: check
       shell: bash
       # Inputs go through the environment, so that none is read as a command.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // outputFlags are those of every command that reports findings.
@@ -49,6 +51,8 @@ func (o *outputFlags) writeWith(command *cobra.Command, result finding.Result, l
 	err := report.Write(out, redact.Value(redactor, result), report.Options{
 		Format:  o.format,
 		Palette: report.Palette{Enabled: isTerminal(out) && os.Getenv("NO_COLOR") == ""},
+		Width:   widthOf(out),
+		Folder:  folderInRepository(),
 		Version: version(),
 		Rules:   rule.All(),
 		Ledger:  redact.Value(redactor, ledger),
@@ -62,6 +66,24 @@ func (o *outputFlags) writeWith(command *cobra.Command, result finding.Result, l
 func isTerminal(w io.Writer) bool {
 	file, isFile := w.(*os.File)
 	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// widthOf is 0 for a pipe or a file, where a line is kept whole for grep.
+func widthOf(w io.Writer) int {
+	file, isFile := w.(*os.File)
+	if !isFile {
+		return 0
+	}
+	width, _, _ := term.GetSize(int(file.Fd())) // what is no terminal has no size
+	return max(width, 0)
+}
+
+// folderInRepository returns the working folder as a path from the top of its repository.
+func folderInRepository() string {
+	here := bounds.Identity(".")
+	top, _ := bounds.Repository(here)
+	folder, _ := filepath.Rel(top, here) // both are absolute
+	return folder
 }
 
 // A progress tells how far a long run is: on one line of a terminal, and now and then in a log.

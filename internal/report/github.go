@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
 )
 
 var githubCommands = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
@@ -36,6 +37,25 @@ func githubReport(result finding.Result, ledger *Ledger) string {
 	}
 	fmt.Fprintf(&b, "%s. %s\n", verdict(result), Printable(outcome(result, ledger)))
 	return b.String()
+}
+
+// fromTop returns the result with paths that start at the top of the repository, and not at a folder in it.
+func fromTop(result finding.Result, folder string) finding.Result {
+	move := func(at *manifest.Location) {
+		if at.File != "" && !filepath.IsAbs(at.File) {
+			at.File = filepath.Join(folder, at.File)
+		}
+	}
+	result.Findings = slices.Clone(result.Findings)
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		move(&f.Location)
+		f.Related = slices.Clone(f.Related)
+		for j := range f.Related {
+			move(&f.Related[j].Location)
+		}
+	}
+	return result
 }
 
 func githubProperties(f finding.Finding) string {

@@ -8,16 +8,28 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 )
 
-// markdownReport writes a page for a pull request's comment or a job's summary.
+// longestPage keeps a page within the 65,536 characters of a comment on GitHub, with room for a bot's own lines.
+const longestPage = 60_000
+
+// markdownReport writes a page for a pull request's comment or a job's summary. It ends with the last entry that fits.
 func markdownReport(result finding.Result, ledger *Ledger) string {
-	blocks := []string{"## Berth: " + verdict(result), markdownText(outcome(result, ledger))}
+	var entries []string
 	for _, f := range result.Findings {
-		blocks = append(blocks, markdownFinding(f)...)
+		entries = append(entries, strings.Join(markdownFinding(f), "\n\n"))
 	}
 	for _, subject := range notable(result) {
-		blocks = append(blocks, fmt.Sprintf("**%s:** %s", subject.State, markdownText(Standing(subject))))
+		entries = append(entries, fmt.Sprintf("**%s:** %s", subject.State, markdownText(Standing(subject))))
 	}
-	return strings.Join(blocks, "\n\n") + "\n"
+	var page strings.Builder
+	fmt.Fprintf(&page, "## Berth: %s\n\n%s\n", verdict(result), markdownText(outcome(result, ledger)))
+	for i, entry := range entries {
+		if page.Len()+len(entry) > longestPage {
+			fmt.Fprintf(&page, "\n**%d more do not fit in a comment.** `-o text` shows all.\n", len(entries)-i)
+			break
+		}
+		fmt.Fprintf(&page, "\n%s\n", entry)
+	}
+	return page.String()
 }
 
 func markdownFinding(f finding.Finding) []string {

@@ -33,6 +33,10 @@ type Options struct {
 	Format Format
 	// Palette colours the text format.
 	Palette Palette
+	// Width is the number of columns at which the text format wraps, or 0.
+	Width int
+	// Folder is the working folder as a path from the top of its repository, which is where GitHub's paths start.
+	Folder string
 	// Version and Rules describe Berth in the SARIF format.
 	Version string
 	Rules   []*finding.Rule
@@ -47,11 +51,11 @@ func Write(w io.Writer, result finding.Result, options Options) error {
 	case JSON:
 		return WriteJSON(w, newJSONReport(result, options.Ledger))
 	case SARIF:
-		return WriteJSON(w, newSARIFLog(result, options))
+		return WriteJSON(w, newSARIFLog(fromTop(result, options.Folder), options))
 	case Text:
-		text = textReport(result, options.Ledger, options.Palette)
+		text = textReport(result, options.Ledger, options.Palette, options.Width)
 	case GitHub:
-		text = githubReport(result, options.Ledger)
+		text = githubReport(fromTop(result, options.Folder), options.Ledger)
 	case Markdown:
 		text = markdownReport(result, options.Ledger)
 	default:

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -124,13 +125,13 @@ func newSARIFResult(f finding.Finding) sarifResult {
 	}
 	result.Message = newSARIFMessage(lines...)
 
+	// GitHub refuses the whole log for one result without a file, so the repository's top stands for none.
+	f.Location.File = cmp.Or(f.Location.File, ".")
 	location := sarifLocation{Physical: newSARIFPhysical(f.Location)}
 	if f.Object.Kind != "" {
 		location.Logical = []sarifLogicalLocation{{Name: f.Object.String(), Kind: "resource"}}
 	}
-	if f.Location.File != "" || location.Logical != nil {
-		result.Locations = []sarifLocation{location}
-	}
+	result.Locations = []sarifLocation{location}
 	return result
 }
 

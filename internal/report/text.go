@@ -7,17 +7,17 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 )
 
-func textReport(result finding.Result, ledger *Ledger, palette Palette) string {
+func textReport(result finding.Result, ledger *Ledger, palette Palette, width int) string {
 	var b strings.Builder
 	for _, f := range result.Findings {
-		writeChain(&b, f, palette)
+		writeChain(&b, f, palette, width)
 		b.WriteString("\n")
 	}
 	for _, subject := range notable(result) {
-		fmt.Fprintf(&b, "%s: %s\n", palette.Paint(stateStyles[subject.State], string(subject.State)), Printable(Standing(subject)))
+		writeProse(&b, palette.Paint(stateStyles[subject.State], string(subject.State))+": "+Printable(Standing(subject)), width)
 	}
 	if ledger == nil || len(result.Subjects) > 0 {
-		fmt.Fprintf(&b, "%s %s\n", palette.Paint(Bold, verdict(result)+"."), coverage(result))
+		writeProse(&b, palette.Paint(Bold, verdict(result)+".")+" "+coverage(result), width)
 	}
 	if ledger != nil {
 		ledger.write(&b, palette)
@@ -25,19 +25,23 @@ func textReport(result finding.Result, ledger *Ledger, palette Palette) string {
 	return b.String()
 }
 
+func writeProse(b *strings.Builder, line string, width int) {
+	b.WriteString(wrap(line, "     ", width) + "\n")
+}
+
 // deepestIndent keeps the end of a long chain on the screen.
 const deepestIndent = 8
 
 // writeChain draws the way to a finding as a tree, with the finding as its last branch.
-func writeChain(b *strings.Builder, f finding.Finding, palette Palette) {
+func writeChain(b *strings.Builder, f finding.Finding, palette Palette, width int) {
 	var first, rest string
 	for depth, link := range f.Chain {
-		fmt.Fprintf(b, "%s%s\n", first, Printable(link.Object.String()+" "+link.Message))
+		b.WriteString(wrap(first+Printable(link.Object.String()+" "+link.Message), rest+"     ", width) + "\n")
 		indent := strings.Repeat("   ", min(depth, deepestIndent))
 		first, rest = indent+palette.Paint(Blue, "└─ "), indent+"   "
 	}
 	var body strings.Builder
-	writeFinding(&body, f, palette)
+	writeFinding(&body, f, palette, width-len(rest))
 	for line := range strings.Lines(body.String()) {
 		b.WriteString(first + line)
 		first = rest
@@ -45,14 +49,18 @@ func writeChain(b *strings.Builder, f finding.Finding, palette Palette) {
 }
 
 // writeFinding starts every line with text of its own, so that none can pass for a finding or a CI command.
-func writeFinding(b *strings.Builder, f finding.Finding, palette Palette) {
+func writeFinding(b *strings.Builder, f finding.Finding, palette Palette, width int) {
 	number := fmt.Sprintf("%2d", f.Location.Line)
 	gutter := strings.Repeat(" ", len(number))
 	row := func(margin, text string) {
 		b.WriteString(strings.TrimRight(palette.Paint(Blue, margin)+" "+text, " ") + "\n")
 	}
+	aside := func(text string) {
+		row(gutter+" =", wrap(text, gutter+"   ", width-len(gutter+" = ")))
+	}
 
-	fmt.Fprintf(b, "%s: %s\n", palette.PaintAs(f.Severity, fmt.Sprintf("%s[%s]", f.Severity, f.Rule)), palette.Paint(Bold, Printable(f.Message)))
+	label := palette.PaintAs(f.Severity, fmt.Sprintf("%s[%s]", f.Severity, f.Rule))
+	writeProse(b, label+": "+palette.Paint(Bold, Printable(f.Message)), width)
 	if f.Location.File != "" {
 		row(gutter+"-->", Printable(f.Location.String()))
 	}
@@ -64,12 +72,12 @@ func writeFinding(b *strings.Builder, f finding.Finding, palette Palette) {
 		}
 	}
 	for _, related := range remarksOf(f) {
-		row(gutter+" =", Printable(remark(related)))
+		aside(Printable(remark(related)))
 	}
 	for _, evidence := range f.Evidence {
 		lines := brief(evidence)
 		if len(lines) == 1 {
-			row(gutter+" =", fmt.Sprintf("%s: %s", evidence.Source, strings.TrimSpace(lines[0])))
+			aside(fmt.Sprintf("%s: %s", evidence.Source, strings.TrimSpace(lines[0])))
 			continue
 		}
 		row(gutter+" =", string(evidence.Source)+":")
@@ -78,6 +86,6 @@ func writeFinding(b *strings.Builder, f finding.Finding, palette Palette) {
 		}
 	}
 	if f.Fix != "" {
-		fmt.Fprintf(b, "%s: %s\n", palette.Paint(Green, "fix"), Printable(f.Fix))
+		writeProse(b, palette.Paint(Green, "fix")+": "+Printable(f.Fix), width)
 	}
 }

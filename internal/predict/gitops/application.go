@@ -69,7 +69,7 @@ func (r *render) applicationSource(ctx context.Context, block manifest.Path) err
 	case d.Has(block.Child("ref")) && !d.Has(block.Child("path")):
 		return nil
 	}
-	t, err := r.argoTree(ctx, block, "targetRevision")
+	t, err := r.sourceTree(ctx, block)
 	if err != nil {
 		return err
 	}
@@ -91,17 +91,30 @@ func (r *render) applicationSource(ctx context.Context, block manifest.Path) err
 
 // mayLoadFromAnywhere reports whether the repository has Argo CD lift the load restrictions of kustomize.
 func (r *render) mayLoadFromAnywhere() bool {
-	settings := r.lookUp(address{r.home, kube.Key(kube.ConfigMap, r.GitOpsObject.GetNamespace(), "argocd-cm")})
-	return settings != nil && strings.Contains(settings.Entries()["kustomize.buildOptions"].Text, "LoadRestrictionsNone")
+	return strings.Contains(r.argoSetting("argocd-cm", "kustomize.buildOptions"), "LoadRestrictionsNone")
 }
 
-func (r *render) argoTree(ctx context.Context, block manifest.Path, revisionKey string) (tree, error) {
-	url, revision := r.GitOpsObject.Text(block.Child("repoURL")), r.GitOpsObject.Text(block.Child(revisionKey))
+// argoSetting returns a key of one of Argo CD's own ConfigMaps, or nothing.
+func (r *render) argoSetting(configMap, key string) string {
+	settings := r.lookUp(address{r.home, kube.Key(kube.ConfigMap, r.GitOpsObject.GetNamespace(), configMap)})
+	if settings == nil {
+		return ""
+	}
+	return settings.Entries()[key].Text
+}
+
+// sourceTree returns the files of one of an Application's sources.
+func (r *render) sourceTree(ctx context.Context, block manifest.Path) (tree, error) {
+	field := block.Child("repoURL")
+	return r.argoTree(ctx, r.GitOpsObject.Text(field), r.GitOpsObject.Text(block.Child("targetRevision")), field)
+}
+
+func (r *render) argoTree(ctx context.Context, url, revision string, field manifest.Path) (tree, error) {
 	if strings.HasPrefix(url, "oci://") {
-		root, err := r.download(ctx, fetch.ArtifactAt(url, revision), r.GitOpsObject, block.Child("repoURL"))
+		root, err := r.download(ctx, fetch.ArtifactAt(url, revision), r.GitOpsObject, field)
 		return tree{root: root}, err
 	}
-	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision}, "", r.GitOpsObject, block.Child("repoURL"))
+	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision}, "", r.GitOpsObject, field)
 }
 
 func (r *render) kustomizeEdit(block manifest.Path) edit {

@@ -86,7 +86,7 @@ func (r *render) valueFile(ctx context.Context, field manifest.Path, t tree, cha
 		r.goWithout(field, fetch.WithoutLogin(name))
 		return "", nil
 	case i >= 0:
-		if t, err = r.argoTree(ctx, sources[i], "targetRevision"); err != nil {
+		if t, err = r.sourceTree(ctx, sources[i]); err != nil {
 			return "", err
 		}
 		folder, name = "", rest

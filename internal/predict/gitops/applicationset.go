@@ -1,143 +1,143 @@
 package gitops
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"maps"
-	"path"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 
-	"github.com/gobwas/glob"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/gitops/appset"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// parameters are what one Application is made from.
-type parameters = map[string]any
-
-// applicationSet makes the Applications of its list and git generators.
+// applicationSet makes the Applications of its generators.
 func (r *render) applicationSet(ctx context.Context) error {
 	d := r.GitOpsObject
-	if r.subject, r.Namespace = spec("template"), d.GetNamespace(); d.Has(spec("templatePatch")) {
-		return r.skip(spec("templatePatch"), "Berth does not apply a templatePatch")
+	r.subject, r.Namespace = spec("template"), d.GetNamespace()
+	written, err := json.Marshal(d.Block(spec()))
+	if err != nil {
+		return err
 	}
-	for item := range d.Items(spec("generators")) {
-		sets, err := r.generated(ctx, item)
-		if err == nil {
-			err = r.addApplications(ctx, sets, d.Block(item.Child("git", "values")))
+	made, err := applicationSetTask.Run(ctx, written, func(question generatorQuestion) ([]byte, error) {
+		if question.Git == nil {
+			return json.Marshal(r.registeredClusters())
 		}
-		if err != nil && !errors.Is(err, errStopped) {
+		entries, err := r.gitEntries(ctx, *question.Git)
+		if errors.Is(err, errStopped) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		return json.Marshal(entries)
+	})
+	if err != nil {
+		return r.templateFails(r.subject, err.Error(), "correct the template")
+	}
+	for _, gap := range made.Gaps {
+		_ = r.skip(gap.Field, "%s", gap.Reason) // the other generators are still judged
+	}
+	for _, fault := range made.Faults {
+		r.reportGeneratorFault(fault)
+	}
+	for _, application := range made.Applications {
+		if err := r.addApplication(application); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *render) generated(ctx context.Context, item manifest.Path) (sets []parameters, err error) {
-	d := r.GitOpsObject
-	for _, unknown := range []manifest.Path{{}, manifest.Field("list"), manifest.Field("git")} {
-		for _, key := range slices.Sorted(maps.Keys(d.Block(item.Join(unknown)))) {
-			if !slices.Contains([]string{"list", "git", "elements", "repoURL", "revision", "directories", "files", "values", "requeueAfterSeconds"}, key) {
-				return nil, r.skip(item.Join(unknown).Child(key), "of the generators, Berth runs only a plain list or git, and not %s", key)
-			}
+func (r *render) reportGeneratorFault(fault appset.Fault) {
+	if fault.InTemplate {
+		_ = r.templateFails(fault.Field, fault.Problem, fault.Fix) // the other generators are still judged
+		return
+	}
+	r.leaveOut(rule.InvalidValue.AtKey(r.GitOpsObject, fault.Field, "%s fails: %s", r.GitOpsObject, fault.Problem).WithFix("%s", fault.Fix))
+}
+
+// templatePlace starts an error of text/template. It counts within one text, and not in a file.
+var templatePlace = regexp.MustCompile(`^template: [:\d]+ (executing "" )?`)
+
+// templateFails stops at a template of the GitOps object itself.
+func (r *render) templateFails(field manifest.Path, problem, fix string) error {
+	if r.hasStandIns {
+		return r.skip(field, "its template does not run without the variables that Berth does not know")
+	}
+	problem = templatePlace.ReplaceAllString(problem, "")
+	found := rule.TemplateFails.AtKey(r.GitOpsObject, field, "the template of %s fails: %s", r.GitOpsObject, finding.Brief(problem))
+	return r.stop(found.WithFix("%s", fix))
+}
+
+func (r *render) addApplication(made appset.Application) error {
+	d, application := r.GitOpsObject, &manifest.Object{}
+	application.Origin = manifest.Tracer(func(field manifest.Path, part manifest.Part) manifest.Place {
+		switch {
+		case d.Text(made.Template.Join(field)) != "":
+			return d.Locate(made.Template.Join(field), part)
+		case !d.Has(spec("template").Join(field)) && application.Has(field) && d.Has(spec("templatePatch")):
+			return d.Below(spec("templatePatch")).Locate(field, part)
 		}
+		return d.Locate(spec("template").Join(field), part)
+	})
+	if err := utiljson.Unmarshal(made.JSON, &application.Object); err != nil {
+		return err
 	}
-	for element := range d.Items(item.Child("list", "elements")) {
-		sets = append(sets, d.Block(element))
+	application.SetGroupVersionKind(kube.Application.WithVersion("v1alpha1"))
+	application.SetNamespace(d.GetNamespace())
+	r.Objects = append(r.Objects, application)
+	if made.IsGuess {
+		r.guessed = append(r.guessed, application.Key())
 	}
-	if !d.Has(item.Child("git")) {
-		return sets, nil
-	}
-	t, err := r.argoTree(ctx, item.Child("git"), "revision")
+	return nil
+}
+
+// gitEntries returns what a git generator selects.
+func (r *render) gitEntries(ctx context.Context, query appset.GitQuery) (entries []appset.GitEntry, err error) {
+	t, err := r.argoTree(ctx, query.RepoURL, query.Revision, query.Field.Child("repoURL"))
 	if err != nil {
 		return nil, err
 	}
+	hasNewGlobbing := r.argoSetting("argocd-cmd-params-cm", "applicationsetcontroller.enable.new.git.file.globbing") == "true"
 	err = t.walk(t.root, func(file string, isFolder bool) error {
 		name, err := filepath.Rel(t.root, file)
 		switch name = filepath.ToSlash(name); {
-		case isFolder && strings.HasPrefix(path.Base(name), "."):
-			return fs.SkipDir
-		case isFolder && r.selects(item.Child("git", "directories"), name, '/'):
-			sets = append(sets, parameters{"path": pathParameters(name, "")})
-		case !isFolder && r.selects(item.Child("git", "files"), name):
-			more, err := parametersIn(file, name)
-			sets = append(sets, more...)
+		case isFolder && query.SelectsFolder(name):
+			entries = append(entries, appset.GitEntry{Path: name})
+		case !isFolder && query.SelectsFile(name, hasNewGlobbing):
+			data, err := manifest.ReadBytes(file)
+			entries = append(entries, appset.GitEntry{Path: name, Text: manifest.NewFile(file, data).Text})
+			r.files = append(r.files, file)
 			return err
 		}
 		return err
 	})
-	return sets, err
+	return entries, err
 }
 
-// selects lets an entry that excludes win over all others. In the path of a file, * also matches a slash.
-func (r *render) selects(list manifest.Path, name string, separators ...rune) (isSelected bool) {
-	for entry := range r.GitOpsObject.Items(list) {
-		if pattern, err := glob.Compile(r.GitOpsObject.Text(entry.Child("path")), separators...); err == nil && pattern.Match(name) {
-			if isSelected = true; r.GitOpsObject.IsTrue(entry.Child("exclude")) {
-				return false
-			}
+// registeredClusters reads the Secrets that tell Argo CD of a cluster, but for their credentials.
+func (r *render) registeredClusters() []appset.Cluster {
+	// Any other install may bring one.
+	r.isBlocked = r.isBlocked || r.patience == forAll
+	var clusters []appset.Cluster
+	isListed := map[string]bool{"": true}
+	for _, secret := range r.list(r.home, kube.Secret, r.GitOpsObject.GetNamespace()) {
+		entries := secret.Entries()
+		c := appset.Cluster{
+			Name: entries["name"].Text, Server: entries["server"].Text, Project: entries["project"].Text,
+			Labels: secret.GetLabels(), Annotations: secret.GetAnnotations(),
+		}
+		// Encryption, or a tool that fills in secrets, leaves no address.
+		isPlain := strings.HasPrefix(c.Server, "http") && !strings.ContainsAny(c.Name+c.Server, "[<${")
+		if c.Labels["argocd.argoproj.io/secret-type"] == "cluster" && isPlain && !isListed[c.Name] {
+			clusters, isListed[c.Name] = append(clusters, c), true
 		}
 	}
-	return isSelected
-}
-
-func pathParameters(folder, file string) parameters {
-	var segments []any
-	for segment := range strings.SplitSeq(folder, "/") {
-		segments = append(segments, segment)
-	}
-	return parameters{
-		"path": folder, "segments": segments, "basename": path.Base(folder), "basenameNormalized": normalName(path.Base(folder)),
-		"filename": file, "filenameNormalized": normalName(file),
-	}
-}
-
-// parametersIn reads a file that has one map, or a list of them.
-func parametersIn(file, name string) ([]parameters, error) {
-	data, err := manifest.ReadBytes(file)
-	text := []byte(manifest.NewFile(file, data).Text)
-	var sets []parameters
-	if err == nil && yaml.Unmarshal(text, &sets) != nil {
-		sets = make([]parameters, 1)
-		if yaml.Unmarshal(text, &sets[0]) != nil {
-			return nil, errors.New(name + " is neither a map nor a list of maps")
-		}
-	}
-	for i := range sets {
-		if sets[i] == nil {
-			sets[i] = parameters{}
-		}
-		sets[i]["path"] = pathParameters(path.Dir(name), path.Base(name))
-	}
-	return sets, err
-}
-
-func (r *render) addApplications(ctx context.Context, sets []parameters, values map[string]any) error {
-	d := r.GitOpsObject
-	encoded, err := json.Marshal(appTemplate{Template: d.Block(r.subject), Sets: sets, Values: values, IsGo: d.IsTrue(spec("goTemplate")), Options: d.Texts("spec.goTemplateOptions.*")})
-	if err != nil {
-		return err
-	}
-	made, err := appTemplateTask.Run(ctx, encoded, nil)
-	if err != nil {
-		return r.stop(rule.TemplateFails.AtKey(d, r.subject, "the template of %s fails: %s", d, finding.Brief(err.Error())).WithFix("correct the template, or give each generator the parameter that it reads"))
-	}
-	for _, data := range made {
-		application := &manifest.Object{Origin: d.Below(r.subject)}
-		err = cmp.Or(err, utiljson.Unmarshal(data, &application.Object))
-		application.SetGroupVersionKind(kube.Application.WithVersion("v1alpha1"))
-		application.SetNamespace(d.GetNamespace())
-		r.Objects = append(r.Objects, application)
-	}
-	return err
+	return clusters
 }

@@ -56,7 +56,8 @@ func (r *render) helmRelease(ctx context.Context) error {
 func isFromCRDs(object *manifest.Object) bool { return object.Phase == manifest.PhaseCRDs }
 
 func (r *render) comesAfter(other *Unit) bool {
-	return other.GitOpsObject.GroupKind() == kube.Kustomization || slices.ContainsFunc(r.dependencies(), func(needed reference) bool { return needed.to == other.address() })
+	kind := other.GitOpsObject.GroupKind()
+	return kind == kube.Kustomization || kind == resourceSetKind || slices.ContainsFunc(r.dependencies(), func(needed reference) bool { return needed.to == other.address() })
 }
 
 func releaseNameOf(release *manifest.Object) string {

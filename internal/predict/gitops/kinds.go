@@ -11,21 +11,25 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-var gitOpsKinds = []schema.GroupKind{kube.Kustomization, kube.FluxRelease, kube.Application, kube.ApplicationSet}
+// operatorGroup is the API group of the Flux Operator, and the prefix of its annotations.
+const operatorGroup = "fluxcd.controlplane.io"
+
+var (
+	resourceSetKind   = schema.GroupKind{Group: operatorGroup, Kind: "ResourceSet"}
+	inputProviderKind = schema.GroupKind{Group: operatorGroup, Kind: "ResourceSetInputProvider"}
+
+	gitOpsKinds = []schema.GroupKind{kube.Kustomization, kube.FluxRelease, resourceSetKind, kube.Application, kube.ApplicationSet}
+)
 
 // IsGitOpsObject reports whether a controller makes an install of an object.
 func IsGitOpsObject(object *manifest.Object) bool {
 	return slices.Contains(gitOpsKinds, object.GroupKind()) && object.GetName() != ""
 }
 
-// mayDefineMore is true of the templates of the Flux Operator, which Berth does not render.
-func mayDefineMore(object *manifest.Object) bool {
-	return object.GroupKind() == schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "ResourceSet"}
-}
-
 // isOfController is true of kinds that have a namespace, which is known without their CRD.
 func isOfController(object *manifest.Object) bool {
-	return strings.HasSuffix(object.GroupKind().Group, ".fluxcd.io") || IsGitOpsObject(object)
+	group := object.GroupKind().Group
+	return strings.HasSuffix(group, ".fluxcd.io") || group == operatorGroup || IsGitOpsObject(object)
 }
 
 // ownSource is the name and the namespace of what "flux bootstrap" creates.

@@ -69,9 +69,13 @@ func (r *render) refuseWithoutNamespace() {
 		if object.GetNamespace() != "" || !resource.Namespaced && !isOfController(object) {
 			return false
 		}
-		r.leaveOut(rule.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).
+		found := rule.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).
 			WithRelated(r.GitOpsObject.Locate(r.subject, manifest.AtKey).Location, "%s applies it", r.GitOpsObject).
-			WithFix("set metadata.namespace, or targetNamespace in %s", r.GitOpsObject))
+			WithFix("set metadata.namespace")
+		if r.GitOpsObject.GroupKind() == kube.Kustomization {
+			found = found.WithFix("set metadata.namespace, or targetNamespace in %s", r.GitOpsObject)
+		}
+		r.leaveOut(found)
 		return true
 	})
 }

@@ -55,7 +55,7 @@ func (c *Cluster) weigh(found finding.Finding, needed reference) finding.Finding
 	fix := e.nearMiss(needed.to)
 	_, presence := e.viewOf(needed.to.destination).Get(needed.to.Key)
 	isPartial := slices.ContainsFunc(e.units, func(u *Unit) bool {
-		return u.Incomplete && len(u.missing) == 0 || slices.ContainsFunc(u.Objects, mayDefineMore)
+		return u.Incomplete && len(u.missing) == 0
 	})
 	// A ConfigMap or a Secret is often made by hand, beside the bootstrap.
 	isKnown := presence == cluster.Absent || e.root.isBootstrap && needed.to.Group != ""

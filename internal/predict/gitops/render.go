@@ -38,6 +38,8 @@ func (r *render) run(ctx context.Context) (err error) {
 		err = r.helmRelease(ctx)
 	case kube.Application:
 		err = r.application(ctx)
+	case resourceSetKind:
+		err = r.resourceSet(ctx)
 	default:
 		err = r.applicationSet(ctx)
 	}
@@ -54,6 +56,9 @@ func (r *render) leaveOut(why finding.Finding) {
 }
 
 func (r *render) stop(why finding.Finding) error {
+	if r.isGuess && why.Severity != finding.Note {
+		return r.skip(r.subject, "Berth cannot tell whether %s makes it with these parameters", r.parent.GitOpsObject)
+	}
 	r.leaveOut(why)
 	return errStopped
 }

@@ -30,6 +30,9 @@ type Unit struct {
 	lacksValues, hasStandIns bool
 	// chart is the path of the chart, if it has one.
 	chart string
+	// isGuess means that its ApplicationSet may make it with other parameters, or not at all. guessed has those that it makes so.
+	isGuess bool
+	guessed []manifest.Key
 	// pin is the revision that it, or a parent, takes this repository at, if that is fixed.
 	pin string
 }
@@ -45,7 +48,7 @@ func newUnit(gitOpsObject *manifest.Object, parent *Unit) *Unit {
 	u := &Unit{Install: &source.Install{Kind: source.Kustomization}, GitOpsObject: gitOpsObject, parent: parent, home: parent.destinationOrHome(), subject: spec()}
 	u.destination, u.hasStandIns = cmp.Or(destinationOf(gitOpsObject), u.home), gitOpsObject.Find(nil, hasStandIn) != nil
 	if parent != nil {
-		u.pin = parent.pin
+		u.pin, u.isGuess = parent.pin, parent.isGuess || slices.Contains(parent.guessed, gitOpsObject.Key())
 	}
 	return u
 }
@@ -82,7 +85,12 @@ func (u *Unit) hasSyncOption(option string) bool {
 }
 
 func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, bool) {
-	return func(found finding.Finding) (finding.Finding, bool) { return e.relocate(u, found), !u.doubts(found) }
+	return func(found finding.Finding) (finding.Finding, bool) {
+		if u.isGuess && found.Severity == finding.Error {
+			found = found.Doubted("Argo CD may generate %s with other parameters", u.GitOpsObject)
+		}
+		return e.relocate(u, found), !u.doubts(found)
+	}
 }
 
 // doubts reports whether a finding may come from what the render had to do without.

@@ -119,7 +119,8 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 		}
 		simulated := simulate.NewCluster(install, g.env)
 		applied, unknown := simulated.Apply(ctx)
-		for _, found := range slices.Concat(applied, simulated.RunPods(ctx), checks.Run(simulated)) {
+		predicted := slices.Concat(applied, simulated.RunPods(ctx), checks.Run(simulated))
+		for _, found := range doubtGuessedName(ctx, install, g.env, predicted) {
 			isSure := true
 			if install.Relocate != nil {
 				found, isSure = install.Relocate(found)

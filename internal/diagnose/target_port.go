@@ -34,7 +34,7 @@ func (e examiner) targetPorts(service *manifest.Object, server pod, d traffic) g
 			return log.quote(own[0].Entry).blame(rule.OnLoopback(server.siteAt(nil), own.loopbackSign(), service.String()).Confirmed())
 		case len(own) > 0:
 			predicted = slices.DeleteFunc(predicted, isAboutPort)
-		case slices.ContainsFunc(predicted, isAboutPort) && (d.hasFailed || missesEveryPort):
+		case slices.ContainsFunc(predicted, isAboutPort) && (d.hasFailed || missesEveryPort || target == 0 && d.isReferenced):
 			return where(predicted, isAboutPort).confirm()
 		case d.hasFailed && len(all) > 0 && !all[len(all)-1].IsAuxiliary && target != 0 && !server.probesPort(target):
 			last := all[len(all)-1]

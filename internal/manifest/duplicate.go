@@ -1,12 +1,18 @@
 package manifest
 
-import yamlnode "go.yaml.in/yaml/v4"
+import (
+	"slices"
+
+	yamlnode "go.yaml.in/yaml/v4"
+)
 
 // A Duplicate is a key that one map holds twice.
 type Duplicate struct {
 	Field Path
 	// First and Again are locations in the document's File.
 	First, Again Location
+	// IsRepeat means that both have the same value.
+	IsRepeat bool
 }
 
 func (d *Document) duplicates() []Duplicate {
@@ -23,7 +29,7 @@ func (d *Document) duplicates() []Duplicate {
 			}
 			return
 		}
-		seen := map[string]*yamlnode.Node{}
+		seen := map[string]int{}
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			key := node.Content[i]
 			if isMerge(key) {
@@ -31,12 +37,19 @@ func (d *Document) duplicates() []Duplicate {
 			}
 			name := keyName(key)
 			if first, isDuplicate := seen[name]; isDuplicate {
-				found = append(found, Duplicate{Field: path.Child(name), First: d.span(first), Again: d.span(key)})
+				found = append(found, Duplicate{
+					Field: path.Child(name), First: d.span(node.Content[first]), Again: d.span(key),
+					IsRepeat: isSameValue(node.Content[first+1], node.Content[i+1]),
+				})
 			}
-			seen[name] = key
+			seen[name] = i
 			visit(node.Content[i+1], path.Child(name))
 		}
 	}
 	visit(root, nil)
 	return found
+}
+
+func isSameValue(a, b *yamlnode.Node) bool {
+	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, isSameValue)
 }

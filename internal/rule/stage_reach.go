@@ -54,7 +54,7 @@ class, and the HTTPRoutes of one Gateway. Canaries, and matches that differ in a
 		Summary:  "An Ingress, route, webhook or APIService names a Service or port that does not exist",
 		Doc: `These name a port of the Service, not of the container. A broken route answers 503. A broken webhook blocks what
 it matches, and a broken APIService or conversion webhook makes its whole API fail. A Gateway API route needs a
-ReferenceGrant for a Service in another namespace.`,
+ReferenceGrant for a Service in another namespace. ingress-nginx also takes a targetPort, so there that is a warning.`,
 		ConfirmedBy: symptoms{finding.NoStatus},
 		Grace:       shortGrace,
 	})
@@ -109,9 +109,10 @@ serve what names no class of theirs.`,
 		Severity: finding.Error,
 		Stage:    finding.Reach,
 		Summary:  "The targetPort of a Service is not a port of its pods",
-		Doc: `A name that no container declares leaves the port without endpoints. A number need not be declared, so it is a
-warning, and only where it stands nowhere in the pod's settings and a declared port is left that no port of the
-Service leads to. Without a targetPort, a Service forwards to its own port.`,
+		Doc: `A name that no container declares leaves the port without endpoints. That is an error where a route, a webhook or
+an API of the install calls the port, and otherwise a warning. A number need not be declared, so it is a warning,
+and only where it stands nowhere in the pod's settings and a likelier port is left that no Service leads to.
+Without a targetPort, a Service forwards to its own port.`,
 		ConfirmedBy: symptoms{finding.ConnectionFails},
 		MaskedBy:    rules{PortUsedTwice, PortSettingDisagrees},
 		Grace:       shortGrace,

@@ -10,7 +10,8 @@ var (
 		Stage:    finding.Render,
 		Summary:  "A map holds the same key twice",
 		Doc: `kubectl and Helm keep the last value and drop the first in silence, so this is a warning for them. kustomize and
-Flux refuse the file, so there it is an error. A key that overrides a merged one (<<) is sound.`,
+Flux refuse the file, so there it is an error. A key that overrides a merged one (<<) is sound, and for kubectl
+and Helm so is one that repeats its value.`,
 	})
 
 	InvalidChart = declare(finding.Rule{
@@ -107,7 +108,8 @@ that was allowed once is not asked about again.`,
 		Summary:  "A template of the chart does not render",
 		Doc: `The template has a syntax error, reads a value that is not there, or stops itself with required or fail. Berth
 goes on with the other templates. Where the chart stops after asking the cluster, with lookup or for its APIs,
-this is a warning.`,
+or only for a release name or a namespace that Berth has guessed, this is a warning. While a dependency is not on
+disk, Berth reports the failures that its helpers and defaults could not prevent.`,
 	})
 
 	UnfilledTemplate = declare(finding.Rule{

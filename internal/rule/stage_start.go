@@ -70,7 +70,8 @@ place of the file, which is a warning. Berth is silent where a workload of the i
 		Summary:  "A pod needs a ConfigMap, Secret or claim that does not exist",
 		Doc: `The pod stays in ContainerCreating, CreateContainerConfigError or Pending. Berth is silent about an optional
 one, one that a Certificate, ExternalSecret or the like provides, and one that a Job or operator of the install
-may create. A missing pull secret is a warning.`,
+may create. A missing pull secret is a warning. So is a Secret that people may add by hand, unless --fresh or
+--cluster shows that it is absent. A claim is needed even if no container mounts it.`,
 		ConfirmedBy: symptoms{finding.ContainerConfigError},
 		MaskedBy:    rbacFaults,
 		Grace:       mediumGrace,

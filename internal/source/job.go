@@ -67,6 +67,7 @@ func (j *job) render(ctx context.Context, options Options) error {
 		Bounds:      options.Bounds,
 	})
 	j.install.Result, j.install.Release, j.install.Digest = rendered.Result, rendered.Release, rendered.Digest
+	j.install.Renamed = rendered.Renamed
 	j.install.TakesValues, j.install.Findings = true, append(j.install.Findings, failures...)
 	j.isLibrary, j.dependencies, j.install.Rendering = rendered.IsLibrary, rendered.Dependencies, rendered.Rendering
 	return err

@@ -43,6 +43,8 @@ type Install struct {
 	// Digest is that of a chart's inputs, if it was rendered for a target.
 	Digest string
 	helm.Rendering
+	// Renamed is set if the name of a chart's release is a guess.
+	Renamed helm.Renamer
 	// CRDs names the objects of a chart's crds/, also if they are skipped.
 	CRDs []manifest.Ref
 	// Skipped is set by Result.Only.

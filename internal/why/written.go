@@ -32,7 +32,7 @@ func checkWritten(ctx context.Context, capture *paste.Capture, server *apiserver
 	server = server.With(capture.Written)
 	simulated := simulate.NewCluster(simulate.NewInstall(read, "", server), simulate.Environment{Cluster: cluster.Any(), Server: server})
 	refused, _ := simulated.Apply(ctx)
-	for _, found := range slices.Concat(refused, simulated.RunPods(ctx), checks.Run(simulated)) {
+	for _, found := range slices.Concat(refused, simulated.RunPods(ctx), checks.RunWhere(simulated, func(*finding.Rule) bool { return true })) {
 		switch {
 		case found.Severity == finding.Note:
 		case isWhole && explainsRefusal(capture, found):

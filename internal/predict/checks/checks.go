@@ -65,12 +65,23 @@ var checks = []check{
 
 // Run applies every check to the install of a simulated cluster.
 func Run(simulated *simulate.Cluster) []finding.Finding {
-	return RunWhere(simulated, func(*finding.Rule) bool { return true })
+	return newPass(simulated).run(func(*finding.Rule) bool { return true })
 }
 
 // RunWhere applies the checks of some rules, which spares a cluster the look-ups of the others.
-// The rules that mask one of those run too, so that it gives the same answer as among all.
+// It is for an install that is known to fail, so it also reports suspicions.
 func RunWhere(simulated *simulate.Cluster, isWanted func(*finding.Rule) bool) []finding.Finding {
+	p := newPass(simulated)
+	p.hasSymptom = true
+	return p.run(isWanted)
+}
+
+func newPass(simulated *simulate.Cluster) *pass {
+	return &pass{Cluster: simulated, workloads: simulated.Workloads(), absent: map[manifest.Key]int{}, concerned: map[*finding.Rule]keySet{}}
+}
+
+// run also runs the rules that mask a wanted one, so that it gives the same answer as among all.
+func (p *pass) run(isWanted func(*finding.Rule) bool) []finding.Finding {
 	needed := map[*finding.Rule]bool{}
 	for _, c := range slices.Backward(checks) {
 		if needed[c.Rule] = needed[c.Rule] || isWanted(c.Rule); needed[c.Rule] {
@@ -79,7 +90,6 @@ func RunWhere(simulated *simulate.Cluster, isWanted func(*finding.Rule) bool) []
 			}
 		}
 	}
-	p := &pass{Cluster: simulated, workloads: simulated.Workloads(), absent: map[manifest.Key]int{}, concerned: map[*finding.Rule]keySet{}}
 	for _, c := range checks {
 		if needed[c.Rule] {
 			p.rule = c.Rule
@@ -95,6 +105,8 @@ type pass struct {
 	workloads []*simulate.Workload
 	index
 	findings []finding.Finding
+	// hasSymptom lets a check report a suspicion: what is often sound, and yet the likely cause of a failure that was seen.
+	hasSymptom bool
 	// expected are the references that lead to something unknown.
 	expected []kube.Reference
 	// absent has the finding of each object that is missing, by its index.

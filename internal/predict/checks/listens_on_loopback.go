@@ -18,10 +18,7 @@ func checkLoopback(p *pass) {
 					continue
 				}
 				for _, c := range p.callersOf(w, container) {
-					hasOwnSetting := slices.ContainsFunc(listeners, func(other listener) bool {
-						return other.port == c.port && !kube.IsLoopback(other.host) && (other.host != "" || strings.HasPrefix(other.value, ":") || !other.hasOnly(plainParts...))
-					})
-					if (l.port == c.port || l.port < 0 && l.hasOnly(plainParts...)) && !hasOwnSetting && !p.isServedByAnother(w, container, c.port) {
+					if l.serves(c.port, listeners) && !hasOwnSetting(c.port, listeners) && !p.isServedByAnother(w, container, c.port) {
 						p.report(rule.OnLoopback(w.ContainerSite(container, l.field()), l.name+"="+l.value, c.name))
 						break
 					}
@@ -29,6 +26,35 @@ func checkLoopback(p *pass) {
 			}
 		}
 	}
+}
+
+// serves reports whether a setting has the address on which a port is opened.
+func (l listener) serves(port int32, all []listener) bool {
+	if l.port >= 0 {
+		return l.port == port
+	}
+	if !l.hasOnly(plainParts...) {
+		return false
+	}
+	ports := slices.DeleteFunc(slices.Clone(all), func(other listener) bool { return other.port < 0 || other.host != "" })
+	// Settings come in pairs, such as --http-address and --http-port.
+	if i := slices.IndexFunc(ports, func(other listener) bool { return slices.Equal(other.stem(), l.stem()) }); i >= 0 {
+		return ports[i].port == port
+	}
+	// A host may also be the name that a program announces, for a port of another setting.
+	return !l.endsWith("host") || len(ports) == 0 || slices.ContainsFunc(ports, func(other listener) bool { return other.port == port })
+}
+
+// stem is the name of a setting without the words that tell an address from a port.
+func (l listener) stem() []string {
+	return slices.DeleteFunc(slices.Clone(l.parts), func(part string) bool { return slices.Contains(socketParts, part) })
+}
+
+func hasOwnSetting(port int32, listeners []listener) bool {
+	return slices.ContainsFunc(listeners, func(other listener) bool {
+		isOwn := other.host != "" || strings.HasPrefix(other.value, ":") || !other.hasOnly(plainParts...)
+		return other.port == port && !kube.IsLoopback(other.host) && isOwn
+	})
 }
 
 func (p *pass) isServedByAnother(w *simulate.Workload, container kube.Container, port int32) bool {

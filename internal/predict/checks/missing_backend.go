@@ -2,6 +2,7 @@ package checks
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,9 +41,32 @@ func checkBackends(p *pass) {
 
 func checkBackendPort(p *pass, b kube.Backend, object *manifest.Object, service *corev1.Service) {
 	found, isMissing := rule.ServicePortMissing(finding.Site{Object: b.From, Field: b.PortField}, b.Port, b.To, service.Spec.Ports)
-	if isMissing && service.Spec.Type != corev1.ServiceTypeExternalName {
-		p.report(found.WithRelated(object.Locate(manifest.Field("spec", "ports"), manifest.AtKey).Location, "the ports of the Service are here"))
+	if !isMissing || service.Spec.Type == corev1.ServiceTypeExternalName {
+		return
 	}
+	found = found.WithRelated(object.Locate(manifest.Field("spec", "ports"), manifest.AtKey).Location, "the ports of the Service are here")
+	isTargetPort := slices.ContainsFunc(service.Spec.Ports, func(port corev1.ServicePort) bool { return port.TargetPort == b.Port })
+	if isTargetPort && b.From.GroupKind() == kube.Ingress && p.isForNginx(b.From) {
+		found = found.Doubted("ingress-nginx takes a targetPort too, and other controllers do not")
+	}
+	p.report(found)
+}
+
+// isForNginx goes by the controller of an Ingress's class where that is known, and else by its class's name and its annotations.
+func (p *pass) isForNginx(ingress *manifest.Object) bool {
+	name := ingressClassOf(ingress)
+	classes, _ := p.List(kube.IngressClass, "")
+	for _, class := range classes {
+		if class.GetName() == name || name == "" && isDefaultClass(class) {
+			return strings.HasSuffix(class.Text(manifest.Field("spec", "controller")), "ingress-nginx")
+		}
+	}
+	for key := range ingress.GetAnnotations() {
+		if strings.HasPrefix(key, "nginx.ingress.kubernetes.io/") {
+			return true
+		}
+	}
+	return strings.Contains(name, "nginx")
 }
 
 func checkReferenceGrant(p *pass, r kube.Reference) {

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"slices"
+
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -15,7 +17,7 @@ func checkRoleReferences(p *pass) {
 		r := referenceAt(object, manifest.Field("roleRef", "name"), binding.Role)
 		if _, presence := p.Get(r.To); presence == cluster.Present {
 			continue
-		} else if twin := p.roleOfOtherKind(binding); twin != nil {
+		} else if twin := p.roleOfOtherKind(binding); twin != nil && (presence == cluster.Absent || !p.isBound(twin)) {
 			found := rule.MissingRole.At(object, manifest.Field("roleRef", "kind"), "%s grants nothing: it refers to a %s %q, and what has that name is a %s", object, r.To.Kind, r.To.Name, twin.GetKind()).
 				WithRelated(simulate.Where(twin), "the %s is here", twin.GetKind()).
 				WithFix("set roleRef.kind to %s", twin.GetKind())
@@ -48,4 +50,12 @@ func (p *pass) roleOfOtherKind(binding simulate.Binding) *manifest.Object {
 		}
 	}
 	return nil
+}
+
+// isBound reports whether a role has a binding of its own in the install.
+func (p *pass) isBound(role *manifest.Object) bool {
+	return slices.ContainsFunc(p.own(kube.RoleBinding, kube.ClusterRoleBinding), func(object *manifest.Object) bool {
+		binding, _ := p.BindingOf(object)
+		return binding.Role == role.Key()
+	})
 }

@@ -54,15 +54,23 @@ func (p *pass) watches(w *simulate.Workload, resource servedResource) bool {
 func (p *pass) operatorOf(resource servedResource, shipped []servedResource, running []*simulate.Workload) *simulate.Workload {
 	var siblings []servedResource
 	for _, other := range shipped {
-		if other.Group == resource.Group && other != resource {
+		// Of a shared API, such as Gateway API, a controller ships all kinds and implements some.
+		if other.Group == resource.Group && other != resource && !strings.HasSuffix(other.Group, "k8s.io") {
 			siblings = append(siblings, other)
 		}
 	}
 	status := schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/status"}
+	scale := schema.GroupResource{Group: resource.Group, Resource: resource.Resource + "/scale"}
 	for _, w := range running {
 		access := p.AccessOf(w.Account())
-		isPartial := access.Allows("watch", resource.GroupResource, simulate.Anywhere, simulate.AnyName) ||
-			access.Allows("update", status, simulate.Anywhere, simulate.AnyName) || access.Allows("patch", status, simulate.Anywhere, simulate.AnyName)
+		may := func(verb string, on schema.GroupResource) bool {
+			return access.Allows(verb, on, simulate.Anywhere, simulate.AnyName)
+		}
+		// One that scales a kind reaches each object by its name.
+		if may("get", scale) && !may("watch", resource.GroupResource) {
+			continue
+		}
+		isPartial := may("watch", resource.GroupResource) || may("update", status) || may("patch", status)
 		hasRule := slices.ContainsFunc(access.Grants, func(grant simulate.Grant) bool { return covers(grant.PolicyRule, resource.GroupResource) })
 		watched := len(slices.DeleteFunc(slices.Clone(siblings), func(other servedResource) bool { return !p.watches(w, other) }))
 		// One that may only create or get a kind does so on purpose.

@@ -11,17 +11,19 @@ import (
 	"github.com/berth-dev/berth/internal/predict/simulate"
 )
 
-// findSources leaves out the volumes that the kubelet does not set up.
+// findSources leaves out the volumes that a pod starts without.
 func findSources(w *simulate.Workload) []kube.PodSource {
-	return slices.DeleteFunc(kube.PodSources(w.Object), func(source kube.PodSource) bool { return source.Volume != "" && !isMounted(w, source.Volume) })
+	return slices.DeleteFunc(kube.PodSources(w.Object), func(source kube.PodSource) bool {
+		if source.Volume == "" {
+			return false
+		}
+		isReplaced := slices.Contains(w.Texts("spec.volumeClaimTemplates.*.metadata.name"), source.Volume)
+		// The kubelet sets up only the volumes that a container uses, but the scheduler needs every claim.
+		return isReplaced || source.To.GroupKind != kube.PersistentVolumeClaim && !isMounted(w, source.Volume)
+	})
 }
 
-// isMounted matters because the kubelet does not set up a volume that no container uses.
-// One that a claim template replaces is never set up either.
 func isMounted(w *simulate.Workload, volume string) bool {
-	if slices.Contains(w.Texts("spec.volumeClaimTemplates.*.metadata.name"), volume) {
-		return false
-	}
 	for container := range w.Containers() {
 		if slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume }) ||
 			slices.ContainsFunc(container.VolumeDevices, func(device corev1.VolumeDevice) bool { return device.Name == volume }) {

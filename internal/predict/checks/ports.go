@@ -80,6 +80,8 @@ type listener struct {
 
 var (
 	listenValue = regexp.MustCompile(`^(?:(\d+\.\d+\.\d+\.\d+|localhost|\[[0-9a-f:]*\]|::1?)|(\d{1,5})|(\d+\.\d+\.\d+\.\d+|localhost|\[[0-9a-f:]*\]|):(\d{1,5}))$`)
+	// socketParts end the name of a setting for an address or a port.
+	socketParts = []string{"port", "addr", "address", "listen", "bind", "host"}
 	// plainParts make up the name of a setting for a program's main port.
 	plainParts  = []string{"port", "addr", "address", "listen", "bind", "host", "http", "https", "server", "web", "secure", "serve", "grpc"}
 	healthParts = []string{"health", "healthz", "healthcheck", "probe", "probes", "liveness", "readiness", "readyz", "livez"}
@@ -88,7 +90,7 @@ var (
 func (p *pass) listenersOf(w *simulate.Workload, container kube.Container) []listener {
 	var listeners []listener
 	for _, s := range p.settingsOf(w, container) {
-		if !s.endsWith("port", "addr", "address", "listen", "bind", "host") || s.has("upstream", "backend", "target", "remote", "advertise", "external", "client") {
+		if !s.endsWith(socketParts...) || s.has("upstream", "backend", "target", "remote", "advertise", "external", "client") {
 			continue
 		}
 		match := listenValue.FindStringSubmatch(s.value)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	rbachelper "k8s.io/kubernetes/pkg/apis/rbac/v1"
 
@@ -65,8 +66,37 @@ func (p *pass) mayBeCreated(r kube.Reference) bool {
 		if w.Object == r.From {
 			return w.CanCreateFor(r.Field)
 		}
-		return w.Completes() || r.To.GroupKind == kube.Secret
+		return w.Completes() || r.To.GroupKind == kube.Secret || r.To.GroupKind == kube.ConfigMap && p.mayStartWithout(w, r.To)
 	})
+}
+
+// mayStartWithout reports whether a workload knows of an object, and does not need it to start.
+func (p *pass) mayStartWithout(w *simulate.Workload, key manifest.Key) bool {
+	if i := slices.IndexFunc(p.sourcesOf(w), func(source kube.PodSource) bool { return source.To == key }); i >= 0 {
+		return p.sourcesOf(w)[i].IsOptional
+	}
+	return slices.Contains(p.settingValues(w), key.Name)
+}
+
+// doubtAbout says why an object that is absent from the install may be there when it is needed.
+func (p *pass) doubtAbout(missing *absence) string {
+	to, other := missing.To, missing.lookalike
+	if other != nil && other.GetName() != to.Name && suggest.IsNear(to.Name, other.GetName()) && !p.isUsed(other) {
+		return ""
+	}
+	if p.MayBeAddedByHand(to) {
+		return "if it is added by hand, list it under provided in .berth.yaml"
+	}
+	if to.GroupKind != kube.ConfigMap {
+		return ""
+	}
+	// One that may create it in any namespace is a controller. Others have that right for their leader election.
+	for _, w := range p.allowedTo("create", corev1.Resource("configmaps"), "", "") {
+		if !slices.ContainsFunc(p.sourcesOf(w), func(source kube.PodSource) bool { return source.To == to }) {
+			return w.String() + " may create it"
+		}
+	}
+	return ""
 }
 
 func (p *pass) hasFaultInRBAC() bool {
@@ -140,6 +170,9 @@ func (p *pass) finding(missing *absence, outcome rule.Outcome) finding.Finding {
 		absent.Lookalike = other.GetName()
 	}
 	found := rule.Missing(p.rule, finding.Site{Object: missing.From, Field: missing.Field}, outcome, absent)
+	if doubt := p.doubtAbout(missing); doubt != "" && found.Severity == finding.Error {
+		found = found.Doubted("%s", doubt)
+	}
 	switch {
 	case absent.Lookalike != "":
 		return found.WithRelated(simulate.Where(other), "there is %s", other)

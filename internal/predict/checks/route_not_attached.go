@@ -52,11 +52,13 @@ func ingressClassOf(ingress *manifest.Object) string {
 	return cmp.Or(ingress.Text(manifest.Field("spec", "ingressClassName")), ingress.GetAnnotations()["kubernetes.io/ingress.class"])
 }
 
+func isDefaultClass(class *manifest.Object) bool {
+	return class.GetAnnotations()[networkingv1.AnnotationIsDefaultIngressClass] == "true"
+}
+
 func checkDefaultClass(p *pass, ingress *manifest.Object) {
 	classes, isComplete := p.List(kube.IngressClass, "")
-	if isComplete && len(classes) > 0 && !slices.ContainsFunc(classes, func(class *manifest.Object) bool {
-		return class.GetAnnotations()[networkingv1.AnnotationIsDefaultIngressClass] == "true"
-	}) {
+	if isComplete && len(classes) > 0 && !slices.ContainsFunc(classes, isDefaultClass) {
 		p.report(rule.RouteNotAttached.At(ingress, manifest.Field("spec"), "%s may not be served: it has no ingressClassName, and no IngressClass is the default", ingress).
 			WithFix("set ingressClassName to one of %s", finding.List(slices.Sorted(manifest.Names(classes)))))
 	}

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -51,9 +52,9 @@ func checkRuleResources(p *pass) {
 		rules := p.RulesOf(role)
 		for i, policyRule := range rules {
 			for j, written := range policyRule.Resources {
-				name, _, _ := strings.Cut(written, "/")
+				name, subresource, _ := strings.Cut(written, "/")
 				meant, isSlip := meantResource(served, policyRule, name)
-				if !isSlip || grantsAll(rules, policyRule.Verbs, meant) {
+				if !isSlip || grantsAll(rules, policyRule.Verbs, meant, subresource) {
 					continue
 				}
 				p.markAccountsOf(role)
@@ -65,10 +66,12 @@ func checkRuleResources(p *pass) {
 	}
 }
 
-func grantsAll(rules []rbacv1.PolicyRule, verbs []string, resource schema.GroupResource) bool {
+func grantsAll(rules []rbacv1.PolicyRule, verbs []string, resource schema.GroupResource, subresource string) bool {
+	whole := path.Join(resource.Resource, subresource)
 	return !slices.ContainsFunc(verbs, func(verb string) bool {
 		return !slices.ContainsFunc(rules, func(policyRule rbacv1.PolicyRule) bool {
-			return covers(policyRule, resource) && rbachelper.VerbMatches(&policyRule, verb)
+			return rbachelper.APIGroupMatches(&policyRule, resource.Group) && rbachelper.VerbMatches(&policyRule, verb) &&
+				rbachelper.ResourceMatches(&policyRule, whole, subresource)
 		})
 	})
 }
@@ -105,10 +108,16 @@ func isSlipFor(written, meant string, served []servedResource) bool {
 
 func slipInRule(role *manifest.Object, field manifest.Path, index int, policyRule rbacv1.PolicyRule, meant schema.GroupResource) finding.Finding {
 	written := policyRule.Resources[index]
-	if name, _, _ := strings.Cut(written, "/"); name != meant.Resource {
-		return rule.RuleGrantsNothing.At(role, field.Child("resources").Index(index), "a rule of %s grants nothing on %q: RBAC knows a resource by its plural, in lower case", role, written).
+	name, subresource, _ := strings.Cut(written, "/")
+	isMisspelt := name != meant.Resource
+	meant.Resource = path.Join(meant.Resource, subresource)
+	if isMisspelt {
+		return rule.RuleGrantsNothing.At(role, field.Child("resources").Index(index),
+			"a rule of %s grants nothing on %q: RBAC knows a resource by its plural, in lower case", role, written).
 			WithFix("write %s", meant.Resource)
 	}
-	return rule.RuleGrantsNothing.At(role, field.Child("apiGroups").Index(0), "a rule of %s grants nothing on %s: they are in the API group %q, and the rule has %s", role, meant.Resource, meant.Group, finding.QuotedList(policyRule.APIGroups)).
+	return rule.RuleGrantsNothing.At(role, field.Child("apiGroups").Index(0),
+		"a rule of %s grants nothing on %s: they are in the API group %q, and the rule has %s",
+		role, meant.Resource, meant.Group, finding.QuotedList(policyRule.APIGroups)).
 		WithFix("add the rule %s", rule.PolicyRule(meant, policyRule.Verbs...))
 }

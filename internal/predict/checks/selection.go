@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -36,7 +37,10 @@ func (p *pass) selected(namespace string, selector map[string]string) []*simulat
 }
 
 // controllerLabels differ from pod to pod, so the one simulated pod says nothing of them.
-var controllerLabels = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey, appsv1.DefaultDeploymentUniqueLabelKey}
+var controllerLabels = []string{
+	appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey, appsv1.DefaultDeploymentUniqueLabelKey,
+	batchv1.JobCompletionIndexAnnotation,
+}
 
 // emptySelection reports a selector of pods that matches none.
 func (p *pass) emptySelection(object *manifest.Object, field manifest.Path, selector map[string]string, outcome rule.Outcome) (finding.Finding, bool) {

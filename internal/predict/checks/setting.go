@@ -3,9 +3,12 @@ package checks
 import (
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -78,13 +81,48 @@ func (s setting) endsWith(parts ...string) bool {
 // mentionsPort reports whether a number stands anywhere in what configures a container.
 func (p *pass) mentionsPort(w *simulate.Workload, container kube.Container, port int32) bool {
 	texts := slices.Concat(container.Command, container.Args, slices.Collect(maps.Values(p.environmentOf(w, container).values)))
-	for _, mount := range container.VolumeMounts {
-		if v, isKeyVolume := kube.KeyVolumeOf(w.GetNamespace(), kube.VolumeNamed(w.Pod, mount.Name)); isKeyVolume && v.Source.GroupKind == kube.ConfigMap {
-			if object, _ := p.Get(v.Source); object != nil {
-				texts = append(texts, fmt.Sprint(object.Object["data"]))
-			}
+	for _, probe := range container.Probes() {
+		if probe.Exec != nil {
+			texts = append(texts, probe.Exec.Command...)
+		}
+	}
+	for _, file := range p.settingsFilesOf(w, container) {
+		for _, entry := range file.Entries() {
+			texts = append(texts, entry.Text)
 		}
 	}
 	number := regexp.MustCompile(fmt.Sprintf(`(^|\D)%d($|\D)`, port))
 	return slices.ContainsFunc(texts, number.MatchString)
+}
+
+// settingsFilesOf returns the known ConfigMaps that a container mounts or names in a setting, and the install's Secrets that it mounts.
+func (p *pass) settingsFilesOf(w *simulate.Workload, container kube.Container) []*manifest.Object {
+	var files []*manifest.Object
+	for _, source := range p.sourcesOf(w) {
+		if !slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == source.Volume }) {
+			continue
+		}
+		switch source.To.GroupKind {
+		case kube.ConfigMap:
+			object, _ := p.Get(source.To)
+			files = append(files, object)
+		case kube.Secret:
+			files = append(files, p.Own(source.To))
+		}
+	}
+	for _, s := range p.settingsOf(w, container) {
+		files = append(files, p.Own(kube.Key(kube.ConfigMap, w.GetNamespace(), path.Base(s.value))))
+	}
+	return slices.DeleteFunc(files, func(file *manifest.Object) bool { return file == nil })
+}
+
+// settingValues returns those of all containers of a workload.
+func (p *pass) settingValues(w *simulate.Workload) []string {
+	var values []string
+	for container := range w.Containers() {
+		for _, s := range p.settingsOf(w, container) {
+			values = append(values, s.value)
+		}
+	}
+	return values
 }

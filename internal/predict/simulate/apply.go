@@ -48,6 +48,8 @@ func (s *Cluster) sourceFindings() []finding.Finding {
 			continue
 		case found.Rule == rule.DuplicateField.Name && s.RunsKustomize:
 			found = found.As(finding.Error).WithRemark("%s refuses that", s.Name)
+		case found.Rule == rule.DuplicateField.Name && found.Severity == finding.Note:
+			continue // the other installers lose nothing by a repeated value
 		}
 		findings = append(findings, found)
 	}

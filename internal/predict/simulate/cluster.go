@@ -139,11 +139,11 @@ func (s *Cluster) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 	switch {
 	case presence == cluster.Present:
 		return object, presence
-	case cluster.InEveryNamespace(key), s.env.lists(key), s.Provider(key) != nil:
+	case cluster.InEveryNamespace(key), s.env.lists(key), makerAmong(s.mayProvide(), key) != nil:
 		return nil, cluster.Present
 	case s.env.Pruned.Get(key) != nil:
 		return nil, cluster.Absent
-	case s.mayMakeAnything, s.mayBeInOtherNamespace(key), s.operatorMayMake(key):
+	case s.mayMakeAnything, s.mayBeInOtherNamespace(key), s.operatorMayMake(key), s.operatorMaySend(key), s.mayBeInjected(key):
 		return nil, cluster.Unknown
 	case s.CreatesNamespace(key.Namespace):
 		return nil, cluster.Absent
@@ -185,7 +185,7 @@ func (s *Cluster) CreatesNamespace(name string) bool {
 
 // Provides reports whether an object comes from another install, or from what the user has said.
 func (s Environment) Provides(key manifest.Key) bool {
-	return s.lists(key) || providerAmong(s.Peers, key) != nil
+	return s.lists(key) || makerAmong(s.Peers, key) != nil
 }
 
 func (s Environment) lists(key manifest.Key) bool {

@@ -80,6 +80,23 @@ func (w *Workload) makeJobPod(job batchv1.JobSpec, suspend *bool) {
 	}
 	name := strings.TrimRight(w.Ref().Name, "-")
 	w.makePod(job.Template, batchv1.JobNameLabel, name, "job-name", name)
+	if ptr.Deref(job.CompletionMode, "") == batchv1.IndexedCompletion {
+		w.addCompletionIndex()
+	}
+}
+
+// addCompletionIndex makes the pod the first of an Indexed Job.
+func (w *Workload) addCompletionIndex() {
+	w.Pod.Labels[batchv1.JobCompletionIndexAnnotation] = "0"
+	label := &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.labels['" + batchv1.JobCompletionIndexAnnotation + "']"}
+	index := corev1.EnvVar{Name: "JOB_COMPLETION_INDEX", ValueFrom: &corev1.EnvVarSource{FieldRef: label}}
+	for _, containers := range [][]corev1.Container{w.Pod.Spec.InitContainers, w.Pod.Spec.Containers} {
+		for i := range containers {
+			if !slices.ContainsFunc(containers[i].Env, func(own corev1.EnvVar) bool { return own.Name == index.Name }) {
+				containers[i].Env = append(containers[i].Env, index)
+			}
+		}
+	}
 }
 
 func (w *Workload) makeStatefulPod(set *appsv1.StatefulSet) {

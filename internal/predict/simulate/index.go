@@ -20,6 +20,8 @@ type index struct {
 	bindings  *bindings
 	providers []*manifest.Object
 	operands  map[string][]*manifest.Object
+	// operandsByText has the operands of all namespaces by each text in their spec.
+	operandsByText map[string][]*manifest.Object
 }
 
 type listing struct {

@@ -28,11 +28,20 @@ type Install struct {
 
 // NewInstall places what was read in its namespace. Without an installer, it assumes the usual one.
 func NewInstall(read *source.Install, installer Installer, server *apiserver.Server) *Install {
-	install := &Install{Install: read, installerIsAssumed: installer == "", assumedNamespace: map[manifest.Key]bool{}}
+	install := &Install{installerIsAssumed: installer == ""}
 	if read.Kind == source.Chart {
 		installer = cmp.Or(installer, Helm)
 	}
 	install.InstallerOptions = installer.options(read.Kind == source.Chart)
+	return install.With(read, server)
+}
+
+// With returns an install of other objects, which is applied in the same way.
+func (i *Install) With(read *source.Install, server *apiserver.Server) *Install {
+	install := &Install{
+		Install: read, InstallerOptions: i.InstallerOptions,
+		installerIsAssumed: i.installerIsAssumed, assumedNamespace: map[manifest.Key]bool{},
+	}
 	for _, object := range read.Objects {
 		placed := object
 		switch resource, isKnown := server.Resource(object.GroupKind()); {

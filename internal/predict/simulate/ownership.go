@@ -22,6 +22,9 @@ func (s *Cluster) ownershipFindings() []finding.Finding {
 			WithFix("delete or rename what is there, or adopt it with helm's --take-ownership")
 		if other := existing.GetAnnotations()[record.HelmNameAnnotation]; other != "" {
 			found = found.WithFix("to upgrade that release, use its name and namespace (--release %s); otherwise rename the objects, or turn them off in the values", plain.ShellWord(other))
+			if s.Renamed != nil && other != s.Release {
+				found = found.Doubted("the name of the release is a guess")
+			}
 		}
 		findings = append(findings, s.OfInstaller(found))
 	}

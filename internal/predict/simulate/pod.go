@@ -29,6 +29,8 @@ type pendingPod struct {
 	mayChange bool
 	// hasFailed means that such a pod was seen to fail, so that no webhook has fixed it.
 	hasFailed bool
+	// hasUnknownClass means that it names a RuntimeClass whose content is not known.
+	hasUnknownClass bool
 }
 
 // RunPods puts the pod of each workload through admission and scheduling. Call it after Apply.
@@ -70,6 +72,7 @@ func (s *Cluster) admit(ctx context.Context, a *pendingPod, admission Admission)
 	policies, _ := s.List(kube.MutatingPolicy, "")
 	a.mayChange = len(policies) > 0 || len(webhook.All(s)) > 0 && len(webhook.Mutators(s, s.podRequest(a.admitted))) > 0
 	probed, refusal := s.explainAdmission(ctx, a, admission)
+	s.applyRuntimeClass(a)
 
 	var findings []finding.Finding
 	for _, found := range slices.Concat(s.limitRangeFindings(a), s.podSecurityFindings(a), s.podPolicyFindings(ctx, a)) {

@@ -1,6 +1,8 @@
 package simulate
 
 import (
+	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -21,7 +23,19 @@ type provider struct {
 	names []string
 	// annotation, if set, is the start of one that the object must have.
 	annotation string
+	// kindField, if set, is where the object may name another kind to make than a Secret.
+	kindField string
 }
+
+const (
+	externalKind        = "spec.target.manifest.kind"
+	clusterExternalKind = "spec.externalSecretSpec.target.manifest.kind"
+)
+
+var (
+	externalNames        = []string{"spec.target.name", "metadata.name"}
+	clusterExternalNames = []string{"spec.externalSecretSpec.target.name", "spec.externalSecretName", "metadata.name"}
+)
 
 var providers = []provider{
 	{kind: "Certificate.cert-manager.io", makes: kube.Secret, names: []string{"spec.secretName"}},
@@ -30,8 +44,10 @@ var providers = []provider{
 	{kind: "Gateway.gateway.networking.k8s.io", makes: kube.Secret, names: []string{"spec.listeners.*.tls.certificateRefs.*.name"}, annotation: "cert-manager.io/"},
 	{kind: "Bundle.trust.cert-manager.io", makes: kube.ConfigMap, names: []string{"metadata.name"}},
 	{kind: "Bundle.trust.cert-manager.io", makes: kube.Secret, names: []string{"metadata.name"}},
-	{kind: "ExternalSecret.external-secrets.io", makes: kube.Secret, names: []string{"spec.target.name", "metadata.name"}},
-	{kind: "ClusterExternalSecret.external-secrets.io", makes: kube.Secret, names: []string{"spec.externalSecretSpec.target.name", "spec.externalSecretName", "metadata.name"}},
+	{kind: "ExternalSecret.external-secrets.io", makes: kube.Secret, names: externalNames, kindField: externalKind},
+	{kind: "ExternalSecret.external-secrets.io", makes: kube.ConfigMap, names: externalNames, kindField: externalKind},
+	{kind: "ClusterExternalSecret.external-secrets.io", makes: kube.Secret, names: clusterExternalNames, kindField: clusterExternalKind},
+	{kind: "ClusterExternalSecret.external-secrets.io", makes: kube.ConfigMap, names: clusterExternalNames, kindField: clusterExternalKind},
 	{kind: "SealedSecret.bitnami.com", makes: kube.Secret, names: []string{"metadata.name"}},
 	{kind: "SopsSecret.isindir.github.com", makes: kube.Secret, names: []string{"spec.secretTemplates.*.name"}},
 	{kind: "SecretProviderClass.secrets-store.csi.x-k8s.io", makes: kube.Secret, names: []string{"spec.secretObjects.*.secretName"}},
@@ -43,42 +59,87 @@ var providers = []provider{
 	{kind: "ObjectBucketClaim.objectbucket.io", makes: kube.ConfigMap, names: []string{"metadata.name"}},
 }
 
-// inert are the groups of which the objects make nothing that is not in providers.
-var inert = []string{"cert-manager.io", "external-secrets.io", "bitnami.com", "gateway.networking.k8s.io", "networking.istio.io", "security.istio.io", "traefik.io", "autoscaling.k8s.io"}
+// copyMarks start the annotations that have a controller copy a Secret or ConfigMap to other namespaces.
+var copyMarks = []string{"reflector.v1.k8s.emberstack.com/", "replicator.v1.mittwald.de/", "kubed.appscode.com/sync"}
 
-// inertKinds are the same, for groups that have both sorts.
-var inertKinds = []string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Probe"}
-
-// installers may create anything anywhere.
-var installers = []string{
-	"HelmRelease.helm.toolkit.fluxcd.io", "Kustomization.kustomize.toolkit.fluxcd.io", "Application.argoproj.io", "ApplicationSet.argoproj.io",
-	"HelmChart.helm.cattle.io", "Subscription.operators.coreos.com", "App.kappctrl.k14s.io", "PackageInstall.packaging.carvel.dev",
-	"GeneratingPolicy.policies.kyverno.io", "Addon.berth.dev", "AddonKind.berth.dev", "ResourceSet.fluxcd.controlplane.io",
+// secretMarks are the annotations whose value is the name of a Secret that a controller makes.
+var secretMarks = []string{
+	"service.beta.openshift.io/serving-cert-secret-name", "service.alpha.openshift.io/serving-cert-secret-name",
+	"operator.1password.io/item-name",
 }
 
-// The annotations that have a controller copy a Secret or ConfigMap to other namespaces, or make one for a Service.
-var (
-	copyMarks   = []string{"reflector.v1.k8s.emberstack.com/", "replicator.v1.mittwald.de/", "kubed.appscode.com/sync"}
-	servingCert = []string{"service.beta.openshift.io/serving-cert-secret-name", "service.alpha.openshift.io/serving-cert-secret-name"}
-)
+// injected are the objects that a mesh or a distribution puts into each new namespace.
+var injected = map[schema.GroupKind][]string{
+	kube.ConfigMap:      {"istio-ca-root-cert", "istio-ca-crl", "openshift-service-ca.crt"},
+	kube.ServiceAccount: {"builder", "deployer", "pipeline"},
+}
 
-// Provider returns the object of the install for which a controller makes another one, or nil.
+// Provider returns the object of the install for which a controller makes or fills another one, or nil.
 func (s *Cluster) Provider(key manifest.Key) *manifest.Object {
-	return providerAmong(s.mayProvide(), key)
+	for provider := range providersAmong(s.mayProvide(), key) {
+		return provider
+	}
+	return nil
 }
 
-func providerAmong(objects []*manifest.Object, key manifest.Key) *manifest.Object {
-	if key.GroupKind != kube.Secret && key.GroupKind != kube.ConfigMap {
-		return nil
-	}
-	for _, object := range objects {
-		isNear := object.GetNamespace() == key.Namespace || object.GetNamespace() == ""
-		if isNear && provides(object, key) || object.GroupKind() == key.GroupKind && object.GetName() == key.Name && hasAnnotation(object, copyMarks...) {
-			return object
+// makerAmong returns the object for which a controller creates another one, or nil.
+func makerAmong(objects []*manifest.Object, key manifest.Key) *manifest.Object {
+	for provider := range providersAmong(objects, key) {
+		if !onlyFills(provider) {
+			return provider
 		}
 	}
 	return nil
 }
+
+// onlyFills reports whether an ExternalSecret leaves it to others to create its target.
+func onlyFills(provider *manifest.Object) bool {
+	policies := slices.Concat(provider.Texts("spec.target.creationPolicy"), provider.Texts("spec.externalSecretSpec.target.creationPolicy"))
+	return slices.Contains(policies, "Merge") || slices.Contains(policies, "None")
+}
+
+func providersAmong(objects []*manifest.Object, key manifest.Key) iter.Seq[*manifest.Object] {
+	return func(yield func(*manifest.Object) bool) {
+		if key.GroupKind != kube.Secret && key.GroupKind != kube.ConfigMap {
+			return
+		}
+		for _, object := range objects {
+			isNear := object.GetNamespace() == key.Namespace || object.GetNamespace() == ""
+			isOriginal := object.GroupKind() == key.GroupKind && object.GetName() == key.Name && hasAnnotation(object, copyMarks...)
+			if (isOriginal || provides(object, key) && (isNear || marksForCopying(object))) && !yield(object) {
+				return
+			}
+		}
+	}
+}
+
+// marksForCopying reports whether a provider has a copy mark for what it makes. Each kind has its own template for that.
+func marksForCopying(provider *manifest.Object) bool {
+	for field := range provider.Leaves(nil) {
+		if slices.ContainsFunc(copyMarks, func(mark string) bool { return strings.HasPrefix(field.LastKey(), mark) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// markedSecrets returns the Secrets that the annotations of an object, or of its pod template, ask for.
+func markedSecrets(object *manifest.Object) []string {
+	var names []string
+	for _, mark := range secretMarks {
+		for _, field := range []manifest.Path{annotationsField, templateAnnotationsField} {
+			if name := object.Text(field.Child(mark)); name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+var (
+	annotationsField         = manifest.Field("metadata", "annotations")
+	templateAnnotationsField = manifest.Field("spec", "template").Join(annotationsField)
+)
 
 // ProviderOn returns the object of a cluster for which a controller makes another one, or nil.
 func ProviderOn(view cluster.View, key manifest.Key) *manifest.Object {
@@ -95,11 +156,12 @@ func ProviderOn(view cluster.View, key manifest.Key) *manifest.Object {
 }
 
 func provides(object *manifest.Object, key manifest.Key) bool {
-	if object.GroupKind() == kube.Service && key.GroupKind == kube.Secret {
-		return slices.ContainsFunc(servingCert, func(annotation string) bool { return object.GetAnnotations()[annotation] == key.Name })
+	if key.GroupKind == kube.Secret && slices.Contains(markedSecrets(object), key.Name) {
+		return true
 	}
+	kind := object.GroupKind().String()
 	for _, p := range providers {
-		if p.makes != key.GroupKind || p.kind != object.GroupKind().String() || p.annotation != "" && !hasAnnotation(object, p.annotation) {
+		if p.makes != key.GroupKind || p.kind != kind || !p.appliesTo(object) {
 			continue
 		}
 		for _, pattern := range p.names {
@@ -111,6 +173,14 @@ func provides(object *manifest.Object, key manifest.Key) bool {
 	return false
 }
 
+// appliesTo reports whether an object of the provider's kind asks for what that makes.
+func (p provider) appliesTo(object *manifest.Object) bool {
+	if p.kindField != "" {
+		return cmp.Or(append(object.Texts(p.kindField), kube.Secret.Kind)...) == p.makes.Kind
+	}
+	return p.annotation == "" || hasAnnotation(object, p.annotation)
+}
+
 func hasAnnotation(object *manifest.Object, prefixes ...string) bool {
 	for key := range maps.Keys(object.GetAnnotations()) {
 		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
@@ -120,55 +190,32 @@ func hasAnnotation(object *manifest.Object, prefixes ...string) bool {
 	return false
 }
 
-// InstallsMore reports whether a controller may make any objects for one.
-func InstallsMore(object *manifest.Object) bool {
-	if object.GroupKind().Group == "kyverno.io" {
-		return len(object.Texts("spec.rules.*.generate.kind")) > 0
-	}
-	return strings.Contains(object.GetAPIVersion(), ".") && slices.Contains(installers, object.GroupKind().String())
-}
-
-// Operands returns the install's custom resources that an operator may turn into objects in a namespace.
-func (s *Cluster) Operands(namespace string) []*manifest.Object {
-	if s.operands == nil {
-		s.operands = map[string][]*manifest.Object{}
-		for _, object := range slices.Concat(s.Objects, s.env.Peers) {
-			if s.isOperand(object) {
-				s.operands[object.GetNamespace()] = append(s.operands[object.GetNamespace()], object)
-			}
-		}
-	}
-	if namespace == "" {
-		return s.operands[""]
-	}
-	return slices.Concat(s.operands[""], s.operands[namespace])
-}
-
-func (s *Cluster) isOperand(object *manifest.Object) bool {
-	kind := object.GroupKind()
-	resource, isKnown := s.Server.Resource(kind)
-	isFollowed := s.env.Peers != nil && (InstallsMore(object) || strings.HasSuffix(kind.Group, ".fluxcd.io"))
-	return (!isKnown || resource.Definition != nil) && !isFollowed && !slices.Contains(inert, kind.Group) && !slices.Contains(inertKinds, kind.Kind)
-}
-
 // mayProvide returns the few objects that are worth asking, of the install and its peers.
 func (s *Cluster) mayProvide() []*manifest.Object {
 	if s.providers == nil {
 		s.providers = slices.DeleteFunc(slices.Concat([]*manifest.Object{}, s.Objects, s.env.Peers), func(object *manifest.Object) bool {
 			kind := object.GroupKind().String()
-			return !hasAnnotation(object, copyMarks...) && !hasAnnotation(object, servingCert...) &&
-				!slices.ContainsFunc(providers, func(p provider) bool {
-					return p.kind == kind && (p.annotation == "" || hasAnnotation(object, p.annotation))
-				})
+			return !hasAnnotation(object, copyMarks...) && len(markedSecrets(object)) == 0 &&
+				!slices.ContainsFunc(providers, func(p provider) bool { return p.kind == kind && p.appliesTo(object) })
 		})
 	}
 	return s.providers
 }
 
-// operatorMayMake goes by names: an operator names what it makes after its resource, or as the resource says.
-func (s *Cluster) operatorMayMake(key manifest.Key) bool {
-	return key.GroupKind != kube.CRD && slices.ContainsFunc(s.Operands(key.Namespace), func(operand *manifest.Object) bool {
-		isNamedAfter := strings.Contains(key.Name, operand.GetName()) || strings.Contains(key.Name, strings.ToLower(operand.GetKind()))
-		return key.Namespace != "" && (isNamedAfter || manifest.Mentions(operand.Object["spec"], key.Name))
-	})
+// mayBeInjected reports whether a namespace that does not exist yet may get an object from the cluster.
+func (s *Cluster) mayBeInjected(key manifest.Key) bool {
+	if !slices.Contains(injected[key.GroupKind], key.Name) {
+		return false
+	}
+	_, namespace := s.Before.Get(kube.Key(kube.Namespace, "", key.Namespace))
+	return namespace != cluster.Present
+}
+
+// MayBeAddedByHand reports whether a Secret is absent only in that the files do not hold it, as is usual for credentials.
+func (s *Cluster) MayBeAddedByHand(key manifest.Key) bool {
+	if key.GroupKind != kube.Secret || s.env.Pruned.Get(key) != nil || s.Provider(key) != nil {
+		return false
+	}
+	_, presence := s.Before.Get(key)
+	return presence == cluster.Unknown
 }

@@ -33,6 +33,9 @@ func (s *Cluster) schedule(pendingPods []*pendingPod) []finding.Finding {
 			if a.GroupKind() != kube.DaemonSet && MayAddNodes(s) {
 				found = found.Doubted("an autoscaler may add a node that fits")
 			}
+			if a.hasUnknownClass && found.Severity == finding.Error {
+				found = found.Doubted("its RuntimeClass may add tolerations")
+			}
 			findings = append(findings, a.doubt(found))
 		}
 	}

@@ -56,17 +56,29 @@ func (s *Cluster) StorageFindings() []finding.Finding {
 	return findings
 }
 
+// classOf returns the name of a claim's class once admission has filled in the default, and the class if it is known.
+func (s *Cluster) classOf(claim kube.VolumeClaim) (name string, class *storagev1.StorageClass) {
+	name = cmp.Or(claim.Owner.GetAnnotations()[corev1.BetaStorageClassAnnotation], ptr.Deref(claim.Spec.StorageClassName, ""))
+	wantsDefault := name == "" && claim.Spec.StorageClassName == nil
+	objects, _ := s.List(kube.StorageClass, "")
+	for _, object := range objects {
+		stored := Stored[*storagev1.StorageClass](s, object)
+		if stored == nil {
+			continue
+		}
+		// Of several defaults, the newest counts.
+		isDefault := storageutil.IsDefaultAnnotation(stored.ObjectMeta) && (class == nil || !stored.CreationTimestamp.Before(&class.CreationTimestamp))
+		if wantsDefault && isDefault || !wantsDefault && stored.Name == name {
+			name, class = stored.Name, stored
+		}
+	}
+	return name, class
+}
+
 // unprovisioned reports why no provisioner will make a volume for a claim.
 func (s *Cluster) unprovisioned(claim kube.VolumeClaim) (finding.Finding, bool) {
 	objects, isComplete := s.List(kube.StorageClass, "")
-	name := cmp.Or(claim.Owner.GetAnnotations()[corev1.BetaStorageClassAnnotation], ptr.Deref(claim.Spec.StorageClassName, ""))
-	var class *storagev1.StorageClass
-	for _, object := range objects {
-		stored := Stored[*storagev1.StorageClass](s, object)
-		if stored != nil && (stored.Name == name || name == "" && claim.Spec.StorageClassName == nil && storageutil.IsDefaultAnnotation(stored.ObjectMeta)) {
-			class = stored
-		}
-	}
+	name, class := s.classOf(claim)
 	at := claim.Field.Child("storageClassName")
 	switch {
 	case claim.Spec.VolumeName != "", class == nil && !isComplete:
@@ -84,6 +96,7 @@ func (s *Cluster) unprovisioned(claim kube.VolumeClaim) (finding.Finding, bool) 
 
 func (s *Cluster) hasVolumeFor(claim kube.VolumeClaim) bool {
 	volumes, _ := s.List(kube.PersistentVolume, "")
+	class, _ := s.classOf(claim)
 	return slices.ContainsFunc(volumes, func(object *manifest.Object) bool {
 		volume := Stored[*corev1.PersistentVolume](s, object)
 		if volume == nil {
@@ -92,7 +105,7 @@ func (s *Cluster) hasVolumeFor(claim kube.VolumeClaim) bool {
 		if holder := volume.Spec.ClaimRef; holder != nil {
 			return holder.Name == claim.Name && holder.Namespace == claim.Owner.GetNamespace()
 		}
-		return volume.Spec.StorageClassName == ptr.Deref(claim.Spec.StorageClassName, "") &&
+		return volumehelper.GetPersistentVolumeClass(volume) == class &&
 			volumehelper.CheckAccessModes(&corev1.PersistentVolumeClaim{Spec: claim.Spec}, volume) &&
 			volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0
 	})

@@ -19,7 +19,9 @@ var renderTask = sandbox.Task[job, Question, output]{
 		case j.Options.Target != nil:
 			return release.renderToInstall(oracle)
 		}
-		return release.renderAll(), nil
+		rendered := release.renderAll()
+		release.markGuesses(rendered.Failures)
+		return rendered, nil
 	},
 }
 

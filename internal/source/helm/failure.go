@@ -63,6 +63,9 @@ func (r *release) explainFailure(failed failure) finding.Finding {
 			found = found.Doubted("%s", doubt)
 		}
 	}
+	if failed.RestsOnGuess {
+		found = found.Doubted("this depends on what Berth has guessed; add %s", r.options.guessedFlags())
+	}
 	const longestEvidence = 1000 // an include that calls itself has a thousand frames
 	if len(text) > longestEvidence {
 		text = "…" + strings.ToValidUTF8(text[len(text)-longestEvidence:], "")

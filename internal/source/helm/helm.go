@@ -43,6 +43,8 @@ type Result struct {
 	Dependencies []string
 	// Digest, with a Target, is equal for two renders from the same inputs, whatever they make at random.
 	Digest string
+	// Renamed is set if the name of the release is a guess.
+	Renamed Renamer
 	Rendering
 }
 
@@ -65,16 +67,19 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 	if err != nil || len(broken) > 0 {
 		return failed(broken...), err
 	}
-	job := job{Path: path, Options: options, Supplied: supplied}
+	return job{Path: path, Options: options, Supplied: supplied}.run(ctx)
+}
+
+func (j job) run(ctx context.Context) (Result, error) {
 	// The child loads the chart too, so it may as well start now.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	await := renderInChild(ctx, job)
+	await := renderInChild(ctx, j)
 
 	var release *release
 	var fault *finding.Finding
-	if err := sandbox.Watch(ctx, func() { release, fault = job.prepare() }); err != nil {
-		return Result{}, fmt.Errorf("load %s: %w", path, err)
+	if err := sandbox.Watch(ctx, func() { release, fault = j.prepare() }); err != nil {
+		return Result{}, fmt.Errorf("load %s: %w", j.Path, err)
 	}
 	if fault != nil {
 		return failed(*fault), nil
@@ -85,7 +90,7 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 		result.Findings = []finding.Finding{libraryChart(release)}
 		return result, nil
 	}
-	result.Findings = release.judgeInputs()
+	result.Findings, result.Renamed = release.judgeInputs(), j.renamer()
 	output, err := await()
 	if err != nil {
 		return Result{}, err

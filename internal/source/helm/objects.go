@@ -24,11 +24,8 @@ func (r *release) read(rendered output) plain.Result {
 			InFile(manifest.Location{File: r.path}).
 			WithFix("look for a value that passes itself to tpl, and for a loop over a very large number"))
 	}
-	// A dependency that is not on disk may hold the helpers and defaults that a template lacks.
-	if len(r.missing) == 0 {
-		for _, failed := range rendered.Failures {
-			result.Findings = append(result.Findings, r.explainFailure(failed))
-		}
+	for _, failed := range r.ownFailures(rendered.Failures) {
+		result.Findings = append(result.Findings, r.explainFailure(failed))
 	}
 	var manifests []string
 	templates := r.templates()

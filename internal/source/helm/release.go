@@ -81,6 +81,9 @@ func (j job) prepare() (*release, *finding.Finding) {
 	if err := chartutil.ProcessDependencies(r.chart, r.config); err != nil {
 		return nil, new(r.unmergeable(err))
 	}
+	if j.Options.Target == nil { // as with Helm, an install needs all of them
+		r.forgetDisabled()
+	}
 	return r, nil
 }
 

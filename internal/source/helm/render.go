@@ -32,6 +32,8 @@ type failure struct {
 	Text string
 	// AfterLookup means that a template had asked for an object on the cluster, and got none.
 	AfterLookup bool
+	// RestsOnGuess means that it does not happen with another release name or namespace than Berth has guessed.
+	RestsOnGuess bool
 }
 
 // A pass is one run of Helm's engine.

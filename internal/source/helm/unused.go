@@ -1,9 +1,14 @@
 package helm
 
 import (
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
@@ -28,6 +33,9 @@ func (r *release) unusedValues() []finding.Finding {
 			}
 		})
 	}
+	for _, text := range r.ignoredTemplates() {
+		read.readTemplate(text)
+	}
 	declared := &usage{}
 	declared.add(read)
 	declare(declared, r.scopes.defaults)
@@ -44,13 +52,26 @@ func (r *release) unusedValues() []finding.Finding {
 	return findings
 }
 
+// ignoredTemplates returns those that .helmignore keeps out of the chart, such as its tests.
+func (r *release) ignoredTemplates() []string {
+	var texts []string
+	_ = fs.WalkDir(os.DirFS(r.path), chartutil.TemplatesDir, func(name string, entry fs.DirEntry, err error) error { // an archive has none
+		if err == nil && entry.Type().IsRegular() && rawFile(r.chart, name) == nil {
+			data, _ := manifest.ReadBytes(filepath.Join(r.path, name)) // what cannot be read reads no value
+			texts = append(texts, string(data))
+		}
+		return err
+	})
+	return texts
+}
+
 func (r *release) unusedIn(source layer, known *usage) []finding.Finding {
 	var findings []finding.Finding
 	for _, path := range unknownKeys(source.values, known, nil) {
 		value, _ := path.In(source.values)
 		likely := r.likelyKey(path, value, known)
 		// A chart may keep defaults that it no longer reads. Only one that is meant for a subchart is a slip.
-		if !source.isSupplied && (likely == nil || r.scopes.subcharts[likely[0].Key] == nil || !r.isEnabled(likely[0].Key)) {
+		if !source.isSupplied && (likely == nil || !r.isEnabled(likely[0].Key) || !fits(value, known.at(keysOf(likely)...))) {
 			continue
 		}
 		found := rule.UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).WithFix("remove it")

@@ -1,8 +1,10 @@
 package plain
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -48,6 +50,11 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 	if opened.Line != 0 && (strings.Contains(syntax.Problem, "expected ':'") || strings.Contains(syntax.Problem, "end of stream")) {
 		at, opened = opened, manifest.Location{}
 	}
+	if odd, character, isFound := oddSpaceNear(document, at); isFound {
+		at, opened = odd, manifest.Location{}
+		cause = fmt.Sprintf("%s (%U) stands where YAML needs a plain space, as is common in text copied from a web page", spaceName(character), character)
+		fix = "replace it with a plain space"
+	}
 	broken := place(document, at, nil)
 	if redact.MayHoldSecret(document.File.Text, at.Line) {
 		broken = broken.Concealed()
@@ -64,12 +71,10 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 
 func hint(syntax *manifest.SyntaxError) (cause, fix string) {
 	line := syntax.At.Text
-	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
 	case strings.Contains(indent, "\t"):
 		return "the line is indented with a tab", "indent with spaces"
-	case strings.Contains(indent, "\u00a0"):
-		return "the line is indented with no-break spaces, as text copied from a web page often is", "indent with plain spaces"
 	case strings.Contains(line, "{{"):
 		return "it holds a template that nothing has filled in", "render the template first, or quote the value if the braces are meant as text"
 	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(syntax.Opened.Text, "<<<<<<<"):
@@ -81,6 +86,28 @@ func hint(syntax *manifest.SyntaxError) (cause, fix string) {
 		}
 	}
 	return withoutQuotation(syntax.Problem), "correct the syntax"
+}
+
+// oddSpace matches a space that YAML takes for text, in an indentation or after a key or a dash.
+var oddSpace = regexp.MustCompile(`^(?:[ -]*|[ -]*[^\s#]+:)([^\P{Zs} ]|\x{200b})`)
+
+// oddSpaceNear looks at the line of a syntax error and the one before it, since the parser often stops a line late.
+func oddSpaceNear(document *manifest.Document, at manifest.Location) (_ manifest.Location, character rune, isFound bool) {
+	for _, number := range []int{at.Line, at.Line - 1} {
+		line := document.File.At(number, 0, 0).Text
+		if match := oddSpace.FindStringSubmatchIndex(line); match != nil {
+			character, _ = utf8.DecodeRuneInString(line[match[2]:])
+			return document.File.At(number, utf8.RuneCountInString(line[:match[2]])+1, 1), character, true
+		}
+	}
+	return manifest.Location{}, 0, false
+}
+
+func spaceName(character rune) string {
+	if character == '\u00a0' || character == '\u202f' {
+		return "a no-break space"
+	}
+	return "a special space"
 }
 
 // withoutQuotation drops the name of an unknown anchor, which is a secret where a password starts with *.
@@ -96,7 +123,12 @@ func duplicateField(document *manifest.Document, duplicate manifest.Duplicate, o
 	if len(objects) == 1 {
 		subject = objects[0].String()
 	}
-	found := rule.DuplicateField.New("%s sets %s twice, so one of the two is lost", subject, duplicate.Field).
+	outcome, severity := "so one of the two is lost", finding.Warning
+	if duplicate.IsRepeat {
+		outcome, severity = "to the same value", finding.Note
+	}
+	found := rule.DuplicateField.New("%s sets %s twice, %s", subject, duplicate.Field, outcome).
+		As(severity).
 		In(place(document, duplicate.Again, duplicate.Field)).
 		WithRelated(place(document, duplicate.First, duplicate.Field).Location, "it is first set here").
 		WithFix("keep one %q", duplicate.Field.LastKey())

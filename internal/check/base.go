@@ -9,46 +9,89 @@ import (
 	"slices"
 	"strings"
 
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
+	"github.com/berth-dev/berth/internal/source/helm"
 )
 
-// compare gives each group of a survey the objects of its base, and returns how often the base has each finding.
-func (s setting) compare(ctx context.Context, head *survey, checkout gitops.Checkout) (map[string]int, error) {
-	scratch, err := source.NewRoot()
-	if err != nil {
-		return nil, err
+// A revision is the base of a change, rendered. It must be closed. Its survey is nil if it has none of the paths.
+type revision struct {
+	*survey
+	move    move
+	scratch string
+}
+
+// surveyBase renders the base. That too is judged as an upgrade, so that what has not changed gives the same findings.
+func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout) (base *revision, err error) {
+	base = &revision{}
+	if base.scratch, err = source.NewRoot(); err != nil {
+		return base, err
 	}
-	defer os.RemoveAll(scratch)
-	move, err := s.checkOutBase(ctx, checkout, filepath.Join(scratch, "base"))
-	if err != nil {
-		return nil, err
+	if base.move, err = s.checkOutBase(ctx, checkout, filepath.Join(base.scratch, "base")); err != nil {
+		return base, err
 	}
-	earlier := s.movedBy(move)
-	known := map[string]int{}
+	earlier := s.movedBy(base.move)
 	if len(earlier.Paths) == 0 {
-		return known, nil
+		return base, nil
 	}
-	checkout.Root, checkout.Sources = move.toBase(checkout.Root), slices.Clone(checkout.Sources)
+	if base.move.head == checkout.Root {
+		// A copy has no .git that would tell where the repository ends.
+		earlier.Source.Bounds = bounds.Around(earlier.Paths...).With(base.move.base)
+	}
+	earlier.Source.IsInstalled = func(string) bool { return true }
+	earlier.hasRelease = func(gitops.Release) bool { return true }
+	checkout.Root, checkout.Sources = base.move.toBase(checkout.Root), slices.Clone(checkout.Sources)
 	for i, source := range checkout.Sources {
-		checkout.Sources[i].Path = move.toBase(source.Path)
+		checkout.Sources[i].Path = base.move.toBase(source.Path)
 	}
-	base, err := earlier.survey(ctx, func() gitops.Checkout { return checkout })
-	if err != nil {
-		return nil, err
+	base.survey, err = earlier.survey(ctx, func() gitops.Checkout { return checkout })
+	return base, err
+}
+
+func (r *revision) close() {
+	if r.survey != nil {
+		r.survey.close()
 	}
-	defer base.close()
-	for _, old := range base.groups {
-		// The base too is judged as an update, so that what has not changed gives the same findings.
+	_ = os.RemoveAll(r.scratch) // the system clears what is left
+}
+
+// after returns the setting in which the charts and the HelmReleases of a base are upgraded.
+func (s setting) after(base *revision) setting {
+	if base.survey == nil {
+		return s
+	}
+	releases, isChart := base.plan.Releases(), map[string]bool{}
+	for _, install := range base.rest {
+		if install.Kind == source.Chart {
+			isChart[bounds.Identity(base.move.toHead(install.Path))] = true
+		}
+	}
+	s.Source.IsInstalled = func(path string) bool { return isChart[bounds.Identity(path)] }
+	s.hasRelease = func(release gitops.Release) bool { return releases[release] }
+	return s
+}
+
+// compare gives each group of a survey the objects of its base, and returns how often the base has each finding.
+func (r *revision) compare(ctx context.Context, head *survey) map[string]int {
+	if r.survey == nil {
+		return nil
+	}
+	known := map[string]int{}
+	for _, old := range r.groups {
 		old.succeed(old)
+	}
+	for _, old := range r.groups {
 		if i := slices.IndexFunc(head.groups, func(g *group) bool { return g.name == old.name }); i >= 0 {
 			head.groups[i].succeed(old)
 			head.groups[i].prune(old)
@@ -59,10 +102,10 @@ func (s setting) compare(ctx context.Context, head *survey, checkout gitops.Chec
 			known[identityOf(old, found)]++
 		}
 	}
-	for _, found := range base.findings {
+	for _, found := range r.findings {
 		known[identityOf(&group{}, found)]++
 	}
-	return known, ctx.Err()
+	return known
 }
 
 // A move leads from a folder of the head to the same one of the base.
@@ -126,11 +169,22 @@ func (g *group) succeed(old *group) {
 	}
 	var existing []*manifest.Object
 	for _, install := range old.installs {
-		existing = append(existing, install.Installed()...)
+		existing = slices.Concat(existing, install.Installed(), leftByInstallHooks(install))
 	}
 	// A namespace that the repository creates still holds only what the repository puts there.
 	existing = slices.DeleteFunc(existing, func(object *manifest.Object) bool { return object.GroupKind() == kube.Namespace })
 	g.env.Cluster = cluster.With(g.env.Cluster, existing)
+}
+
+// leftByInstallHooks returns the hooks that an upgrade does not run, and that the first install has left on the cluster.
+func leftByInstallHooks(install *simulate.Install) (hooks []*manifest.Object) {
+	for _, hook := range install.Objects {
+		hasRun := helm.RunsAt(hook, helmrelease.HookPreInstall) || helm.RunsAt(hook, helmrelease.HookPostInstall)
+		if hook.Phase == manifest.PhaseOnDemand && hasRun && !helm.IsDeletedAt(hook, helmrelease.HookSucceeded) {
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks
 }
 
 func (g *group) prune(old *group) {

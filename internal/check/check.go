@@ -64,7 +64,15 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 	options.Source.IsUpgrade = options.Source.IsUpgrade || existing.hasChart
 	s := setting{Options: options, server: server, against: existing.objects, view: cluster.With(options.Cluster, existing.objects)}
 	checkout := sync.OnceValue(func() gitops.Checkout { return gitops.CheckoutOf(ctx, options.Paths[0], options.Sources) })
-	head, err := s.survey(ctx, checkout)
+	base := &revision{}
+	if options.Base != "" {
+		base, err = s.surveyBase(ctx, checkout())
+		defer base.close()
+		if err != nil {
+			return finding.Result{}, fmt.Errorf("--base: %w", err)
+		}
+	}
+	head, err := s.after(base).survey(ctx, checkout)
 	if err != nil {
 		return finding.Result{}, err
 	}
@@ -72,13 +80,7 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 	if len(head.groups) == 0 {
 		return finding.Result{}, fmt.Errorf("there is no manifest, chart or kustomization in %s", finding.List(options.Paths))
 	}
-	var known map[string]int
-	if options.Base != "" {
-		if known, err = s.compare(ctx, head, checkout()); err != nil {
-			return finding.Result{}, fmt.Errorf("--base: %w", err)
-		}
-	}
-	result := s.judge(ctx, head, known)
+	result := s.judge(ctx, head, base.compare(ctx, head))
 	if result.Findings = append(result.Findings, existing.findings...); ctx.Err() != nil {
 		return finding.Result{}, ctx.Err()
 	}

@@ -59,6 +59,8 @@ type setting struct {
 	server  *apiserver.Server
 	against []*manifest.Object
 	view    cluster.View
+	// hasRelease, if set, tells the releases of Flux that the base has.
+	hasRelease func(gitops.Release) bool
 }
 
 func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*survey, error) {
@@ -94,6 +96,7 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 		return nil
 	}
 	options := gitops.Options{Source: s.Source, Server: made.addons.server, Checkout: checkout, View: s.view}
+	options.HasRelease = s.hasRelease
 	if s.Live != nil {
 		options.View, options.Live = cluster.With(cluster.Any(), s.against), s.view
 	}

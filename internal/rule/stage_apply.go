@@ -274,8 +274,8 @@ no effect, which is a warning. The sops block of an encrypted file is not a fiel
 		Stage:    finding.Apply,
 		Summary:  "An object needs one that Argo CD syncs in a later wave or phase",
 		Doc: `Argo CD starts a wave only once the one before it is healthy, and runs PreSync hooks before all else. A pod that
-waits for its ServiceAccount, ConfigMap or Secret, or an object without its namespace or CRD, so holds the sync
-up for good. Where the cluster may have the object already, this is a warning.`,
+waits for its ServiceAccount, ConfigMap or Secret so holds the sync up for good. A Namespace or a CRD is never
+late, since Argo CD moves it up. Where the cluster may have the object already, this is a warning.`,
 	})
 
 	WrongType = declare(finding.Rule{

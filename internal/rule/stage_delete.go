@@ -10,7 +10,7 @@ var (
 		Stage:    finding.Delete,
 		Summary:  "A change prunes a namespace, a CRD or a claim",
 		Doc: `A namespace takes all that is in it along, a CRD all its resources, and a claim its data. The rule needs --base,
-and is silent for an object that another install takes over, or that is marked to be kept.`,
+and is silent for an object that another install takes over, or that has the mark by which its own controller keeps it.`,
 	})
 
 	StuckOnFinalizer = declare(finding.Rule{

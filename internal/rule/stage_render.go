@@ -128,8 +128,9 @@ is judged as it is.`,
 		Severity: finding.Error,
 		Stage:    finding.Render,
 		Summary:  "Nothing sets a ${VARIABLE} that Flux substitutes",
-		Doc: `With postBuild, Flux replaces a variable that has no value and no default with nothing. It is an error if the
-object is then refused, and otherwise a warning. The rule is silent while a ConfigMap or Secret of
+		Doc: `Since Flux 2.9, a variable that has no value and no default fails its Kustomization. Before, or with the feature
+gate StrictPostBuildSubstitutions off, it becomes empty. It is an error if the repository shows a strict controller,
+or if the object is refused with the empty value, and otherwise a warning. The rule is silent while a ConfigMap or Secret of
 substituteFrom is not at hand.`,
 	})
 

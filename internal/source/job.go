@@ -55,7 +55,8 @@ func (j *job) run(ctx context.Context, options Options) error {
 
 func (j *job) render(ctx context.Context, options Options) error {
 	fetched, failures := helm.FetchDependencies(ctx, j.path, options.Cache)
-	rendered, err := helm.Render(ctx, j.path, helm.Options{
+	rendered, err := options.renderChart(ctx, j.path, helm.Options{
+		Repackaging: options.Repackaging,
 		Fetched:     fetched,
 		Release:     j.install.Release,
 		Namespace:   j.install.Namespace,

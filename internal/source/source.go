@@ -86,6 +86,10 @@ type Options struct {
 	APIVersions []string
 	KubeMinor   int
 	IsUpgrade   bool
+	// IsInstalled, if set, tells the charts that an earlier revision has, which are upgraded too.
+	IsInstalled func(path string) bool
+	// Repackaging is what a controller changes in a chart.
+	Repackaging helm.Repackaging
 	// Target is set for a render that is to be installed.
 	Target *helm.Target
 	// Facts, if set, returns what a package is told of the cluster.

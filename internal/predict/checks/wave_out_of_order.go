@@ -12,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
+// checkWaves needs no look at Namespaces and CRDs: Argo CD moves those up to their first user.
 func checkWaves(p *pass) {
 	if !p.RunsWaves {
 		return
@@ -26,14 +27,6 @@ func checkWaves(p *pass) {
 			if !source.IsOptional {
 				needs = append(needs, source.Reference)
 			}
-		}
-	}
-	for _, object := range p.Objects {
-		if !p.CreateNamespace || object.GetNamespace() != p.TargetNamespace() {
-			needs = append(needs, referenceAt(object, manifest.Field("metadata", "namespace"), kube.Key(kube.Namespace, "", object.GetNamespace())))
-		}
-		if resource, _ := p.Server.Resource(object.GroupKind()); resource.Definition != nil {
-			needs = append(needs, referenceAt(object, manifest.Field("kind"), resource.Definition.Object.Key()))
 		}
 	}
 	isReported := map[manifest.Key]bool{}

@@ -6,21 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
-	"github.com/berth-dev/berth/internal/source/plain"
 )
 
 // application renders as Argo CD's repository server does.
@@ -57,7 +54,9 @@ func (r *render) applicationSource(ctx context.Context, block manifest.Path) err
 	switch url := d.Text(block.Child("repoURL")); {
 	case d.Has(block.Child("plugin")):
 		return r.skip(block.Child("plugin"), "Berth runs no plugin")
-	case d.Has(block.Child("chart")):
+	case len(r.toolsOf(block)) > 1:
+		return r.refuseTools(block)
+	case d.Text(block.Child("chart")) != "" && !strings.HasPrefix(url, "oci://"):
 		if r.subject = block.Child("chart"); !strings.Contains(url, "://") {
 			url = "oci://" + url
 		}
@@ -66,7 +65,7 @@ func (r *render) applicationSource(ctx context.Context, block manifest.Path) err
 			return err
 		}
 		return r.applicationChart(ctx, block, tree{root: archive}, archive)
-	case d.Has(block.Child("ref")) && !d.Has(block.Child("path")):
+	case d.Has(block.Child("ref")) && d.Text(block.Child("path")) == "" && !strings.HasPrefix(url, "oci://"):
 		return nil
 	}
 	t, err := r.sourceTree(ctx, block)
@@ -77,16 +76,64 @@ func (r *render) applicationSource(ctx context.Context, block manifest.Path) err
 	if r.Path, err = r.locate(t, d, r.subject, d.Text(r.subject)); err != nil {
 		return err
 	}
-	isDirectory := slices.ContainsFunc([]string{"include", "exclude"}, func(key string) bool { return d.Text(block.Child("directory", key)) != "" }) || d.IsTrue(block.Child("directory", "recurse"))
-	switch overrides, _ := filepath.Glob(filepath.Join(r.Path, ".argocd-source*.yaml")); { // a path that is no pattern matches nothing
-	case len(overrides) > 0:
-		return r.skip(r.subject, "%s overrides its settings", filepath.Base(overrides[0]))
-	case !isDirectory && (helm.IsChart(r.Path) || isFile(r.Path)) && !d.Has(block.Child("kustomize")):
+	if err := r.applyOverrides(t, block); err != nil {
+		return err
+	}
+	return r.applicationPath(ctx, t, block)
+}
+
+// applicationPath renders a folder with the tool that its source has settings for, or else with the one whose file it holds.
+func (r *render) applicationPath(ctx context.Context, t tree, block manifest.Path) error {
+	tools, isChart, isKustomization := r.toolsOf(block), helm.IsChart(r.Path) || isFile(r.Path), kustomize.IsFolder(r.Path)
+	switch {
+	case len(tools) > 1:
+		return r.refuseTools(block)
+	case slices.Contains(tools, "helm") && !isChart:
+		return r.refuseFolder(t, block.Child("helm"), "Chart.yaml")
+	case slices.Contains(tools, "kustomize") && !isKustomization:
+		return r.refuseFolder(t, block.Child("kustomize"), "kustomization.yaml")
+	case slices.Contains(tools, "directory") && !isFile(r.Path):
+	case isKustomization && !slices.Contains(tools, "helm"):
+		return r.build(ctx, t, r.Path, r.kustomizeEdit(block), r.mayLoadFromAnywhere())
+	case isChart:
 		return r.applicationChart(ctx, block, t, r.Path)
-	case !isDirectory && kustomize.IsFolder(r.Path):
-		return r.build(ctx, t, r.Path, r.kustomizeEdit(block.Child("kustomize")), r.mayLoadFromAnywhere())
 	}
 	return r.directory(t, block.Child("directory"))
+}
+
+// sourceTools are the keys of a source that have the settings of a tool.
+var sourceTools = []string{"helm", "kustomize", "directory"}
+
+// toolsOf returns those that a source names. The controller removes a block that sets nothing.
+func (r *render) toolsOf(source manifest.Path) []string {
+	return slices.DeleteFunc(slices.Clone(sourceTools), func(tool string) bool {
+		for _, value := range r.GitOpsObject.Leaves(source.Child(tool)) {
+			switch value := value.(type) {
+			case map[string]any, []any, nil:
+			default:
+				if value != "" && value != false {
+					return false
+				}
+			}
+		}
+		return true
+	})
+}
+
+func (r *render) refuseTools(source manifest.Path) error {
+	d, tools := r.GitOpsObject, r.toolsOf(source)
+	found := rule.InvalidValue.AtKey(d, source.Child(tools[1]), "%s fails: one source has settings for %s, and Argo CD takes only one", d, finding.List(tools))
+	return r.stop(found.WithFix("remove the block of the tool that the path is not written for"))
+}
+
+func (r *render) refuseFolder(t tree, block manifest.Path, file string) error {
+	d := r.GitOpsObject
+	found := rule.SourceUnavailable.AtKey(d, block, "%s has settings for %s, and its path has no %s", d, block.LastKey(), file).
+		WithFix("correct the path, or remove the block")
+	if t.doubt != "" {
+		found = found.Doubted("%s", t.doubt)
+	}
+	return r.stop(found)
 }
 
 // mayLoadFromAnywhere reports whether the repository has Argo CD lift the load restrictions of kustomize.
@@ -117,17 +164,20 @@ func (r *render) argoTree(ctx context.Context, url, revision string, field manif
 	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision}, "", r.GitOpsObject, field)
 }
 
-func (r *render) kustomizeEdit(block manifest.Path) edit {
-	d, e := r.GitOpsObject, r.newEdit()
+func (r *render) kustomizeEdit(source manifest.Path) edit {
+	d, e, block := r.GitOpsObject, r.newEdit(), source.Child("kustomize")
 	e.take(block, "namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches")
 	e.takeComponents(block, r.Path)
-	if pairs := d.Block(block.Child("commonLabels")); pairs != nil {
+	if d.IsTrue(block.Child("commonAnnotationsEnvsubst")) {
+		e.set("commonAnnotations", r.expandEach(source, block.Child("commonAnnotations")), block.Child("commonAnnotations"))
+	}
+	if pairs := r.expandEach(source, block.Child("commonLabels")); pairs != nil {
 		labels := map[string]any{"pairs": pairs, "includeSelectors": !d.IsTrue(block.Child("labelWithoutSelector")), "includeTemplates": d.IsTrue(block.Child("labelIncludeTemplates"))}
 		e.set("labels", []any{labels}, block.Child("commonLabels"))
 	}
 	var images, replicas []any
 	for item := range d.Items(block.Child("images")) {
-		images = append(images, imageOverride(d.Text(item)))
+		images = append(images, imageOverride(r.expand(source, d.Text(item))))
 	}
 	for item := range d.Items(block.Child("replicas")) {
 		count, _ := item.Child("count").In(d.Object)
@@ -150,37 +200,4 @@ func imageOverride(text string) map[string]any {
 		}
 	}
 	return override
-}
-
-func (r *render) directory(t tree, block manifest.Path) error {
-	include, includeErr := glob.Compile(cmp.Or(r.GitOpsObject.Text(block.Child("include")), "*"))
-	exclude, err := glob.Compile(r.GitOpsObject.Text(block.Child("exclude")))
-	if err = cmp.Or(includeErr, err); err != nil {
-		return err
-	}
-	return t.walk(r.Path, func(file string, isFolder bool) error {
-		name, err := filepath.Rel(r.Path, file)
-		switch name = filepath.ToSlash(name); {
-		case isFolder && !r.GitOpsObject.IsTrue(block.Child("recurse")):
-			return fs.SkipDir
-		case err != nil || isFolder || !include.Match(name) || exclude.Match(name):
-			return err
-		case filepath.Ext(file) == ".jsonnet":
-			_ = r.skip(r.subject, "%s is Jsonnet", name) // the other files are still judged
-		case plain.HasExtension(file):
-			return r.readManifest(file)
-		}
-		return nil
-	})
-}
-
-// readManifest passes over a file that does not look like one, as Argo CD does.
-func (r *render) readManifest(path string) error {
-	data, err := manifest.ReadBytes(path)
-	file := manifest.NewFile(path, data)
-	lacks := func(word string) bool { return !strings.Contains(file.Text, word) }
-	if r.files = append(r.files, path); !slices.ContainsFunc([]string{"apiVersion", "kind", "metadata"}, lacks) && lacks("+argocd:skip-file-rendering") {
-		r.Add(plain.Read(file.Documents()))
-	}
-	return err
 }

@@ -31,53 +31,77 @@ type artifact struct {
 	fault *finding.Finding
 }
 
-// generatorOf returns the ArtifactGenerator that makes an ExternalArtifact, and its entry for that.
-func (e *expansion) generatorOf(at address) (*manifest.Object, manifest.Path) {
-	for _, generator := range e.list(at.destination, generatorKind, at.Namespace) {
-		for item := range generator.Items(spec("artifacts")) {
-			if generator.Text(item.Child("name")) == at.Name {
-				return generator, item
-			}
-		}
-	}
-	return nil, nil
+// An output is the entry of an ArtifactGenerator that makes one artifact, and what it makes that from.
+type output struct {
+	generator *manifest.Object
+	item      manifest.Path
+	sources   map[string]tree
+	captures  captures
 }
 
 func (r *render) artifactTree(ctx context.Context, holder *manifest.Object, block manifest.Path, key manifest.Key) (tree, error) {
-	generator, item := r.generatorOf(address{r.home, key})
-	if generator == nil {
-		if r.find(holder, block, key, forSources) == nil {
-			return tree{}, errStopped
-		}
+	o, err := r.outputOf(ctx, key)
+	switch {
+	case err != nil:
+		return tree{}, err
+	case o == nil && r.find(holder, block, key, forSources) == nil:
+		return tree{}, errStopped
+	case o == nil:
 		return tree{}, r.skip(r.subject, "Berth does not know what makes %s", key)
 	}
-	sources := map[string]tree{}
-	for entry := range generator.Items(spec("sources")) {
-		if generator.Text(entry.Child("kind")) == key.Kind {
-			return tree{}, r.skip(r.subject, "%s is made from another artifact", key)
-		}
-		t, err := r.fluxTree(ctx, generator, entry)
-		if err != nil {
-			return tree{}, err
-		} else if isFile(t.root) {
-			return tree{}, r.skip(r.subject, "%s is made from a packed chart", key)
-		}
-		sources["@"+generator.Text(entry.Child("alias"))] = t
-	}
-	made := r.trees.Get(r.home+key.String(), func() artifact { return r.generate(generator, item, sources) })
+	made := r.trees.Get(r.home+key.String(), func() artifact { return r.generate(o) })
 	if made.fault != nil {
 		return tree{}, r.stop(*made.fault)
 	}
 	return made.tree, nil
 }
 
-func (p *Plan) generate(generator *manifest.Object, item manifest.Path, sources map[string]tree) artifact {
+// outputOf returns nil for an ExternalArtifact that no ArtifactGenerator makes.
+func (r *render) outputOf(ctx context.Context, key manifest.Key) (_ *output, err error) {
+	for _, generator := range r.list(r.home, generatorKind, key.Namespace) {
+		for item := range generator.Items(spec("artifacts")) {
+			if matchCaptures(generator.Text(item.Child("name")), key.Name) == nil {
+				continue
+			}
+			o := &output{generator: generator, item: item}
+			if o.sources, err = r.sourcesOf(ctx, generator, key); err != nil {
+				return nil, err
+			}
+			if o.captures, err = capturesFor(key.Name, generator, item, o.sources); err != nil || o.captures != nil {
+				return o, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+// sourcesOf returns the files of an ArtifactGenerator's sources, by @ALIAS.
+func (r *render) sourcesOf(ctx context.Context, generator *manifest.Object, key manifest.Key) (map[string]tree, error) {
+	sources := map[string]tree{}
+	for entry := range generator.Items(spec("sources")) {
+		if generator.Text(entry.Child("kind")) == key.Kind {
+			return nil, r.skip(r.subject, "%s is made from another artifact", key)
+		}
+		t, err := r.fluxTree(ctx, generator, entry)
+		if err != nil {
+			return nil, err
+		} else if isFile(t.root) {
+			return nil, r.skip(r.subject, "%s is made from a packed chart", key)
+		}
+		sources["@"+generator.Text(entry.Child("alias"))] = t
+	}
+	return sources, nil
+}
+
+func (p *Plan) generate(o *output) artifact {
+	generator, item := o.generator, o.item
 	root, err := p.newFolder()
 	made := artifact{tree: tree{root: root}}
 	for operation := range generator.Items(item.Child("copy")) {
-		alias, pattern, _ := strings.Cut(generator.Text(operation.Child("from")), "/")
-		from, isKnown := sources[alias]
-		c := copier{Plan: p, from: from, root: root, to: strings.TrimPrefix(generator.Text(operation.Child("to")), "@artifact"), merges: generator.Text(operation.Child("strategy")) == "Merge"}
+		alias, pattern, _ := strings.Cut(o.captures.fill(generator.Text(operation.Child("from"))), "/")
+		from, isKnown := o.sources[alias]
+		c := copier{Plan: p, from: from, root: root, start: fixedStart(pattern), merges: generator.Text(operation.Child("strategy")) == "Merge"}
+		c.to = strings.TrimPrefix(o.captures.fill(generator.Text(operation.Child("to"))), "@artifact")
 		for excluded := range generator.Items(operation.Child("exclude")) {
 			c.excluded = append(c.excluded, generator.Text(excluded))
 		}
@@ -105,7 +129,9 @@ type copier struct {
 	*Plan
 	from     tree
 	root, to string
+	// excluded are patterns that count from the top of the source, or from start.
 	excluded []string
+	start    string
 	merges   bool
 }
 
@@ -138,9 +164,21 @@ func (c copier) targetOf(pattern, name string) string {
 	return c.to
 }
 
+// fixedStart returns the folders of a pattern up to its first wildcard.
+func fixedStart(pattern string) string {
+	if pattern = path.Clean(pattern); strings.ContainsAny(pattern, "*?[") {
+		return path.Dir(pattern[:strings.IndexAny(pattern, "*?[")])
+	}
+	return pattern
+}
+
+// isExcluded takes a path from the top of the source.
 func (c copier) isExcluded(name string) bool {
 	return slices.ContainsFunc(c.excluded, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, name) || !strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(name))
+		if !strings.Contains(pattern, "/") {
+			return doublestar.MatchUnvalidated(pattern, path.Base(name))
+		}
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(name, c.start+"/"))
 	})
 }
 
@@ -150,7 +188,8 @@ func (c copier) copyOne(from, target string) error {
 	}
 	return c.from.walk(from, func(file string, isFolder bool) error {
 		name, err := filepath.Rel(from, file)
-		switch isExcluded := c.isExcluded(filepath.ToSlash(name)); {
+		inSource, _ := filepath.Rel(c.from.root, file) // it lies in there
+		switch isExcluded := c.isExcluded(filepath.ToSlash(inSource)); {
 		case isExcluded && isFolder:
 			return fs.SkipDir
 		case err != nil || isExcluded || isFolder:

@@ -9,6 +9,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
@@ -76,3 +77,5 @@ func (r *render) goWithout(field manifest.Path, what string) {
 	r.lacksValues = true
 	r.Findings = append(r.Findings, rule.NotChecked.AtKey(r.GitOpsObject, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.GitOpsObject, what))
 }
+
+func breaksSchema(found finding.Finding) bool { return found.Is(rule.ValueBreaksSchema) }

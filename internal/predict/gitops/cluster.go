@@ -77,7 +77,7 @@ func (c *Cluster) Faults(installs []*simulate.Install, env simulate.Environment,
 			}
 		}
 	}
-	return append(findings, c.twoOwners(installs)...)
+	return slices.Concat(findings, c.unsetVariables(), c.twoOwners(installs, env.Server))
 }
 
 // list returns the known objects of a kind in a namespace, by name.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,12 +38,8 @@ func (r *render) helmRelease(ctx context.Context) error {
 	if err != nil || r.isBlocked {
 		return err
 	}
-	rendered, err := r.renderChart(ctx, r.Path, t.root, r.options.Source)
-	if r.Add(rendered); err != nil {
+	if err := r.renderRelease(ctx, t); err != nil {
 		return err
-	}
-	if d.Text(spec("install", "crds")) == "Skip" {
-		r.Objects = slices.DeleteFunc(r.Objects, isFromCRDs)
 	}
 	for item := range d.Items(spec("postRenderers")) {
 		if err := r.postRender(item.Child("kustomize")); err != nil {
@@ -51,6 +48,57 @@ func (r *render) helmRelease(ctx context.Context) error {
 	}
 	r.addCommonMetadata()
 	return nil
+}
+
+// renderRelease follows the settings of the Helm action that the controller will run.
+func (r *render) renderRelease(ctx context.Context, t tree) error {
+	d, options, action := r.GitOpsObject, r.options.Source, spec("install")
+	isUpgrade := r.isInstalled()
+	if isUpgrade {
+		action = spec("upgrade")
+	}
+	options.IsInstalled, options.Repackaging = func(string) bool { return isUpgrade }, r.repackaging
+	rendered, err := r.renderChart(ctx, r.Path, t.root, options)
+	if d.IsTrue(action.Child("disableSchemaValidation")) {
+		rendered.Findings = slices.DeleteFunc(rendered.Findings, breaksSchema)
+	}
+	if d.IsTrue(action.Child("disableHooks")) {
+		rendered.Objects = slices.DeleteFunc(rendered.Objects, func(object *manifest.Object) bool { return !isFromCRDs(object) && helm.IsHook(object) })
+	}
+	if d.Text(spec("install", "crds")) == "Skip" || d.IsTrue(spec("install", "skipCRDs")) {
+		rendered.Objects = slices.DeleteFunc(rendered.Objects, isFromCRDs)
+	}
+	r.Add(rendered)
+	return err
+}
+
+// isInstalled reports whether the cluster, or the earlier revision of the repository, has this release.
+func (r *render) isInstalled() bool {
+	earlier, _ := r.viewOf(r.home).Get(r.GitOpsObject.Key())
+	if earlier != nil && earlier.Has(manifest.Field("status", "history")) {
+		return true
+	}
+	return r.options.HasRelease != nil && r.options.HasRelease(r.releaseIn(r.root))
+}
+
+// A Release names a Helm release of Flux among all clusters. A HelmRelease that gets another one is installed anew.
+type Release struct{ root, destination, namespace, name string }
+
+func (u *Unit) releaseIn(r *root) Release {
+	return Release{r.name, u.destination, u.Namespace, u.Release}
+}
+
+// Releases returns those of all HelmReleases.
+func (p *Plan) Releases() map[Release]bool {
+	releases := map[Release]bool{}
+	for _, c := range p.Clusters {
+		for _, u := range c.Units {
+			if u.GitOpsObject.GroupKind() == kube.FluxRelease {
+				releases[u.releaseIn(c.expansion.root)] = true
+			}
+		}
+	}
+	return releases
 }
 
 func isFromCRDs(object *manifest.Object) bool { return object.Phase == manifest.PhaseCRDs }
@@ -68,6 +116,12 @@ func releaseNameOf(release *manifest.Object) string {
 	return name
 }
 
+// Flux adds these to a chart's version: the start of a commit or digest, and the generation of a HelmChart. Only their form matters.
+const (
+	anyRevision   = "0123456789ab"
+	anyGeneration = "1"
+)
+
 // chartOfRelease sets the unit's path, and returns the files that the chart lies in.
 func (r *render) chartOfRelease(ctx context.Context) (tree, error) {
 	if r.subject = spec("chartRef"); !r.GitOpsObject.Has(r.subject) {
@@ -82,6 +136,9 @@ func (r *render) chartOfRelease(ctx context.Context) (tree, error) {
 	}
 	t, err := r.fluxTree(ctx, r.GitOpsObject, r.subject)
 	r.Path = t.root
+	if r.GitOpsObject.Text(r.subject.Child("kind")) == "OCIRepository" && err == nil && r.gate(r.home, disableDigestTracking) == gateOff {
+		r.repackaging.VersionMetadata = anyRevision
+	}
 	if entries, _ := filepath.Glob(filepath.Join(t.root, "*", "Chart.yaml")); err == nil && !helm.IsChart(t.root) && len(entries) == 1 { // the pattern is sound
 		r.Path = filepath.Dir(entries[0])
 	}
@@ -96,58 +153,51 @@ func (r *render) chartOf(ctx context.Context, holder *manifest.Object, block man
 		if repository == nil {
 			return tree{}, errStopped
 		}
-		if holder.Has(block.Child("valuesFiles")) {
-			r.goWithout(r.subject, "the valuesFiles of a packed chart")
+		for item := range holder.Items(block.Child("valuesFiles")) {
+			if r.repackaging.VersionMetadata = anyGeneration; path.Clean(holder.Text(item)) != "values.yaml" {
+				r.goWithout(r.subject, "the valuesFiles of a packed chart")
+				break
+			}
 		}
 		remote := fetch.ChartIn(repository.Text(spec("url")), name, holder.Text(block.Child("version")))
 		r.Path, err = r.download(ctx, remote, holder, block.Child("version"))
 		return tree{root: r.Path}, err
 	}
-	if t, err = r.fluxTree(ctx, holder, block.Child("sourceRef")); err == nil {
-		r.Path, err = r.locate(t, holder, block.Child("chart"), name)
+	if t, err = r.fluxTree(ctx, holder, block.Child("sourceRef")); err != nil {
+		return t, err
 	}
-	for item := range holder.Items(block.Child("valuesFiles")) {
-		if file := holder.Text(item); err == nil && (t.holds(t.join(file)) || !holder.IsTrue(block.Child("ignoreMissingValuesFiles"))) {
-			file, err = r.locate(t, holder, item, file)
+	if r.Path, err = r.locate(t, holder, block.Child("chart"), name); err != nil {
+		return t, err
+	}
+	if holder.Text(block.Child("reconcileStrategy")) == "Revision" {
+		r.repackaging.VersionMetadata = anyRevision
+	}
+	return t, r.replaceDefaults(t, holder, block)
+}
+
+// replaceDefaults follows valuesFiles, which take the place of the chart's values.yaml.
+func (r *render) replaceDefaults(t tree, holder *manifest.Object, block manifest.Path) error {
+	items := slices.Collect(holder.Items(block.Child("valuesFiles")))
+	if len(items) == 0 {
+		return nil
+	}
+	r.repackaging.VersionMetadata = strings.TrimPrefix(r.repackaging.VersionMetadata+"."+anyGeneration, ".")
+	r.repackaging.DropsDefaults = true
+	for _, item := range items {
+		if holder.IsTrue(block.Child("ignoreMissingValuesFiles")) && !t.holds(t.join(holder.Text(item))) {
+			continue
+		}
+		file, err := r.locate(t, holder, item, holder.Text(item))
+		switch {
+		case err != nil:
+			return err
+		case file == filepath.Join(r.Path, "values.yaml") && len(r.Values.Files) == 0:
+			r.repackaging.DropsDefaults = false
+		default:
 			r.Values.Files = append(r.Values.Files, file)
 		}
 	}
-	return t, err
-}
-
-// valuesOfRelease puts those with a targetPath last, as Flux does.
-func (r *render) valuesOfRelease() error {
-	d := r.GitOpsObject
-	var assignments []func() error
-	for item := range d.Items(spec("valuesFrom")) {
-		key, isOptional := referent(d, item, kube.ConfigMap), d.IsTrue(item.Child("optional"))
-		holder := r.find(d, item, key, forAll)
-		if holder == nil || isSecret(holder) {
-			if r.lacksValues = true; holder != nil || isOptional {
-				r.goWithout(item, key.String())
-			}
-			continue
-		}
-		name := cmp.Or(d.Text(item.Child("valuesKey")), "values.yaml")
-		switch entry, hasKey := holder.Entries()[name]; {
-		case !hasKey && isOptional:
-		case !hasKey:
-			return r.stop(rule.SourceUnavailable.At(d, item.Child("valuesKey"), "%s cannot be installed: %s has no key %s", d, holder, name).WithFix("set valuesKey to one of its keys"))
-		case d.Has(item.Child("targetPath")):
-			text := strings.Trim(entry.Text, `"'`)
-			assignments = append(assignments, func() error {
-				return r.assign(d.Text(item.Child("targetPath")), text, text != entry.Text, holder, entry.Field)
-			})
-		default:
-			r.hasStandIns = r.hasStandIns || hasStandIn(entry.Text)
-			r.addInline(holder.Below(entry.Field), "the key "+name+" of "+holder.String(), entry.Text)
-		}
-	}
-	err := r.addValues(d, spec("values"), "")
-	for _, assign := range assignments {
-		err = cmp.Or(err, assign())
-	}
-	return err
+	return nil
 }
 
 func (r *render) postRender(block manifest.Path) error {

@@ -32,6 +32,8 @@ type Options struct {
 	Checkout func() Checkout
 	// View is what is known of any cluster. Live, if set, is a running one, which only the root that it syncs is judged by.
 	View, Live cluster.View
+	// HasRelease, if set, tells the releases of an earlier revision, which Flux upgrades.
+	HasRelease func(Release) bool
 }
 
 // A Plan sorts the installs at some paths into clusters. It must be closed.

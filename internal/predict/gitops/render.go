@@ -14,6 +14,7 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
+	"github.com/berth-dev/berth/internal/source/helm"
 )
 
 // A render is one try at making a unit.
@@ -25,6 +26,8 @@ type render struct {
 	isBlocked bool
 	// files are those that it has read.
 	files []string
+	// repackaging is what Flux changes in the chart.
+	repackaging helm.Repackaging
 }
 
 // errStopped ends a render that has said why.

@@ -1,9 +1,7 @@
 package gitops
 
 import (
-	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +9,6 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-dev/berth/internal/base/suggest"
-	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/rule"
@@ -22,131 +17,160 @@ import (
 // standIn is the value of a variable that is secret or not known. A finding that has to do with it is dropped.
 const standIn = "berthunknown"
 
-type variables struct {
-	values map[string]string
-	// areOpen means that there may be more.
-	areOpen bool
-}
+const (
+	substitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
+	escapeFix          = "write $${...} for one that is meant for another program"
+)
 
-func (r *render) variables() variables {
-	// A parent that is not seen may patch more sources in.
-	v := variables{values: map[string]string{}, areOpen: !r.root.isBootstrap && r.options.Checkout().HasMore}
-	for item := range r.GitOpsObject.Items(spec("postBuild", "substituteFrom")) {
-		key := referent(r.GitOpsObject, item, kube.ConfigMap)
-		holder := r.find(r.GitOpsObject, item, key, forAll)
-		if holder == nil {
-			if v.areOpen = true; r.GitOpsObject.IsTrue(item.Child("optional")) {
-				r.Findings = append(r.Findings, notAtHand(reference{r.GitOpsObject, item.Child("name"), address{r.home, key}}))
-			}
-			continue
-		}
-		for name, entry := range holder.Entries() {
-			if v.values[name] = entry.Text; isSecret(holder) {
-				v.values[name] = standIn
-			}
-		}
-	}
-	for name := range r.GitOpsObject.Block(spec("postBuild", "substitute")) {
-		field := spec("postBuild", "substitute", name)
-		value, _ := field.In(r.GitOpsObject.Object)
-		if _, isText := value.(string); !isText {
-			r.leaveOut(rule.WrongType.At(r.GitOpsObject, field, "%s is refused: %s must be a string", r.GitOpsObject, field).WithFix("put it in quotes"))
-			value = standIn
-		}
-		v.values[name], _ = value.(string)
-	}
-	return v
-}
-
-func isSecret(holder *manifest.Object) bool {
-	return holder.GroupKind() == kube.Secret || holder.Has(manifest.Field("sops"))
-}
-
-const substitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
-
-func (r *render) substitute(v variables) {
-	if len(v.values) == 0 && !v.areOpen && r.GitOpsObject.Text(spec("postBuild", "substituteStrategy")) != "Always" {
-		return
-	}
-	isReported := map[string]bool{}
-	var filled []*manifest.Object
-	for _, object := range r.Objects {
-		if object.Find(nil, hasVariable) == nil || cmp.Or(object.GetLabels()[substitutionSwitch], object.GetAnnotations()[substitutionSwitch]) == "disabled" {
-			filled = append(filled, object)
-			continue
-		}
-		next, unset, err := v.fill(object)
-		for _, name := range slices.DeleteFunc(slices.Clone(unset), func(name string) bool { return isReported[name] }) {
-			isReported[name], r.Findings = true, append(r.Findings, r.unset(object, name, v, err != nil || r.isRefused(next)))
-		}
-		if len(unset) > 0 {
-			next, _, err = variables{v.values, true}.fill(object) // what follows from an empty value is no news
-		}
-		if err != nil {
-			r.leaveOut(rule.UnsetVariable.At(object, object.Find(nil, hasVariable), "Flux cannot substitute the variables of %s: one is malformed, or its value breaks the YAML", object).
-				WithFix("%s", escapeFix))
-			continue
-		}
-		filled, r.hasStandIns = append(filled, next), r.hasStandIns || next.Find(nil, hasStandIn) != nil
-		r.Incomplete = r.Incomplete || hasStandIn(next.Key().String())
-	}
-	r.Objects = filled
-}
-
-const escapeFix = "write $${...} for one that is meant for another program"
+func hasStandIn(text string) bool { return strings.Contains(text, standIn) }
 
 func hasVariable(text string) bool {
 	return strings.Contains(text, "${") || strings.Contains(text, "$$")
 }
-func hasStandIn(text string) bool { return strings.Contains(text, standIn) }
 
-// fill works on the object's YAML, as Flux does, so a value that looks like a number becomes one.
-func (v variables) fill(object *manifest.Object) (filled *manifest.Object, unset []string, err error) {
-	written, err := yaml.Marshal(object.Object)
-	if err != nil {
-		return nil, nil, err
+func optsOutOfSubstitution(object *manifest.Object) bool {
+	return object.GetLabels()[substitutionSwitch] == "disabled" || object.GetAnnotations()[substitutionSwitch] == "disabled"
+}
+
+// substitute does a Kustomization's postBuild.
+func (r *render) substitute(v variables) {
+	if !v.areUsed && !v.areOpen {
+		return
 	}
-	lacked := map[string]bool{}
-	text, err := envsubst.Eval(string(written), func(name string) (string, bool) {
-		value, isSet := v.values[name]
-		if !isSet && v.areOpen {
-			return standIn, true
+	if slices.ContainsFunc(r.Objects, func(object *manifest.Object) bool { return !optsOutOfSubstitution(object) }) {
+		r.Findings = append(r.Findings, v.misnamed...)
+	}
+	var filled []*manifest.Object
+	for _, object := range r.Objects {
+		if !optsOutOfSubstitution(object) && object.Find(nil, hasVariable) != nil {
+			object = r.substituted(object, v)
 		}
-		lacked[name] = !isSet
-		return strings.ReplaceAll(value, "\n", ""), true
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(lacked)) {
-		// It fails only for a variable that has no default.
-		if _, err := envsubst.Eval(string(written), func(other string) (string, bool) { return v.values[other], other != name }); lacked[name] && err != nil {
-			unset = append(unset, name)
+		if object != nil {
+			filled = append(filled, object)
 		}
 	}
-	data, err := yaml.YAMLToJSON([]byte(text))
-	filled = &manifest.Object{Origin: object.Origin}
-	return filled, unset, cmp.Or(err, utiljson.Unmarshal(data, &filled.Object))
+	r.Objects = filled
+}
+
+// substituted returns nil for an object that it cannot fill in, and says why.
+func (r *render) substituted(object *manifest.Object, v variables) *manifest.Object {
+	field := object.Find(nil, hasVariable)
+	t, err := v.templateOf(object)
+	switch {
+	case err != nil && !v.areUsed:
+		return object
+	case err != nil:
+		if malformed := object.Find(nil, isMalformed); malformed != nil {
+			field = malformed
+		}
+		r.leaveOut(rule.UnsetVariable.At(object, field, "Flux cannot substitute the variables of %s: one is malformed", object).
+			WithFix("%s", escapeFix))
+		return nil
+	case !v.areOpen:
+		r.noteUnset(t)
+	}
+	// What follows from an empty value is no news, so a stand-in takes its place.
+	filled, isGuess, err := t.fill(standIn)
+	isGuess = isGuess || v.areOpen && t.hasDefaults
+	switch {
+	case err != nil && isGuess:
+		r.leaveOut(rule.NotChecked.At(object, field, "%s is not checked: it is no YAML without the variables that Berth does not know", object))
+		return nil
+	case err != nil:
+		r.leaveOut(rule.UnsetVariable.At(object, field, "Flux cannot substitute the variables of %s: a value breaks the YAML", object).
+			WithFix("put quotes into the value, or %s", escapeFix))
+		return nil
+	}
+	r.hasStandIns = r.hasStandIns || isGuess
+	r.Incomplete = r.Incomplete || hasStandIn(filled.Key().String())
+	return filled
+}
+
+func isMalformed(text string) bool {
+	_, err := envsubst.Parse(text)
+	return err != nil
+}
+
+// noteUnset keeps the first use of each variable.
+func (r *render) noteUnset(t objectTemplate) {
+	if len(t.unset) == 0 {
+		return
+	}
+	emptied, _, err := t.fill("")
+	breaksObject := err != nil || r.isRefused(emptied)
+	for _, name := range t.unset {
+		unset := t.unsetIn(t.object, name)
+		unset.breaksObject = breaksObject
+		if !slices.ContainsFunc(r.unset, func(other unsetVariable) bool { return other.name == name && other.isProse() == unset.isProse() }) {
+			r.unset = append(r.unset, unset)
+		}
+	}
 }
 
 func (r *render) isRefused(object *manifest.Object) bool {
-	return len(r.options.Server.Submit(apiserver.Request{Object: object, Modes: apiserver.ServerSide}).Faults) > 0
+	faults := r.options.Server.Submit(apiserver.Request{Object: object, Modes: apiserver.ServerSide}).Faults
+	return slices.ContainsFunc(faults, func(fault apiserver.Fault) bool {
+		return fault.RefusedIn != 0 && fault.Doubt == "" && fault.Rule != rule.UnknownField
+	})
 }
 
-func (r *render) unset(object *manifest.Object, name string, v variables, isSure bool) finding.Finding {
-	field := object.Find(nil, regexp.MustCompile(`\$\{#?`+regexp.QuoteMeta(name)+`\b`).MatchString)
-	shown, placeholder := name, name
-	if object.GroupKind() == kube.Secret {
-		shown, placeholder = "in "+field.String(), "NAME" // it may be a part of a password
+// An objectTemplate is the YAML of an object, which is what Flux substitutes in. So a value that looks like a number becomes one.
+type objectTemplate struct {
+	variables
+	object *manifest.Object
+	parsed *envsubst.Template
+	// unset are the variables that have no value and, in some place, no default. hasDefaults means that others take their default.
+	unset       []string
+	hasDefaults bool
+}
+
+func (v variables) templateOf(object *manifest.Object) (objectTemplate, error) {
+	t := objectTemplate{variables: v, object: object}
+	written, err := yaml.Marshal(object.Object)
+	if err != nil {
+		return t, err
 	}
-	found := rule.UnsetVariable.At(object, field, "nothing sets the variable %s, so Flux puts nothing in its place in %s", shown, object).
-		WithRelated(r.GitOpsObject.Locate(spec("postBuild"), manifest.AtKey).Location, "%s sets its variables here", r.GitOpsObject).
-		WithFix("set it, give it a default as in ${%s:=...}, or %s", placeholder, escapeFix)
-	if likely, isNear := suggest.Closest(name, slices.Values(slices.Sorted(maps.Keys(v.values)))); isNear {
-		found = found.WithFix("did you mean %s?", likely)
+	if t.parsed, err = envsubst.Parse(string(written)); err != nil {
+		return t, err
 	}
-	if !isSure {
-		found = found.As(finding.Warning)
+	lacked := map[string]bool{}
+	_, err = t.parsed.Execute(func(name string) (string, bool) {
+		value, isSet := v.values[name]
+		if !isSet {
+			lacked[name] = true
+		}
+		return value, true
+	})
+	if err != nil {
+		return t, err
 	}
-	return found
+	for _, name := range slices.Sorted(maps.Keys(lacked)) {
+		// It fails only for a variable that has no default.
+		if _, err := t.parsed.Execute(func(other string) (string, bool) { return v.values[other], other != name }); err != nil {
+			t.unset = append(t.unset, name)
+		}
+	}
+	t.hasDefaults = len(lacked) > len(t.unset)
+	return t, nil
+}
+
+// fill gives one value to all unset variables. isGuess means that a stand-in went in.
+func (t objectTemplate) fill(unsetValue string) (filled *manifest.Object, isGuess bool, err error) {
+	text, err := t.parsed.Execute(func(name string) (string, bool) {
+		value := t.values[name]
+		if slices.Contains(t.unset, name) {
+			value = unsetValue
+		}
+		isGuess = isGuess || hasStandIn(value)
+		return strings.ReplaceAll(value, "\n", ""), true
+	})
+	if err != nil {
+		return nil, isGuess, err
+	}
+	data, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil {
+		return nil, isGuess, err
+	}
+	filled = &manifest.Object{Origin: t.object.Origin}
+	return filled, isGuess, utiljson.Unmarshal(data, &filled.Object)
 }

@@ -67,9 +67,23 @@ func (p *Plan) withIgnore(t tree, ownPatterns string) tree {
 	}
 	t.excludes = func(file string, isFolder bool) bool {
 		relative, err := filepath.Rel(t.root, file)
-		return err == nil && filepath.IsLocal(relative) && relative != "." && matcher.Match(strings.Split(filepath.ToSlash(relative), "/"), isFolder)
+		if err != nil || !filepath.IsLocal(relative) || relative == "." {
+			return false
+		}
+		return matcher.Match(strings.Split(filepath.ToSlash(relative), "/"), isFolder) || t.losesLink(file)
 	}
 	return t
+}
+
+// losesLink reports whether a path leads through a symbolic link, of which Flux's artifact has none.
+// Where the artifact is made in a way that Berth does not know, they may have been resolved.
+func (t tree) losesLink(file string) bool {
+	for at := file; t.doubt == "" && at != filepath.Clean(t.root) && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Lstat(at); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (t tree) isExcluded(file string) bool { return t.excludes != nil && t.excludes(file, false) }
@@ -114,7 +128,9 @@ func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, na
 		return file, nil
 	}
 	found := rule.SourceUnavailable.At(holder, field, "%s names %s, which its source does not have", holder, holder.Text(field)).WithFix("correct the path, or add what it names")
-	if t.holds(file) {
+	if t.holds(file) && t.losesLink(file) {
+		found = found.WithFix("name the target of the symbolic link: Flux leaves links out")
+	} else if t.holds(file) {
 		found = found.WithFix("let .sourceignore, or the source's spec.ignore, include it")
 	} else if likely, isNear := nearPath(file); isNear {
 		found = found.WithFix("did you mean %s?", likely)
@@ -127,7 +143,7 @@ func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, na
 
 // isEmptied reports whether all files at a path are left out.
 func (t tree) isEmptied(file string) bool {
-	if t.excludes == nil || isFile(file) {
+	if t.excludes == nil || isFile(file) || t.losesLink(file) {
 		return t.isExcluded(file)
 	}
 	isEmpty := true

@@ -26,6 +26,7 @@ type Unit struct {
 	// subject is the field of the GitOps object that names what is installed.
 	subject manifest.Path
 	missing []reference
+	unset   []unsetVariable
 	// lacksValues means that a chart was rendered without some of its values, and hasStandIns that variables are not known.
 	lacksValues, hasStandIns bool
 	// chart is the path of the chart, if it has one.
@@ -76,6 +77,9 @@ func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
 	install := simulate.NewInstall(u.Install, simulate.Flux, server)
 	install.TakesOver = !u.GitOpsObject.IsTrue(spec("install", "disableTakeOwnership"))
 	install.Recreates = u.GitOpsObject.IsTrue(spec("force"))
+	// Flux stores a release beside its HelmRelease, unless it is told another namespace.
+	storage := u.GitOpsObject.Text(spec("storageNamespace"))
+	install.StoresElsewhere = storage == "" && u.destination == u.home || cmp.Or(storage, u.GitOpsObject.GetNamespace()) != u.Namespace
 	install.ReplacesCRDs = u.GitOpsObject.Text(spec("upgrade", "crds")) == "CreateReplace"
 	return install
 }

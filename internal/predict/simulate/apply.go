@@ -91,6 +91,8 @@ func (s *Cluster) verdictOn(object *manifest.Object) apiserver.Verdict {
 func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding.Finding {
 	var found finding.Finding
 	switch {
+	case fault.Rule == rule.UnknownField && s.dropsUnknownFields(object):
+		found = fault.Finding(object, "loses a field").As(finding.Warning)
 	case fault.Doubt != "":
 		found = fault.Finding(object, "may be refused")
 	case fault.RefusedIn == s.Modes:

@@ -1,6 +1,12 @@
 package simulate
 
-import "github.com/berth-dev/berth/internal/predict/apiserver"
+import (
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
+)
 
 // An Installer is the program that applies an install.
 type Installer string
@@ -41,6 +47,10 @@ type InstallerOptions struct {
 	RunsKustomize bool
 	// RunsWaves means that it follows Argo CD's sync waves and hooks.
 	RunsWaves bool
+	// StoresElsewhere means that the release's Secret is not in the target namespace, or that this exists anyway.
+	StoresElsewhere bool
+	// Normalizes means that it passes built-in kinds through their Go types, which drops unknown fields.
+	Normalizes bool
 	// TakesOver, ReplacesCRDs and Recreates are options: for objects of others, for crds/, and for a change to an immutable field.
 	TakesOver, ReplacesCRDs, Recreates bool
 }
@@ -55,7 +65,7 @@ func (i Installer) options(isChart bool) InstallerOptions {
 		if isChart {
 			return InstallerOptions{Name: "Flux", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, RunsHooks: true}
 		}
-		return InstallerOptions{Name: "Flux", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsKustomize: true}
+		return InstallerOptions{Name: "Flux", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsKustomize: true, Normalizes: true}
 	case ArgoCD:
 		return InstallerOptions{Name: "Argo CD", Modes: apiserver.Lenient, WaitsForCRDs: true, KeepsCopy: true, RunsWaves: true}
 	case Berth:
@@ -63,4 +73,10 @@ func (i Installer) options(isChart bool) InstallerOptions {
 	case Kubectl:
 	}
 	return InstallerOptions{Name: "kubectl apply", Modes: apiserver.Strict, KeepsOrder: true, KeepsCopy: true}
+}
+
+// dropsUnknownFields reports whether the API server never sees the unknown fields of an object. Flux sends a role as it is written.
+func (o InstallerOptions) dropsUnknownFields(object *manifest.Object) bool {
+	isRole := object.GroupKind() == kube.Role || object.GroupKind() == kube.ClusterRole
+	return o.Normalizes && !isRole && scheme.Scheme.Recognizes(object.GroupVersionKind())
 }

@@ -24,7 +24,7 @@ func (s *Cluster) namespaceFindings() []finding.Finding {
 		case after == cluster.Absent:
 			findings = append(findings, s.missingNamespace(members))
 		case namespace == nil:
-		case s.RunsHelm && name == s.TargetNamespace() && before == cluster.Absent:
+		case s.RunsHelm && !s.StoresElsewhere && name == s.TargetNamespace() && before == cluster.Absent:
 			findings = append(findings, s.OfInstaller(rule.NamespaceTooLate.At(namespace, nameField,
 				"Helm stores its release in the namespace %q before the chart creates it", name).
 				WithFix("take the Namespace out of the chart, and install with --create-namespace")))

@@ -30,6 +30,8 @@ type Options struct {
 	Target *Target
 	// Bounds hold what links and file:// dependencies may lead to.
 	Bounds bounds.Bounds
+	// Repackaging is the zero value for a chart that is installed as it is.
+	Repackaging Repackaging
 	// Fetched has the archive of each dependency that was downloaded, by its name.
 	Fetched map[string]string
 }

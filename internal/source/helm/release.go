@@ -68,6 +68,7 @@ func (j job) prepare() (*release, *finding.Finding) {
 		scopes:   newScope(loaded.chart),
 		defaults: map[*common.File]table{},
 	}
+	j.Options.Repackaging.apply(r.chart)
 	r.layers, r.crds = sync.OnceValue(r.findLayers), sync.OnceValue(r.readCRDs)
 	for c := range allCharts(r.chart) {
 		r.defaults[rawFile(c, chartutil.ValuesfileName)] = c.Values

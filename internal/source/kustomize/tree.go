@@ -100,7 +100,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 	switch {
 	case err == nil && t.IsExcluded != nil && t.IsExcluded(cmp.Or(fileIn(path), path)):
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and the source leaves it out", e.path, e.field[0].Key).
-			In(l.locate(e.field, manifest.AtValue)).WithFix("let .sourceignore, or the source's spec.ignore, include it"))
+			In(l.locate(e.field, manifest.AtValue)).WithFix("let .sourceignore, or the source's spec.ignore, include it; for a symbolic link, name its target"))
 	case t.Bounds.IsSource && !t.Bounds.Holds(path):
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is outside the source, and is not read", e.path).In(l.locate(e.field, manifest.AtValue)).WithFix("put it into the source"))
 	case err == nil && !t.Bounds.Holds(path):

@@ -48,10 +48,17 @@ func (j *job) run(ctx context.Context, options Options) error {
 	if j.packageName != "" {
 		return j.install.fill(ctx, j.packageName, options)
 	}
-	built, err := kustomize.Build(ctx, j.path, kustomize.Options{Bounds: options.Bounds, Cache: options.Cache})
+	building := kustomize.Options{Bounds: options.Bounds, Cache: options.Cache}
+	if options.isCheck() {
+		building.Charts = &kustomize.Capabilities{KubeMinor: options.KubeMinor, APIVersions: options.APIVersions}
+	}
+	built, err := kustomize.Build(ctx, j.path, building)
 	j.install.Result = withoutPlaceholders(built)
 	return err
 }
+
+// isCheck reports whether what is read is only judged, and never applied.
+func (o Options) isCheck() bool { return !o.IsRelease && o.Target == nil }
 
 func (j *job) render(ctx context.Context, options Options) error {
 	fetched, failures := helm.FetchDependencies(ctx, j.path, options.Cache)

@@ -52,6 +52,15 @@ func (t *tree) explain(err error) finding.Finding {
 		WithEvidence(finding.FromKustomize, text)
 }
 
+// explainPartial is for an error whose cause may be what was left out.
+func (t *tree) explainPartial(err error) finding.Finding {
+	note := rule.NotChecked.New("no object of a kustomization was checked: it does not build without the part that is not at hand").
+		InFile(t.layers[0].file()).
+		WithFix("add --fetch")
+	note.Evidence = t.explain(err).Evidence
+	return note
+}
+
 // innermost returns the last layer that an error names.
 func (t *tree) innermost(text string) *layer {
 	position := func(l *layer) int { return strings.LastIndex(text, "of path '"+l.absolute+"'") }

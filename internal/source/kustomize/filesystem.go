@@ -56,8 +56,9 @@ func (t *tree) kustomizationAt(path string) (types.Kustomization, bool) {
 func (l *layer) screened(isTop bool) types.Kustomization {
 	screened := l.Kustomization
 	isLeftOut := func(path string) bool { return slices.Contains(l.leftOut, path) }
-	screened.Resources = slices.DeleteFunc(slices.Concat(screened.Resources, screened.Bases), isLeftOut) //nolint:staticcheck // still in use
-	screened.Bases, screened.HelmCharts, screened.HelmChartInflationGenerator = nil, nil, nil            //nolint:staticcheck // as above
+	screened.Resources = slices.DeleteFunc(slices.Concat(screened.Resources, screened.Bases, l.inflated), isLeftOut) //nolint:staticcheck // still in use
+	screened.Bases, screened.HelmCharts, screened.HelmChartInflationGenerator = nil, nil, nil                        //nolint:staticcheck // as above
+	screened.Patches, screened.PatchesStrategicMerge = l.keptPatches()                                               //nolint:staticcheck // as above
 	screened.Components = slices.Clone(screened.Components)
 	for _, paths := range [][]string{screened.Resources, screened.Components} {
 		for i, path := range paths {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/base/sandbox"
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
@@ -32,12 +33,21 @@ type Options struct {
 	// Cache has remote bases. It may be nil.
 	Cache *fetch.Cache
 
+	// Charts, if set, has helmCharts rendered. That is for a check only: a chart's random values are fixed.
+	Charts *Capabilities
+
 	// Edit, if set, is what a controller writes into the top kustomization, which then need not exist. It has the keys of one.
 	Edit *manifest.Object
 	// IsExcluded, if set, tells the files that the controller does not get.
 	IsExcluded func(path string) bool
 	// IsUnrestricted lets a kustomization name files outside its folder, as Flux does.
 	IsUnrestricted bool
+}
+
+// Capabilities are what the templates of a chart see of the cluster.
+type Capabilities struct {
+	KubeMinor   int
+	APIVersions []string
 }
 
 // An Overlay stands between a build and files that are templates.
@@ -74,6 +84,11 @@ func Build(ctx context.Context, path string, options Options) (plain.Result, err
 		path = filepath.Dir(path)
 	}
 	t := readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })
+	if !t.isUnbuildable && t.size <= limit.Input.Max() {
+		if err := t.inflateCharts(ctx); err != nil {
+			return plain.Result{}, err
+		}
+	}
 	t.learnSecrets(ctx)
 	if t.size > limit.Input.Max() {
 		return plain.Result{}, fmt.Errorf("build %s: %w", path, limit.Input.Exceeded())
@@ -84,18 +99,22 @@ func Build(ctx context.Context, path string, options Options) (plain.Result, err
 	}
 	var objects []*manifest.Object
 	var err error
-	if overrun := sandbox.Watch(ctx, func() { objects, err = t.build() }); overrun != nil {
+	if overrun := sandbox.Watch(ctx, func() { objects, err = t.buildWhatIsThere() }); overrun != nil {
 		return plain.Result{}, fmt.Errorf("build %s: %w", path, overrun)
 	}
 	switch {
 	case err == nil && !t.isPartial:
 		result.Findings = append(result.Findings, t.idlePatches(objects)...)
-	case err != nil && !t.isPartial: // or else what was left out may be the cause
+	case err != nil && !t.mayLack(t.innermost(err.Error())):
 		result.Findings, result.Incomplete = append(result.Findings, t.explain(err)), true
+	case err != nil && !slices.ContainsFunc(result.Findings, isError):
+		result.Findings = append(result.Findings, t.explainPartial(err))
 	}
 	result.Objects = objects
 	return result, nil
 }
+
+func isError(found finding.Finding) bool { return found.Severity == finding.Error }
 
 // schemaLock guards kustomize's OpenAPI schema, a global that a kustomization may replace.
 var schemaLock sync.RWMutex

@@ -29,6 +29,13 @@ type layer struct {
 	patches []patch
 	// leftOut are the resources that the build goes without.
 	leftOut []string
+	// isPartial means that it lacks resources, or objects of a chart.
+	isPartial bool
+	// outside are the files that kustomize's load restrictor refuses.
+	outside []entry
+	// valuesFiles has the path on disk of each file of values that is at hand, and inflated the files that stand for its charts.
+	valuesFiles map[string]string
+	inflated    []string
 	// fetched has the path on disk of each remote entry.
 	fetched map[string]string
 	// isEdit marks what a controller adds to the top layer, which has no file.

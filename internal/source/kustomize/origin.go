@@ -33,8 +33,12 @@ func (t *tree) originOf(built *manifest.Object, source *resource.Origin) manifes
 	case source.ConfiguredIn != "":
 		o.fallback = t.generatorOf(built, top.resolve(source.ConfiguredIn))
 	default:
+		path := bounds.Identity(filepath.Join(top.absolute, source.Path))
 		o.fallback.Location.File = top.resolve(source.Path)
-		o.base = baseOf(built, t.resources[bounds.Identity(filepath.Join(top.absolute, source.Path))])
+		o.base = baseOf(built, t.resources[path])
+		if entry, isInflated := t.inflatedBy[path]; isInflated {
+			o.fallback = entry
+		}
 	}
 	return o
 }

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/helm"
 )
 
 // IsFile reports whether a path has the name of a kustomization file.
@@ -47,6 +48,11 @@ func ReadOutline(folder string) Outline {
 			outline.Uses = append(outline.Uses, l.resolve(entry.path))
 		}
 	}
+	for _, chart := range l.inflations() {
+		if helm.IsChart(chart.folder()) {
+			outline.Uses = append(outline.Uses, chart.folder())
+		}
+	}
 	return outline
 }
 
@@ -60,7 +66,11 @@ const (
 	// asPlugin is the configuration of a generator, transformer or validator.
 	asPlugin
 	asData
+	// asValues is a file of values for a chart.
+	asValues
 )
+
+func (r role) mayBeFolder() bool { return r == asResource || r == asComponent || r == asPlugin }
 
 // An entry is one path that a kustomization names.
 type entry struct {
@@ -85,7 +95,7 @@ var pathFields = []struct {
 	{"crds.*", asData}, {"configurations.*", asData}, {"openapi.path", asData}, {"replacements.*.path", asData},
 	{"configMapGenerator.*.files.*", asData}, {"configMapGenerator.*.envs.*", asData}, {"configMapGenerator.*.env", asData},
 	{"secretGenerator.*.files.*", asData}, {"secretGenerator.*.envs.*", asData}, {"secretGenerator.*.env", asData},
-	{"helmCharts.*.valuesFile", asData},
+	{"helmCharts.*.valuesFile", asValues}, {"helmCharts.*.additionalValuesFiles.*", asValues},
 }
 
 func (l *layer) entries() []entry {

@@ -28,6 +28,8 @@ type patch struct {
 	// One of partial and operations is set.
 	partial    manifest.Object
 	operations []any
+	// isDropped means that its object is in a part that is left out.
+	isDropped bool
 }
 
 func (t *tree) addPatches(l *layer) {

@@ -12,11 +12,14 @@ import (
 // addRemote returns where a remote entry is on disk, or leaves it out. kustomize itself never gets to fetch anything.
 func (t *tree) addRemote(l *layer, e entry) (path string) {
 	why := t.notChecked(l, e.field, "the remote "+fetch.WithoutLogin(e.path), "")
-	if e.role != asResource && e.role != asComponent {
+	if e.role != asResource && e.role != asComponent && e.role != asValues {
 		t.leaveOut(l, e, why)
 		return ""
 	}
 	remote, within := fetch.Base(e.path)
+	if e.role == asValues {
+		remote, within = fetch.File(e.path), ""
+	}
 	root, err := t.download(remote)
 	var relative string
 	if path = filepath.Join(root, within); err == nil {

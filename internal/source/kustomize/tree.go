@@ -26,8 +26,10 @@ type tree struct {
 	// resources has the objects as written, by the absolute path of their file.
 	resources map[string][]*manifest.Object
 	// texts has the manifests among the files, by absolute path.
-	texts    map[string]string
-	findings []finding.Finding
+	texts map[string]string
+	// inflatedBy has the entry of helmCharts behind each of those files that is not on disk.
+	inflatedBy map[string]manifest.Place
+	findings   []finding.Finding
 	// read is all that the resources hold, whose secrets an error of the build may quote.
 	read plain.Result
 
@@ -36,10 +38,13 @@ type tree struct {
 
 	// isPartial means that something is left out, and isUnbuildable that the rest would mislead.
 	isPartial, isUnbuildable bool
+	// unfinished tell the objects that a dropped step would have filled in.
+	unfinished []func(*manifest.Object) bool
 }
 
 func readTree(folder string, options Options, download func(fetch.Remote) (string, error)) *tree {
 	t := &tree{Options: options, resources: map[string][]*manifest.Object{}, texts: map[string]string{}, download: download}
+	t.inflatedBy = map[string]manifest.Place{}
 	if options.Edit != nil {
 		l, fault := editLayer(folder, options.Edit)
 		t.fill(l, fault, false)
@@ -60,7 +65,7 @@ func (t *tree) addLayer(folder string, holdsPlugins bool) *layer {
 
 // fill adds a layer, and all that it names.
 func (t *tree) fill(l *layer, fault *finding.Finding, holdsPlugins bool) *layer {
-	t.layers = append(t.layers, l)
+	t.layers, l.valuesFiles = append(t.layers, l), map[string]string{}
 	if fault != nil {
 		t.giveUp(*fault)
 		return l
@@ -79,11 +84,23 @@ func (t *tree) fill(l *layer, fault *finding.Finding, holdsPlugins bool) *layer 
 		}
 	}
 	t.addPatches(l)
-	if len(l.HelmCharts)+len(l.HelmChartInflationGenerator) > 0 {
-		t.isPartial = true
-		t.findings = append(t.findings, t.notChecked(l, manifest.Field("helmCharts"), "the charts that it inflates", "--enable-helm "))
+	if len(l.HelmChartInflationGenerator) > 0 {
+		t.goWithout(l, t.notChecked(l, manifest.Field("helmChartInflationGenerator"), "the charts that it inflates", "--enable-helm "))
+	}
+	if len(l.outside) > 0 {
+		t.findings = append(t.findings, outsideFolder(l))
 	}
 	return l
+}
+
+// outsideFolder is one finding for all such files of a layer, since one flag allows them all.
+func outsideFolder(l *layer) finding.Finding {
+	first := l.outside[0]
+	return rule.InvalidKustomization.New("kustomize refuses %s by default: it is outside the kustomization's folder", first.path).
+		WithRepeats(len(l.outside)-1, "file").
+		As(finding.Warning).
+		In(l.locate(first.field, manifest.AtValue)).
+		WithFix("name a folder with a kustomization.yaml of its own, or build with --load-restrictor LoadRestrictionsNone")
 }
 
 func (t *tree) addEntry(l *layer, e entry) {
@@ -93,7 +110,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 			return
 		}
 	}
-	if e.role != asPatch && e.role != asData && !e.isRemote() && IsFolder(path) {
+	if e.role.mayBeFolder() && !e.isRemote() && IsFolder(path) {
 		t.Bounds = t.Bounds.WithSibling(l.folder, e.path)
 	}
 	info, err := os.Stat(path)
@@ -105,10 +122,11 @@ func (t *tree) addEntry(l *layer, e entry) {
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is outside the source, and is not read", e.path).In(l.locate(e.field, manifest.AtValue)).WithFix("put it into the source"))
 	case err == nil && !t.Bounds.Holds(path):
 		t.leaveOut(l, e, t.Bounds.Unread("a part of the kustomization", e.path).In(l.locate(e.field, manifest.AtValue)))
-	case err != nil && e.field.LastKey() == "valuesFile":
+	case err != nil && e.role == asValues && l.mayPull(path):
+		t.goWithout(l, t.notChecked(l, e.field, "the chart whose "+filepath.Base(path)+" it uses", "--enable-helm "))
 	case err != nil:
 		t.leaveOut(l, e, missingPath(l, e))
-	case info.IsDir() && IsFolder(path) && e.role != asPatch && e.role != asData:
+	case info.IsDir() && IsFolder(path) && e.role.mayBeFolder():
 		l.children = append(l.children, t.addLayer(path, e.role == asPlugin))
 	case !info.Mode().IsRegular():
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and is neither a file nor a folder with a kustomization.yaml", e.path, e.field[0].Key).
@@ -123,10 +141,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 
 func (t *tree) addFile(l *layer, e entry, path string) {
 	if !t.IsUnrestricted && !e.isRemote() && !bounds.IsWithin(l.absolute, bounds.Identity(path)) {
-		t.findings = append(t.findings, rule.InvalidKustomization.New("kustomize refuses %s by default: it is outside the kustomization's folder", e.path).
-			As(finding.Warning).
-			In(l.locate(e.field, manifest.AtValue)).
-			WithFix("name a folder with a kustomization.yaml of its own, or build with --load-restrictor LoadRestrictionsNone"))
+		l.outside = append(l.outside, e)
 	}
 	// Data is read byte for byte, unless it is a template.
 	if e.role == asData && (t.Overlay == nil || t.Overlay.Draft(path) == nil) {
@@ -141,6 +156,8 @@ func (t *tree) addFile(l *layer, e entry, path string) {
 	switch e.role { //nolint:exhaustive // addPatches reads the patches
 	case asResource:
 		t.addResource(l, e, file)
+	case asValues:
+		l.valuesFiles[e.path] = path
 	case asPlugin:
 		t.screenPlugin(l, e.field, file)
 	}
@@ -183,11 +200,12 @@ func (t *tree) screenPlugin(l *layer, field manifest.Path, file *manifest.File) 
 }
 
 func (t *tree) leaveOut(l *layer, e entry, why finding.Finding) {
-	if e.role != asResource {
+	if e.role != asResource && e.role != asValues {
 		t.giveUp(why)
 		return
 	}
-	t.findings, t.isPartial, l.leftOut = append(t.findings, why), true, append(l.leftOut, e.path)
+	t.goWithout(l, why)
+	l.leftOut = append(l.leftOut, e.path)
 }
 
 func (t *tree) giveUp(why finding.Finding) {

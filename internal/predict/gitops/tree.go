@@ -14,6 +14,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
 	"github.com/berth-dev/berth/internal/base/suggest"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/bounds"
@@ -167,6 +168,8 @@ func nearPath(file string) (string, bool) {
 // build runs kustomize on a folder, and notes the files that it uses.
 func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnrestricted bool) error {
 	options := kustomize.Options{Bounds: bounds.Source(t.root), Cache: r.options.Source.Cache, Edit: e.Object, IsExcluded: t.isExcluded, IsUnrestricted: isUnrestricted}
+	options.IsFlux = r.GitOpsObject.GroupKind() == kube.Kustomization
+	options.Charts = &kustomize.Capabilities{KubeMinor: r.options.Source.KubeMinor, APIVersions: slices.Concat(r.options.Source.APIVersions, r.apis)}
 	built, err := kustomize.Build(ctx, folder, options)
 	built.LearnSecrets(ctx)
 	r.Add(built)

@@ -118,6 +118,9 @@ func (t *tree) namespaces() map[*layer][]string {
 // screenChart says why a chart cannot be rendered, wherever it is.
 func (t *tree) screenChart(c inflation, namespaces []string) *finding.Finding {
 	switch {
+	case t.IsFlux:
+		return new(rule.InvalidKustomization.New("Flux builds without --enable-helm, so kustomize refuses helmCharts").
+			In(c.layer.locate(c.field.Parent(), manifest.AtKey)).WithFix("install the chart with a HelmRelease"))
 	case c.Name == "":
 		return new(rule.InvalidKustomization.New("an entry of helmCharts has no name").In(c.at("name")).WithFix("give it the name of its chart"))
 	case !slices.Contains([]string{"", "override", "merge", "replace"}, c.ValuesMerge):

@@ -35,6 +35,8 @@ type Options struct {
 
 	// Charts, if set, has helmCharts rendered. That is for a check only: a chart's random values are fixed.
 	Charts *Capabilities
+	// IsFlux means that Flux builds it, which has no way to turn helmCharts on.
+	IsFlux bool
 
 	// Edit, if set, is what a controller writes into the top kustomization, which then need not exist. It has the keys of one.
 	Edit *manifest.Object

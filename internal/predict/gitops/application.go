@@ -36,6 +36,7 @@ func (r *render) application(ctx context.Context) error {
 			return slices.ContainsFunc(r.Objects, func(later *manifest.Object) bool { return later.Key() == object.Key() })
 		}), r.Objects...)
 	}
+	r.hideVaultPlaceholders()
 	for _, object := range r.Objects {
 		object.Phase = simulate.SyncPhaseOf(object)
 	}

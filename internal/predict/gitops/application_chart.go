@@ -63,7 +63,9 @@ func (r *render) applicationValues(ctx context.Context, source chartSource) erro
 		if err != nil {
 			return err
 		}
-		r.Values.Files = append(r.Values.Files, files...)
+		for _, file := range files {
+			r.addValuesFile(item, file)
+		}
 	}
 	inline := block.Child("valuesObject")
 	if !d.Has(inline) {

@@ -3,6 +3,7 @@ package gitops
 import (
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,17 @@ func (r *render) renderChart(ctx context.Context, path, root string, options sou
 	r.files, r.chart = slices.Concat(r.files, r.Values.Files, []string{ownFile(path)}), path
 	chart.Incomplete = chart.Incomplete || r.lacksValues
 	return chart.Result, err
+}
+
+// addValuesFile goes without a file that is encrypted, as for helm-secrets.
+func (r *render) addValuesFile(field manifest.Path, path string) {
+	data, _ := manifest.ReadBytes(path) // Helm reports a file that cannot be read
+	if what, isStandIn := plain.StandsIn(string(data)); isStandIn {
+		r.files = append(r.files, path)
+		r.goWithout(field, filepath.Base(path)+", which is "+what)
+		return
+	}
+	r.Values.Files = append(r.Values.Files, path)
 }
 
 var encrypted = regexp.MustCompile(`ENC\[[^\]]*\]`)

@@ -83,7 +83,8 @@ func (r *render) refuseWithoutNamespace() {
 // refuseEncrypted reports the first Secret that Flux is not told to decrypt.
 func (r *render) refuseEncrypted() {
 	i := slices.IndexFunc(r.Objects, func(object *manifest.Object) bool {
-		return object.GroupKind() == kube.Secret && object.Has(manifest.Field("sops", "mac"))
+		isEncrypted := object.GroupKind() == kube.Secret && object.Has(manifest.Field("sops", "mac"))
+		return isEncrypted && !hasMark(object, kube.Kustomization.Group+"/decrypt", "disabled")
 	})
 	if i < 0 || r.GitOpsObject.Has(spec("decryption")) {
 		return

@@ -156,7 +156,7 @@ func fileOf(object *manifest.Object) string { return object.Locate(nil, manifest
 
 // relocate points a finding of a unit at the repository: from a copy to its original, and from a download to what names it.
 func (p *Plan) relocate(u *Unit, found finding.Finding) finding.Finding {
-	if found = found.Reworded(p.tidy); u.pin != "" && found.Severity != finding.Note {
+	if found = u.qualify(found.Reworded(p.tidy)); u.pin != "" && found.Severity != finding.Note {
 		found = found.Doubted("the source is pinned to %s, which may differ from this checkout", u.pin)
 	}
 	for i, related := range found.Related {

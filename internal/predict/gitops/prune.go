@@ -96,15 +96,11 @@ func (u *Unit) cleansUp() bool {
 	switch d.GroupKind() {
 	case kube.Kustomization:
 		policy := cmp.Or(d.Text(spec("deletionPolicy")), "MirrorPrune")
-		return !d.IsTrue(spec("suspend")) && policy != "Orphan" && (policy != "MirrorPrune" || u.prunes())
-	case kube.FluxRelease:
-		return !d.IsTrue(spec("suspend"))
-	case resourceSetKind:
-		return !hasMark(d, operatorGroup+"/reconcile", "disabled")
+		return !u.isSuspended() && policy != "Orphan" && (policy != "MirrorPrune" || u.prunes())
 	case kube.Application:
 		return slices.ContainsFunc(d.GetFinalizers(), func(name string) bool { return strings.HasPrefix(name, appset.Finalizer) })
 	}
-	return true
+	return !u.isSuspended()
 }
 
 // sparesAtPrune reports whether an object stays when its GitOps object no longer holds it. Each controller knows only its own marks.

@@ -89,12 +89,24 @@ func (u *Unit) hasSyncOption(option string) bool {
 }
 
 func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, bool) {
-	return func(found finding.Finding) (finding.Finding, bool) {
-		if u.isGuess && found.Severity == finding.Error {
-			found = found.Doubted("Argo CD may generate %s with other parameters", u.GitOpsObject)
-		}
-		return e.relocate(u, found), !u.doubts(found)
+	return func(found finding.Finding) (finding.Finding, bool) { return e.relocate(u, found), !u.doubts(found) }
+}
+
+// qualify makes a warning of an error in what the controller may never apply.
+func (u *Unit) qualify(found finding.Finding) finding.Finding {
+	switch {
+	case found.Severity != finding.Error:
+	case u.isGuess:
+		return found.Doubted("Argo CD may generate %s with other parameters", u.GitOpsObject)
+	case u.isSuspended():
+		return found.Doubted("%s is suspended, so this shows once it is resumed", u.GitOpsObject)
 	}
+	return found
+}
+
+// isSuspended reports whether its controller is told to leave it alone.
+func (u *Unit) isSuspended() bool {
+	return u.GitOpsObject.IsTrue(spec("suspend")) || hasMark(u.GitOpsObject, operatorGroup+"/reconcile", "disabled")
 }
 
 // doubts reports whether a finding may come from what the render had to do without.

@@ -44,6 +44,8 @@ type Options struct {
 	Sources []config.Source
 	// Provided are patterns of objects that exist there.
 	Provided []manifest.Ref
+	// ListsUnchecked keeps a note for each part that was not checked, in place of one for each reason.
+	ListsUnchecked bool
 	// Silence, if set, removes the findings that the user does not want to see.
 	Silence func(finding.Result) finding.Result
 }
@@ -77,7 +79,7 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 		return finding.Result{}, err
 	}
 	defer head.close()
-	if len(head.groups) == 0 {
+	if len(head.groups)+len(head.findings) == 0 {
 		return finding.Result{}, fmt.Errorf("there is no manifest, chart or kustomization in %s", finding.List(options.Paths))
 	}
 	result := s.judge(ctx, head, base.compare(ctx, head))
@@ -114,7 +116,18 @@ func (s setting) judge(ctx context.Context, head *survey, known map[string]int) 
 }
 
 func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Finding, unchecked int) {
-	findings = slices.Clone(g.findings)
+	findings, unchecked = g.simulate(ctx)
+	if g.family != nil {
+		findings = g.family.weigh(ctx, g.installs[0].Install, findings)
+	}
+	if g.cluster != nil {
+		findings = append(findings, g.cluster.Faults(g.installs, g.env, hasBase)...)
+	}
+	return slices.Concat(g.findings, findings), unchecked
+}
+
+// simulate returns the faults of each install by itself.
+func (g *group) simulate(ctx context.Context) (findings []finding.Finding, unchecked int) {
 	for _, install := range g.installs {
 		if ctx.Err() != nil {
 			break
@@ -133,9 +146,6 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 		}
 		unchecked += unknown
 	}
-	if g.cluster != nil {
-		findings = append(findings, g.cluster.Faults(g.installs, g.env, hasBase)...)
-	}
 	return findings, unchecked
 }
 
@@ -151,6 +161,9 @@ func finish(result finding.Result, options Options) (finding.Result, error) {
 	if options.Silence != nil {
 		result = options.Silence(result)
 	}
-	result.Findings = foldRepeats(withoutEchoes(result.Findings))
+	result.Findings = foldSameMessages(foldRepeats(withoutEchoes(result.Findings)))
+	if !options.ListsUnchecked {
+		result.Findings = foldGaps(result.Findings)
+	}
 	return result, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -42,6 +43,8 @@ type group struct {
 	cluster  *gitops.Cluster
 	installs []*simulate.Install
 	env      simulate.Environment
+	// family is set for a chart whose values Berth has chosen.
+	family *family
 	// isInBoth means that the head and the base have a group of this name.
 	isInBoth bool
 	// findings come from comparing it with its base.
@@ -67,6 +70,9 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 	if s.Source.Facts == nil {
 		s.Source.Facts = func() channel.Facts { return channel.FactsOf(s.view) }
 	}
+	if len(s.Source.Bounds.Roots) == 0 {
+		s.Source.Bounds = source.BoundsAround(s.Paths)
+	}
 	options := s.Source
 	definitions, _ := s.view.List(kube.CRD, "")
 	options.APIVersions = slices.Concat(options.APIVersions, manifest.DefinedAPIs(definitions))
@@ -74,9 +80,18 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 	if err != nil {
 		return nil, err
 	}
+	if s.HasValues && len(read.Installs) > 0 && !slices.ContainsFunc(read.Installs, func(install *source.Install) bool { return install.TakesValues }) {
+		return nil, errors.New("-f and --set give values to a chart, and there is none; name manifests as arguments: berth check FILE")
+	}
 	made := &survey{skippedFiles: read.SkippedFiles, plan: &gitops.Plan{Rest: read.Installs}}
-	made.addons = &expansion{options: options, server: s.serverFor(s.view, writtenObjects(read.Installs)), before: s.view}
-	if err = s.follow(ctx, made, read.Installs, checkout); err == nil {
+	made.addons = &expansion{options: options, before: s.view}
+	// "berth apply" answers for all of its own objects, and only for those.
+	if s.Installer == simulate.Berth {
+		made.addons.server = s.serverFor(s.view, writtenObjects(read.Installs))
+	} else {
+		err = s.follow(ctx, made, read.Installs, checkout)
+	}
+	if err == nil {
 		err = s.expandAddons(ctx, made)
 	}
 	if err != nil {
@@ -84,23 +99,36 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 		return nil, err
 	}
 	s.group(made, checkout)
+	if s.Installer != simulate.Berth {
+		scopeOf(s.Paths).relate(made.groups)
+	}
 	return made, nil
 }
 
-// follow renders what Flux and Argo CD would make of some installs. "berth apply" answers only for its own objects.
+// follow renders what Flux and Argo CD would make of some installs, and keeps of the others those that may be in use.
 func (s setting) follow(ctx context.Context, made *survey, installs []*source.Install, checkout func() gitops.Checkout) (err error) {
-	if s.HasValues && len(installs) > 0 && !slices.ContainsFunc(installs, func(install *source.Install) bool { return install.TakesValues }) {
-		return errors.New("-f and --set give values to a chart, and there is none; name manifests as arguments: berth check FILE")
+	scope := scopeOf(s.Paths)
+	aside, installs := source.Split(installs, scope.isAside)
+	made.addons.server = s.serverFor(s.view, writtenObjects(installs))
+	if installs, err = source.WithVariants(ctx, installs, made.addons.options, mayBeRoot); err != nil {
+		return err
 	}
-	if s.Installer == simulate.Berth {
-		return nil
-	}
-	options := gitops.Options{Source: s.Source, Server: made.addons.server, Checkout: checkout, View: s.view}
+	options := gitops.Options{Source: s.Source, Server: made.addons.server, Checkout: checkout, View: s.view, IsNamed: scope.isNamed, Below: scope.below}
 	options.HasRelease = s.hasRelease
 	if s.Live != nil {
 		options.View, options.Live = cluster.With(cluster.Any(), s.against), s.view
 	}
-	made.plan, err = gitops.Make(ctx, installs, options)
+	if made.plan, err = gitops.Make(ctx, installs, options); err != nil {
+		return err
+	}
+	kept, spare := scope.deployed(made.plan)
+	made.findings = slices.Concat(made.plan.Notes, scope.undeployedNotes(slices.Concat(spare, made.plan.Unreached(aside)), kept))
+	for _, install := range kept {
+		for i, found := range install.Findings {
+			install.Findings[i] = scope.weighTemplate(found)
+		}
+	}
+	made.plan.Rest, err = source.WithVariants(ctx, kept, made.addons.options, func(*source.Install) bool { return true })
 	return err
 }
 
@@ -116,7 +144,7 @@ func (s setting) expandAddons(ctx context.Context, made *survey) error {
 		}
 	}
 	made.server = addons.server.With(writtenObjects(addons.installs))
-	made.rest, made.findings = append(made.rest, place(addons.installs, simulate.Berth, made.server)...), addons.findings
+	made.rest, made.findings = append(made.rest, place(addons.installs, simulate.Berth, made.server)...), append(made.findings, addons.findings...)
 	return nil
 }
 
@@ -179,7 +207,7 @@ func (s setting) nameOf(install *simulate.Install, checkout func() gitops.Checko
 	if s.Base == "" {
 		return ""
 	}
-	return fmt.Sprint(install.Kind, " ", relative(checkout().Root, install.Path), " ", install.Namespace, "/", install.Release)
+	return fmt.Sprint(install.Kind, " ", relative(checkout().Root, install.Path), " ", install.Namespace, "/", install.Release, " ", filepath.Base(install.Variant.File))
 }
 
 // serverFor lets a CRD on the cluster count for more than one in another install, which may never be applied.

@@ -31,6 +31,7 @@ type checkFlags struct {
 	base        string
 	fetches     bool
 	fresh       bool
+	listsAll    bool
 	isLive      bool
 }
 
@@ -65,6 +66,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	f.cluster.addTo(command)
 	command.MarkFlagsMutuallyExclusive("cluster", "fresh")
 	command.MarkFlagsMutuallyExclusive("cluster", "kubernetes-version")
+	flags.BoolVar(&f.listsAll, "list-unchecked", false, "give each part that was not checked a note of its own")
 	flags.StringVar(&f.config, "config", "", "`file` to use in place of the nearest .berth.yaml")
 	f.output.addTo(command)
 	return command
@@ -120,6 +122,7 @@ func (f *checkFlags) options(paths []string, configuration *config.Config) (chec
 		Provided:  configuration.Provided,
 		Silence:   configuration.Silence,
 	}
+	options.ListsUnchecked = f.listsAll
 	if f.fresh {
 		options.Cluster = cluster.Fresh()
 	}

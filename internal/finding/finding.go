@@ -45,6 +45,11 @@ type Finding struct {
 	SpecFix string `json:"-"`
 	// MayHeal marks a cause that time alone may remove, where others of its rule need an edit.
 	MayHeal bool `json:"-"`
+	// AsksForValues marks a chart that refuses its values on purpose.
+	AsksForValues bool `json:"-"`
+	// Gap is why a note's Part was not checked.
+	Gap  Gap    `json:"-"`
+	Part string `json:"-"`
 }
 
 // A Link is one symptom on the way to a cause. Its message follows the name of the object in a sentence.
@@ -208,7 +213,7 @@ func (f Finding) Quotes(hasValue func(text string) bool) bool {
 // Reworded passes each text through a function that replaces names in it, such as those of temporary files.
 func (f Finding) Reworded(change func(string) string) Finding {
 	f.Message, f.Fix, f.Field, f.Object.Name = change(f.Message), change(f.Fix), change(f.Field), change(f.Object.Name)
-	f.SpecFix = change(f.SpecFix)
+	f.SpecFix, f.Part = change(f.SpecFix), change(f.Part)
 	f.Evidence, f.Related = slices.Clone(f.Evidence), slices.Clone(f.Related)
 	for i, evidence := range f.Evidence {
 		f.Evidence[i].Text = change(evidence.Text)

@@ -88,3 +88,12 @@ func ByPlace(a, b Finding) int {
 func NeedOneEdit(a, b Finding) bool {
 	return a.Location.Line > 0 && a.Location == b.Location && a.Rule == b.Rule && a.Fix == b.Fix
 }
+
+// A Wording is equal for findings that read the same, wherever they are.
+type Wording struct {
+	rule, message, fix string
+	severity           Severity
+}
+
+// Wording returns what a reader sees of a finding, but for its place.
+func (f Finding) Wording() Wording { return Wording{f.Rule, f.Message, f.Fix, f.Severity} }

@@ -61,6 +61,7 @@ func (j *job) run(ctx context.Context, options Options) error {
 func (o Options) isCheck() bool { return !o.IsRelease && o.Target == nil }
 
 func (j *job) render(ctx context.Context, options Options) error {
+	j.install.givenRelease = j.install.Release
 	fetched, failures := helm.FetchDependencies(ctx, j.path, options.Cache)
 	rendered, err := options.renderChart(ctx, j.path, helm.Options{
 		Repackaging: options.Repackaging,

@@ -24,8 +24,6 @@ type looseFile struct {
 	isSkipped bool
 	// why is set for a skipped file that a release may miss.
 	why []Skipped
-	// isUnlisted marks a manifest that lies beside a kustomization which does not use it.
-	isUnlisted bool
 }
 
 // looseFiles are the files that no chart or kustomization uses.
@@ -59,8 +57,7 @@ func readLoose(ctx context.Context, root string, files []entry, options Options)
 		return err
 	})
 	var all looseFiles
-	var unlisted []entry
-	for i, file := range read {
+	for _, file := range read {
 		if file.isSkipped {
 			all.skippedCount++
 		}
@@ -70,11 +67,7 @@ func readLoose(ctx context.Context, root string, files []entry, options Options)
 			continue
 		}
 		all.Add(file.Result)
-		if file.isUnlisted {
-			unlisted = append(unlisted, files[i])
-		}
 	}
-	all.Findings = append(all.Findings, unlistedNotes(unlisted)...)
 	return all, err
 }
 
@@ -128,9 +121,11 @@ func readFound(found entry, root string) (looseFile, error) {
 	case isToolSettings(found.path, result.Objects), len(result.Objects) == 0 && len(result.Findings) == 0:
 		return looseFile{isSkipped: true, why: []Skipped{{Path: found.path, Reason: "holds no object", Risk: MayLoseObjects}}}, nil
 	case found.beside != "":
-		return looseFile{isSkipped: true, isUnlisted: true}, nil
+		file := unused(found.path, root, found.beside+" does not list it", "list it under resources or patches; to check it alone, name it on the command line")
+		file.why = nil // like "kubectl apply -k", a release does not miss it
+		return file, nil
 	case isPatch(file, result.Objects):
-		return passOver(found.path, "it is a patch that no kustomization uses", "if it is a whole manifest, name it on the command line"), nil
+		return unused(found.path, root, "it is a patch that no kustomization uses", "if it is a whole manifest, name it on the command line"), nil
 	}
 	return looseFile{Result: result}, nil
 }
@@ -151,22 +146,9 @@ func passOver(path, reason, fix string) looseFile {
 	return looseFile{Result: plain.Result{Findings: []finding.Finding{note}}, isSkipped: true, why: []Skipped{why}}
 }
 
-// unlistedNotes returns one note for each kustomization.
-func unlistedNotes(files []entry) []finding.Finding {
-	var owners []string
-	names := map[string][]string{}
-	for _, file := range files {
-		if names[file.beside] == nil {
-			owners = append(owners, file.beside)
-		}
-		names[file.beside] = append(names[file.beside], strings.TrimPrefix(file.path, filepath.Dir(file.beside)+string(filepath.Separator)))
-	}
-	var notes []finding.Finding
-	for _, owner := range owners {
-		notes = append(notes, rule.NotChecked.
-			New("%s does not list %s, which Berth therefore did not check", owner, finding.List(names[owner])).
-			InFile(manifest.Location{File: owner}).
-			WithFix("list what belongs to the install under resources or patches; to check a file alone, name it on the command line"))
-	}
-	return notes
+// unused skips a file that no kustomization uses, and that cannot be judged alone.
+func unused(path, root, reason, fix string) looseFile {
+	file := passOver(path, reason, fix)
+	file.Findings[0] = file.Findings[0].Within(rule.NotDeployed, path).For(finding.Target{Name: nameIn(root, path)})
+	return file
 }

@@ -53,6 +53,13 @@ type Install struct {
 	Version string
 	// TakesValues is true of a chart and of a package.
 	TakesValues bool
+	// Variants are the installs of the same chart with each file of values beside it.
+	// Each of those has its file in Variant, and this install in Defaults.
+	Variants []*Install
+	Variant  Variant
+	Defaults *Install
+	// givenRelease is empty where Release is only the chart's name.
+	givenRelease string
 	// Relocate, if set, points a finding away from files that the user cannot edit. It refuses one that rests on a guess.
 	Relocate func(finding.Finding) (_ finding.Finding, isSure bool)
 }
@@ -155,7 +162,7 @@ func (r Result) Only(label string, values helm.Values) (*Install, error) {
 // findings: the error is for what keeps Berth from its job, such as a missing path.
 func Load(ctx context.Context, paths []string, options Options) (result Result, err error) {
 	if len(options.Bounds.Roots) == 0 {
-		options.Bounds = boundsAround(paths)
+		options.Bounds = BoundsAround(paths)
 	}
 	if options.IsIsolated {
 		result, err = loadIsolated(ctx, paths[0], options)

@@ -127,7 +127,8 @@ func placeholderAt(object *manifest.Object, field manifest.Path) string {
 }
 
 func withRenderFix(found finding.Finding) finding.Finding {
-	return found.WithFix(`write the real value; if a tool fills it in, pipe that tool's output into "berth check -"`)
+	return found.WithFix(`write the real value; if a tool fills it in, pipe that tool's output into "berth check -"`).
+		Within(rule.NotRendered, found.Location.File)
 }
 
 // freeText are the fields of built-in kinds in which braces and dollars mean something to the program that reads them.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -79,11 +81,12 @@ func (w *walker) named(ctx context.Context, path string) error {
 	}
 	path = filepath.Clean(path)
 	folder := filepath.Dir(path)
-	switch {
+	// A release of the whole chart is more than one who names a template has asked for.
+	switch chart, isInChart := chartAround(path); {
+	case isInChart && (w.release == "" || filepath.Base(path) == chartutil.ChartfileName):
+		w.add(entry{kind: Chart, path: chart, id: bounds.Identity(chart), isNamed: true})
 	case info.IsDir():
 		return w.folder(ctx, entry{path: path, id: bounds.Identity(path), isNamed: true}, ignoreRulesAbove(bounds.Identity(path)))
-	case filepath.Base(path) == "Chart.yaml":
-		w.add(entry{kind: Chart, path: folder, id: bounds.Identity(folder), isNamed: true})
 	case kustomize.IsFile(path):
 		w.add(entry{kind: Kustomization, path: folder, id: bounds.Identity(folder), isNamed: true})
 	default:
@@ -183,13 +186,37 @@ func (w *walker) add(found entry) {
 	w.entries = append(w.entries, &found)
 }
 
-// boundsAround takes the file of a chart or kustomization for its folder, as a walk does.
-func boundsAround(paths []string) bounds.Bounds {
+// BoundsAround returns what the installs at some paths may read.
+func BoundsAround(paths []string) bounds.Bounds {
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdinPath })
 	for i, path := range paths {
-		if filepath.Base(path) == "Chart.yaml" || kustomize.IsFile(path) {
-			paths[i] = filepath.Dir(path)
-		}
+		paths[i] = Named(path)
 	}
 	return bounds.Around(paths...)
+}
+
+// Named returns what a user means by a path: the folder, for a file that is part of a chart or makes a kustomization.
+func Named(path string) string {
+	if kustomize.IsFile(path) {
+		return filepath.Dir(path)
+	}
+	if chart, isInOne := chartAround(path); isInOne {
+		return chart
+	}
+	return filepath.Clean(path)
+}
+
+// chartAround returns the chart that a path is the Chart.yaml or a template of.
+func chartAround(path string) (chart string, isInOne bool) {
+	if filepath.Base(path) == chartutil.ChartfileName {
+		return filepath.Dir(path), true
+	}
+	absolute, err := filepath.Abs(path)
+	for at := absolute; err == nil && at != filepath.Dir(at); at = filepath.Dir(at) {
+		path = filepath.Join(path, "..")
+		if filepath.Base(at) == chartutil.TemplatesDir && helm.IsChart(filepath.Dir(at)) {
+			return path, true
+		}
+	}
+	return "", false
 }

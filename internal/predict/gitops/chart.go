@@ -87,7 +87,8 @@ func (r *render) assign(key, value string, isText bool, holder *manifest.Object,
 // goWithout notes values that are not at hand.
 func (r *render) goWithout(field manifest.Path, what string) {
 	r.lacksValues = true
-	r.Findings = append(r.Findings, rule.NotChecked.AtKey(r.GitOpsObject, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.GitOpsObject, what))
+	r.Findings = append(r.Findings, rule.NotChecked.AtKey(r.GitOpsObject, field, "of %s, only the values that are at hand are checked: Berth does not read %s", r.GitOpsObject, what).
+		Within(rule.NotAtHand, what))
 }
 
 func breaksSchema(found finding.Finding) bool { return found.Is(rule.ValueBreaksSchema) }

@@ -26,6 +26,8 @@ type Checkout struct {
 	Remotes []string
 	// Sources are what .berth.yaml says is on disk.
 	Sources []config.Source
+	// inferred are the sources whose paths the checkout has.
+	inferred []config.Source
 }
 
 // CheckoutOf finds the checkout that a path lies in.
@@ -52,18 +54,50 @@ func CheckoutOf(ctx context.Context, path string, sources []config.Source) Check
 
 // folderOf returns where a source is on disk. Its name is NAMESPACE/NAME, or empty.
 func (c Checkout) folderOf(url, name string) (folder string, isAtHand bool) {
-	isSame := func(other string) bool { return url != "" && normalURL(other) == normalURL(url) }
-	for _, known := range c.Sources {
-		if isSame(known.URL) || name != "" && known.Name == name {
+	for _, known := range slices.Concat(c.Sources, c.inferred) {
+		if names(known, url, name) {
 			return known.Path, true
 		}
 	}
-	return c.Root, name == ownSource+"/"+ownSource || slices.ContainsFunc(c.Remotes, isSame)
+	return c.Root, name == ownSource+"/"+ownSource || c.isRemote(url)
 }
 
-var urlParts = regexp.MustCompile(`^(?:\w+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/]*@)?([^/:]+):)/*(.*?)(?:\.git)?/*$`)
+// isInferred reports whether only the paths that are asked of a source show that it is on disk.
+func (c Checkout) isInferred(url, name string) bool {
+	return slices.ContainsFunc(c.inferred, func(known config.Source) bool { return names(known, url, name) })
+}
+
+func names(known config.Source, url, name string) bool {
+	return url != "" && normalURL(known.URL) == normalURL(url) || name != "" && known.Name == name
+}
+
+// isRemote also takes the same owner and name on another host, which is a mirror or an alias of SSH.
+func (c Checkout) isRemote(url string) bool {
+	_, path, _ := strings.Cut(normalURL(url), "/")
+	return url != "" && !strings.HasPrefix(url, "oci://") && slices.ContainsFunc(c.Remotes, func(remote string) bool {
+		_, remotePath, _ := strings.Cut(normalURL(remote), "/")
+		return normalURL(remote) == normalURL(url) || remotePath == path && strings.Contains(path, "/")
+	})
+}
+
+var (
+	urlParts = regexp.MustCompile(`^(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
+	// hostingWords are what Azure DevOps and Bitbucket Server put into the path for one protocol and not for the other.
+	hostingWords = regexp.MustCompile(`^(?:v3|scm)/|_git/`)
+)
 
 // normalURL is the same for the SSH and the HTTP address of one repository.
 func normalURL(url string) string {
-	return strings.ToLower(urlParts.ReplaceAllString(strings.TrimSpace(url), "$1$2/$3"))
+	url = strings.ToLower(strings.TrimSpace(url))
+	parts := urlParts.FindStringSubmatch(url)
+	if parts == nil {
+		return url
+	}
+	return parts[1] + "/" + hostingWords.ReplaceAllString(parts[2], "")
+}
+
+// relative returns a path as the repository's objects write it.
+func (c Checkout) relative(path string) string {
+	relative, _ := filepath.Rel(bounds.Identity(c.Root), bounds.Identity(path)) // both are absolute
+	return filepath.ToSlash(relative)
 }

@@ -70,7 +70,7 @@ func (c *Cluster) Faults(installs []*simulate.Install, env simulate.Environment,
 	var findings []finding.Finding
 	g := c.expansion.graph()
 	for i, u := range c.Units {
-		own := slices.Concat(c.missingReferences(u, env), g.cycleAt(u), c.lateDefinitions(g, i, installs, env, hasBase), c.misspeltNamespaces(installs[i], env))
+		own := slices.Concat(c.missingReferences(u, env, hasBase), g.cycleAt(u), c.lateDefinitions(g, i, installs, env, hasBase), c.misspeltNamespaces(installs[i], env))
 		for _, found := range own {
 			if !found.Quotes(hasStandIn) {
 				findings = append(findings, c.expansion.relocate(u, found))

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -20,6 +21,7 @@ import (
 type expansion struct {
 	*Plan
 	root *root
+	territory
 
 	units, pending []*Unit
 	// known are the objects so far, and apis what their CRDs define.
@@ -141,9 +143,20 @@ func homed(objects []*manifest.Object, namespace string) []*manifest.Object {
 func (e *expansion) lookUp(at address) *manifest.Object {
 	object := e.known[at]
 	if object == nil && !e.root.isBootstrap {
-		object = e.env.Get(at.Key)
+		object = cmp.Or(e.env.Get(at.Key), e.unplaced(at))
 	}
 	return object
+}
+
+// unplaced finds an object beside the root where it, or the one that names it, has no namespace: whatever applies the two gives them one.
+func (e *expansion) unplaced(at address) *manifest.Object {
+	for _, object := range e.root.beside {
+		isUnplaced := at.Namespace == "" || object.GetNamespace() == ""
+		if isUnplaced && object.GroupKind() == at.GroupKind && object.GetName() == at.Name {
+			return object
+		}
+	}
+	return nil
 }
 
 func (e *expansion) viewOf(destination string) cluster.View {

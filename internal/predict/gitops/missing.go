@@ -24,11 +24,11 @@ func (u *Unit) dependencies() []reference {
 	return needed
 }
 
-func (c *Cluster) missingReferences(u *Unit, env simulate.Environment) []finding.Finding {
+func (c *Cluster) missingReferences(u *Unit, env simulate.Environment, hasBase bool) []finding.Finding {
 	var findings []finding.Finding
 	for _, needed := range u.dependencies() {
 		if _, presence := c.expansion.viewOf(u.home).Get(needed.to.Key); c.expansion.lookUp(needed.to) == nil && presence != cluster.Present && !env.Provides(needed.to.Key) {
-			findings = append(findings, c.weigh(needed.missing(rule.MissingDependency), needed))
+			findings = append(findings, c.weigh(needed.missing(rule.MissingDependency), needed, hasBase))
 		}
 	}
 	for _, needed := range u.missing {
@@ -36,7 +36,7 @@ func (c *Cluster) missingReferences(u *Unit, env simulate.Environment) []finding
 			findings = append(findings, notAtHand(needed))
 			continue
 		}
-		findings = append(findings, c.weigh(needed.missing(rule.SourceUnavailable), needed))
+		findings = append(findings, c.weigh(needed.missing(rule.SourceUnavailable), needed, hasBase))
 	}
 	return findings
 }
@@ -46,11 +46,12 @@ func (r reference) missing(of *finding.Rule) finding.Finding {
 }
 
 func notAtHand(needed reference) finding.Finding {
-	return rule.NotChecked.At(needed.holder, needed.field, "%s is not checked in full: %s is not at hand", needed.holder, needed.to.Key)
+	return rule.NotChecked.At(needed.holder, needed.field, "%s is not checked in full: %s is not at hand", needed.holder, needed.to.Key).
+		Within(rule.NotAtHand, needed.to.Key.String())
 }
 
-// weigh decides by how sure it is that nothing else brings an object.
-func (c *Cluster) weigh(found finding.Finding, needed reference) finding.Finding {
+// weigh decides by how sure it is that nothing else brings an object. With a base, only the references that are new to dangle are reported.
+func (c *Cluster) weigh(found finding.Finding, needed reference, hasBase bool) finding.Finding {
 	e := c.expansion
 	fix := e.nearMiss(needed.to)
 	_, presence := e.viewOf(needed.to.destination).Get(needed.to.Key)
@@ -62,7 +63,7 @@ func (c *Cluster) weigh(found finding.Finding, needed reference) finding.Finding
 	switch found = found.WithFix("%s", cmp.Or(fix, "correct the name, or add it")); {
 	case isKnown && (fix != "" || !isPartial):
 		return found
-	case isKnown || fix != "":
+	case isKnown || fix != "" || hasBase:
 		return found.Doubted("something that Berth cannot see may create it")
 	}
 	return notAtHand(needed)
@@ -83,7 +84,7 @@ func (e *expansion) nearMiss(at address) string {
 			return "kustomize has renamed it to " + other.GetName() + ": set disableNameSuffixHash, or add a nameReference for this field"
 		case other.GetNamespace() == at.Namespace:
 			names = append(names, other.GetName())
-		case other.GetName() == at.Name && at.Group != "":
+		case other.GetName() == at.Name && at.Group != "" && other.GetNamespace() != "":
 			return "add namespace: " + other.GetNamespace()
 		}
 	}

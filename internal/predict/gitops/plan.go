@@ -30,6 +30,9 @@ type Options struct {
 	Source   source.Options
 	Server   *apiserver.Server
 	Checkout func() Checkout
+	// IsNamed reports whether the user gave this very path, and Below returns the part of it that the user did not give.
+	IsNamed func(path string) bool
+	Below   func(path string) string
 	// View is what is known of any cluster. Live, if set, is a running one, which only the root that it syncs is judged by.
 	View, Live cluster.View
 	// HasRelease, if set, tells the releases of an earlier revision, which Flux upgrades.
@@ -41,8 +44,15 @@ type Plan struct {
 	Clusters []*Cluster
 	// Rest are the installs that no cluster reaches.
 	Rest []*source.Install
+	// Deploys means that a cluster is synced from the checkout, so that the rest is not in use.
+	Deploys bool
+	// Notes say which sources may be the checkout.
+	Notes []finding.Finding
 
 	options Options
+	// roots are those that start a cluster, and reached has the identity of each file that they read.
+	roots   []*root
+	reached map[string]bool
 	// env are the objects of all paths, which a root that is not whole may rely on.
 	env     cluster.Set
 	ignored memo.Map[string, []gitignore.Pattern]
@@ -55,8 +65,8 @@ type Plan struct {
 
 // Make follows the GitOps objects among some installs.
 func Make(ctx context.Context, installs []*source.Install, options Options) (*Plan, error) {
-	p := &Plan{Rest: installs, options: options, copies: map[string]string{}}
-	roots := rootsOf(installs, options.Checkout)
+	p := &Plan{Rest: installs, options: options, copies: map[string]string{}, reached: map[string]bool{}}
+	roots := rootsOf(sitesOf(installs), options.Checkout)
 	if len(roots) == 0 {
 		return p, nil
 	}
@@ -64,6 +74,7 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 	for _, install := range installs {
 		objects = append(objects, p.placed(install)...)
 	}
+	roots = p.locateSources(roots, objects)
 	// The ConfigMaps beside a root hold the settings of that cluster alone.
 	isLocal := map[manifest.Key]bool{}
 	for _, r := range roots {
@@ -74,24 +85,27 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 	p.env = cluster.NewSet(slices.DeleteFunc(objects, func(object *manifest.Object) bool { return isLocal[object.Key()] }))
 	p.chooseViews(roots)
 
-	var made []*expansion
-	for _, r := range roots {
-		if slices.ContainsFunc(made, r.isReachedBy) {
-			continue
-		}
-		e := p.newExpansion(r)
-		if err := e.run(ctx); err != nil {
-			return p, err
-		}
-		made = append(slices.DeleteFunc(made, func(earlier *expansion) bool { return earlier.root.isReachedBy(e) }), e)
-	}
-	reached := map[string]bool{}
+	made, err := p.expand(ctx, roots)
 	for _, e := range made {
-		p.Clusters = append(p.Clusters, e.clusters()...)
-		maps.Copy(reached, e.reached)
+		p.Clusters, p.roots = append(p.Clusters, e.clusters()...), append(p.roots, e.root)
+		p.Deploys = p.Deploys || e.deploys
+		maps.Copy(p.reached, e.reached)
 	}
-	p.Rest = unreached(installs, reached)
-	return p, nil
+	p.Rest = p.Unreached(installs)
+	return p, err
+}
+
+// locateSources completes the checkout, and returns the roots that can be followed in it.
+func (p *Plan) locateSources(roots []*root, objects []*manifest.Object) []*root {
+	for _, r := range roots {
+		if r.isInstance() {
+			objects = slices.Concat(objects, r.seeds, r.beside)
+		}
+	}
+	var checkout Checkout
+	checkout, p.Notes = inferSources(p.options.Checkout(), objects)
+	p.options.Checkout = func() Checkout { return checkout }
+	return slices.DeleteFunc(roots, func(r *root) bool { return r.isInstance() && !r.syncsCheckout(checkout) })
 }
 
 // Close removes the artifacts. The places of findings must be known by then.
@@ -122,24 +136,40 @@ func (p *Plan) original(path string) string {
 	return path
 }
 
-func unreached(installs []*source.Install, reached map[string]bool) []*source.Install {
-	isReached := func(file string) bool { return file != "" && reached[bounds.Identity(file)] }
+// Unreached returns the installs that no cluster reads.
+func (p *Plan) Unreached(installs []*source.Install) []*source.Install {
 	var rest []*source.Install
 	for _, install := range installs {
-		if install.Kind != source.Manifests {
-			if !isReached(ownFile(install.Path)) {
-				rest = append(rest, install)
-			}
+		// One environment of a chart may install itself, while the others are installed by hand.
+		if install.Variant.File != "" && p.Starts(install, install.Path) && !p.reached[bounds.Identity(install.Variant.File)] {
+			rest = append(rest, install)
 			continue
 		}
-		left := *install
-		left.Objects = slices.DeleteFunc(slices.Clone(left.Objects), func(object *manifest.Object) bool { return isReached(fileOf(object)) })
-		left.Findings = slices.DeleteFunc(slices.Clone(left.Findings), func(found finding.Finding) bool { return isReached(found.Location.File) })
-		if len(left.Objects)+len(left.Findings) > 0 {
-			rest = append(rest, &left)
-		}
+		_, left := source.Split([]*source.Install{install}, func(path string) bool { return path != "" && p.reached[bounds.Identity(ownFile(path))] })
+		rest = append(rest, left...)
 	}
 	return rest
+}
+
+// Starts reports whether a cluster starts at one of the paths of an install.
+func (p *Plan) Starts(install *source.Install, path string) bool {
+	return slices.ContainsFunc(p.roots, func(r *root) bool {
+		if install.IsLoose() {
+			return r.install.IsLoose() && r.folder == filepath.Dir(path)
+		}
+		return r.install == install
+	})
+}
+
+// Uses reports whether a cluster starts in a folder, or reads a file of it.
+func (p *Plan) Uses(folder string) bool {
+	folder = bounds.Identity(folder)
+	for file := range p.reached {
+		if bounds.IsWithin(folder, file) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.roots, func(r *root) bool { return bounds.IsWithin(folder, bounds.Identity(r.folder)) })
 }
 
 // ownFile stands for a chart or a kustomization among the files that are reached, since only files are copied.
@@ -151,8 +181,6 @@ func ownFile(path string) string {
 	}
 	return path
 }
-
-func fileOf(object *manifest.Object) string { return object.Locate(nil, manifest.AtKey).Location.File }
 
 // relocate points a finding of a unit at the repository: from a copy to its original, and from a download to what names it.
 func (p *Plan) relocate(u *Unit, found finding.Finding) finding.Finding {

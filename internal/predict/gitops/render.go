@@ -68,7 +68,8 @@ func (r *render) stop(why finding.Finding) error {
 
 // skip stops with a note.
 func (r *render) skip(field manifest.Path, format string, args ...any) error {
-	return r.stop(rule.NotChecked.AtKey(r.GitOpsObject, field, "what %s installs is not checked: %s", r.GitOpsObject, fmt.Sprintf(format, args...)))
+	return r.stop(rule.NotChecked.AtKey(r.GitOpsObject, field, "what %s installs is not checked: %s", r.GitOpsObject, fmt.Sprintf(format, args...)).
+		Within(rule.NotRendered, r.GitOpsObject.String()))
 }
 
 // find returns nil for an object that is nowhere. The cluster words that later, once it is known what else there is.
@@ -92,7 +93,8 @@ func (r *render) download(ctx context.Context, remote fetch.Remote, holder *mani
 	path, err := r.options.Source.Cache.Get(ctx, remote)
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		return "", r.stop(rule.NotChecked.AtKey(r.GitOpsObject, r.subject, "what %s installs is not checked: %s is not in the cache", r.GitOpsObject, remote).WithFix("add --fetch"))
+		return "", r.stop(rule.NotChecked.AtKey(r.GitOpsObject, r.subject, "what %s installs is not checked: %s is not in the cache", r.GitOpsObject, remote).
+			Within(rule.NotFetched, fmt.Sprint(remote)))
 	case err != nil:
 		place := holder.Locate(field, manifest.AtValue)
 		return "", r.stop(rule.DownloadFails(remote, err).About(r.GitOpsObject, nil).In(place))

@@ -18,7 +18,10 @@ import (
 type root struct {
 	name  string
 	seeds []*manifest.Object
-	// beside are the other objects of its install, and files the identities of what it is written in.
+	// install is what it is written in, and folder its part of that if those are the loose manifests.
+	install *source.Install
+	folder  string
+	// beside are the other objects there, and files the identities of those that hold its seeds.
 	beside []*manifest.Object
 	files  []string
 	// isBootstrap means that its one seed is the Kustomization from which Flux syncs all of a cluster.
@@ -28,90 +31,147 @@ type root struct {
 	isLive bool
 }
 
-func (r *root) isReachedBy(e *expansion) bool {
-	return !slices.ContainsFunc(r.files, func(file string) bool { return !e.reached[file] })
+// A site is a chart, a kustomization or a folder of loose manifests, with the objects that may start a cluster.
+type site struct {
+	install *source.Install
+	folder  string
+	objects []*manifest.Object
+}
+
+func sitesOf(installs []*source.Install) []site {
+	var sites []site
+	for _, install := range installs {
+		switch {
+		case len(install.Variants) > 0: // its defaults are not what is installed
+		case !install.IsLoose():
+			sites = append(sites, site{install, install.Path, homed(install.Objects, install.Namespace)})
+		case slices.ContainsFunc(install.Objects, mayStartCluster):
+			sites = append(sites, foldersOf(install)...)
+		}
+	}
+	return sites
+}
+
+func mayStartCluster(object *manifest.Object) bool {
+	return isOfController(object) || object.GroupKind() == fluxInstanceKind
+}
+
+func foldersOf(loose *source.Install) []site {
+	var sites []site
+	indexes := map[string]int{}
+	for _, object := range homed(loose.Objects, loose.Namespace) {
+		if !mayStartCluster(object) && object.GroupKind() != kube.ConfigMap {
+			continue
+		}
+		folder := filepath.Dir(source.FileOf(object))
+		i, isKnown := indexes[folder]
+		if !isKnown {
+			i, indexes[folder], sites = len(sites), len(sites), append(sites, site{install: loose, folder: folder})
+		}
+		sites[i].objects = append(sites[i].objects, object)
+	}
+	return sites
 }
 
 // rootsOf puts those first that are likeliest to reach the others.
-func rootsOf(installs []*source.Install, checkout func() Checkout) []*root {
+func rootsOf(sites []site, checkout func() Checkout) []*root {
 	var roots []*root
-	for _, install := range installs {
-		if !slices.ContainsFunc(install.Objects, isOfController) && install.Kind == source.Manifests {
-			continue
-		}
-		objects := homed(install.Objects, install.Namespace)
-		if install.Kind != source.Manifests {
-			roots = append(roots, rootAt(install.Path, objects, []string{bounds.Identity(ownFile(install.Path))}, checkout))
-			continue
-		}
-		var folders []string
-		byFolder, files := map[string][]*manifest.Object{}, map[string][]string{}
-		for _, object := range objects {
-			if !isOfController(object) && object.GroupKind() != kube.ConfigMap {
-				continue
-			}
-			file := fileOf(object)
-			folder := filepath.Dir(file)
-			if byFolder[folder] == nil {
-				folders = append(folders, folder)
-			}
-			if byFolder[folder] = append(byFolder[folder], object); IsGitOpsObject(object) {
-				files[folder] = append(files[folder], bounds.Identity(file))
-			}
-		}
-		for _, folder := range folders {
-			roots = append(roots, rootAt(folder, byFolder[folder], files[folder], checkout))
+	for _, s := range sites {
+		roots = append(roots, s.instanceRoots()...)
+		if r := s.root(checkout); r != nil {
+			roots = append(roots, r)
 		}
 	}
-	roots = slices.DeleteFunc(roots, func(r *root) bool { return r == nil })
 	slices.SortStableFunc(roots, func(a, b *root) int { return cmp.Compare(a.rank(), b.rank()) })
 	return roots
 }
 
-func (r *root) rank() int {
+// A rank says how likely a root is to be at the top.
+type rank int
+
+const (
+	bootstrap rank = iota
+	// syncs is the rank of a Kustomization or an Application, and releases that of HelmReleases alone.
+	syncs
+	releases
+)
+
+func (r *root) rank() rank {
 	switch {
 	case r.isBootstrap:
-		return 0
+		return bootstrap
 	case slices.ContainsFunc(r.seeds, func(seed *manifest.Object) bool { return seed.GroupKind() != kube.FluxRelease }):
-		return 1
+		return syncs
 	}
-	return 2
+	return releases
 }
 
 var bootstrapKey = kube.Key(kube.Kustomization, ownSource, ownSource)
 
-// rootAt returns nil for a folder that starts nothing.
-func rootAt(folder string, objects []*manifest.Object, files []string, checkout func() Checkout) *root {
-	r := &root{beside: objects, files: files}
-	for _, object := range objects {
+// root returns nil for a site that starts nothing.
+func (s site) root(checkout func() Checkout) *root {
+	r := &root{install: s.install, folder: s.folder, beside: s.objects}
+	for _, object := range s.objects {
 		if IsGitOpsObject(object) {
 			r.seeds = append(r.seeds, object)
 		}
 	}
-	fromRoot := func(folder string) string {
-		relative, _ := filepath.Rel(bounds.Identity(checkout().Root), bounds.Identity(folder)) // both are absolute
-		return filepath.ToSlash(relative)
-	}
+	r.files = s.filesOf(r.seeds)
 	i := slices.IndexFunc(r.seeds, func(seed *manifest.Object) bool { return seed.Key() == bootstrapKey })
-	switch sync := filepath.Join(folder, "gotk-sync.yaml"); {
+	switch sync := filepath.Join(s.folder, "gotk-sync.yaml"); {
 	case i >= 0:
 		r.seeds, r.isBootstrap = r.seeds[i:i+1], true
-	case len(r.seeds) == 0 && kustomize.IsFolder(folder) && bounds.Exists(sync):
-		r.seeds, r.isBootstrap = []*manifest.Object{bootstrapOf(fromRoot(filepath.Join(folder, "..")), sync)}, true
+	case len(r.seeds) == 0 && kustomize.IsFolder(s.folder) && bounds.Exists(sync):
+		r.seeds, r.isBootstrap = []*manifest.Object{bootstrapOf(checkout().relative(filepath.Join(s.folder, "..")), sync)}, true
 	case len(r.seeds) == 0:
 		return nil
 	default:
-		r.name = fromRoot(folder)
+		r.name = checkout().relative(cmp.Or(s.install.Variant.File, s.folder))
 		return r
 	}
 	r.name = pathOf(r.seeds[0])
 	return r
 }
 
+func (s site) filesOf(seeds []*manifest.Object) []string {
+	if !s.install.IsLoose() {
+		return []string{bounds.Identity(cmp.Or(s.install.Variant.File, ownFile(s.folder)))}
+	}
+	var files []string
+	for _, seed := range seeds {
+		files = append(files, bounds.Identity(source.FileOf(seed)))
+	}
+	return files
+}
+
+// instanceRoots returns what the Flux Operator is told to sync.
+func (s site) instanceRoots() []*root {
+	var roots []*root
+	for _, object := range s.objects {
+		if instance, isOne := fluxInstanceIn(object); isOne {
+			seed, repository := instance.objects()
+			roots = append(roots, &root{
+				name: pathOf(seed), seeds: []*manifest.Object{seed}, beside: []*manifest.Object{repository},
+				install: s.install, folder: s.folder, isBootstrap: true,
+			})
+		}
+	}
+	return roots
+}
+
+// isInstance is true of a root that no file holds, since the Flux Operator makes it.
+func (r *root) isInstance() bool { return r.isBootstrap && len(r.files) == 0 }
+
+// syncsCheckout is false of a FluxInstance that is for another repository, or whose path a tool fills in.
+func (r *root) syncsCheckout(checkout Checkout) bool {
+	repository := r.beside[0]
+	folder, isAtHand := checkout.folderOf(repository.Text(spec("url")), repository.GetNamespace()+"/"+repository.GetName())
+	return isAtHand && bounds.Exists(tree{root: folder}.join(r.name))
+}
+
 // bootstrapOf returns what "flux bootstrap" will write into a file that is still empty.
 func bootstrapOf(folder, file string) *manifest.Object {
-	seed := manifest.Sketch(bootstrapKey)
-	seed.Object["spec"] = map[string]any{"path": folder, "prune": true, "sourceRef": map[string]any{"kind": "GitRepository", "name": ownSource}}
+	seed := syncOf(ownSource, kube.GitRepository.Kind, folder)
 	seed.Origin = manifest.Tracer(func(manifest.Path, manifest.Part) manifest.Place {
 		return manifest.Place{Location: manifest.Location{File: file}}
 	})

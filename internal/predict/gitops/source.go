@@ -13,6 +13,9 @@ import (
 
 var anySource = schema.GroupKind{Group: kube.GitRepository.Group}
 
+// defaultBranch is what source-controller takes without a ref, whatever the repository's HEAD is.
+const defaultBranch = "master"
+
 // fluxTree returns the files of the source that a block names. For a chart in a registry, its root is the archive.
 func (r *render) fluxTree(ctx context.Context, holder *manifest.Object, block manifest.Path) (tree, error) {
 	key := referent(holder, block, anySource)
@@ -40,7 +43,7 @@ func (r *render) filesOf(ctx context.Context, source *manifest.Object) (tree, er
 	url, name := source.Text(spec("url")), source.GetNamespace()+"/"+source.GetName()
 	ref := func(key string) string { return source.Text(spec("ref", key)) }
 	if source.GetKind() == kube.GitRepository.Kind {
-		remote := fetch.Git{URL: url, Revision: cmp.Or(ref("commit"), ref("name"), ref("semver"), ref("tag"), ref("branch"))}
+		remote := fetch.Git{URL: url, Revision: cmp.Or(ref("commit"), ref("name"), ref("semver"), ref("tag"), ref("branch"), defaultBranch)}
 		return r.gitTree(ctx, remote, name, source, spec("url"))
 	}
 	if folder, isAtHand := r.options.Checkout().folderOf(url, name); isAtHand {

@@ -48,6 +48,8 @@ func (r *render) gitTree(ctx context.Context, remote fetch.Git, name string, hol
 	}
 	if !slices.Contains([]string{"", "HEAD", "main", "master"}, remote.Revision) {
 		t.doubt = "the source is at " + remote.Revision + ", which may differ from this checkout"
+	} else if checkout.isInferred(remote.URL, name) {
+		t.doubt = "the source is taken to be " + folder + ", since that has its other paths"
 	} else if checkout.IsGuess && len(checkout.Sources) == 0 && !bounds.Exists(filepath.Join(folder, sourceignore.IgnoreFile)) {
 		t.doubt = "there is no repository, and its top is taken to be " + folder
 	}

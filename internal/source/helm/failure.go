@@ -93,6 +93,7 @@ func inPlainWords(text string, at manifest.Location) finding.Finding {
 		return rule.TemplateFails.New("the template has a syntax error: %s", match[2]).WithFix("correct the syntax: each {{ needs its }}, and each if, with and range its end")
 	}
 	found := rule.TemplateFails.New("the chart stops itself: %s", strings.Join(strings.Fields(match[2]), " "))
+	found.AsksForValues = true
 	if value := valueMention.FindStringSubmatch(at.Text); value != nil && strings.Contains(at.Text, "required") {
 		return found.WithFix("set the value %s; for a subchart, set it under the subchart's name", value[1][1:])
 	}

@@ -16,6 +16,8 @@ var (
 	hasAPIVersion = topLevelKey(`api_?version`, `(?:[\w.-]+/)?v\d`)
 	hasKind       = topLevelKey(`kind`, `[A-Z]`)
 	hasBody       = topLevelKey(`(?:metadata|spec|items)`, ``)
+	startsFlow    = regexp.MustCompile(`(?m)^(?:--- +|- )?[{\[]|\A(?:\s*#.*\n)*\s*[{\[]`)
+	indentedLine  = regexp.MustCompile(`(?m)^ {3,}.*\n?`)
 	hasContent    = regexp.MustCompile(`(?m)^\s*[^\s#-]|^\s*-\s`)
 )
 
@@ -97,6 +99,11 @@ func looksTyped(text string) bool {
 	startsLine := func(key string) bool { return strings.HasPrefix(text, key) || strings.Contains(text, "\n"+key) }
 	if startsLine("apiVersion: ") && startsLine("kind: ") {
 		return true // what nearly every manifest looks like, and far cheaper than the patterns
+	}
+	// In YAML that is written in blocks, braces further down are as a rule the text of a command or an example.
+	isFlow := startsFlow.MatchString(text)
+	if !isFlow {
+		text = indentedLine.ReplaceAllString(text, "")
 	}
 	signs := 0
 	for _, sign := range []*regexp.Regexp{hasAPIVersion, hasKind, hasBody} {

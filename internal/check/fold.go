@@ -1,0 +1,72 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// namedParts is how many parts the note of a gap gives as examples.
+const namedParts = 3
+
+// foldGaps replaces the notes that have the same reason with one, where the first of them stood.
+func foldGaps(findings []finding.Finding) []finding.Finding {
+	notes, parts := map[finding.Gap]int{}, map[finding.Gap][]string{}
+	for _, found := range findings {
+		if isInGap(found) {
+			notes[found.Gap]++
+			parts[found.Gap] = append(parts[found.Gap], found.Part)
+		}
+	}
+	var folded []finding.Finding
+	for _, found := range findings {
+		switch gap := found.Gap; {
+		case !isInGap(found) || notes[gap] == 1:
+			folded = append(folded, found)
+		case parts[gap] != nil:
+			folded = append(folded, noteOfGap(gap, parts[gap]))
+			delete(parts, gap)
+		}
+	}
+	return folded
+}
+
+func isInGap(found finding.Finding) bool {
+	return found.Severity == finding.Note && found.Gap != (finding.Gap{})
+}
+
+func noteOfGap(gap finding.Gap, parts []string) finding.Finding {
+	parts = slices.Compact(slices.Sorted(slices.Values(parts)))
+	return rule.NotChecked.New("%s not checked, since %s", finding.Plural(len(parts), gap.Noun), gap.Reason).
+		WithRemark("%s", finding.ListOf(namedParts, parts)).
+		WithFix("%s; --list-unchecked lists all", gap.Fix)
+}
+
+// shownRepeats is how many more places a finding shows. Its message counts all.
+const shownRepeats = 5
+
+// foldSameMessages joins the findings that say the same in different places, as the copies of a file do.
+func foldSameMessages(findings []finding.Finding) []finding.Finding {
+	var folded []finding.Finding
+	indexes, repeats := map[finding.Wording]int{}, map[int]int{}
+	for _, found := range findings {
+		i, isRepeat := indexes[found.Wording()]
+		if !isRepeat || isInGap(found) {
+			indexes[found.Wording()], folded = len(folded), append(folded, found)
+			continue
+		}
+		if repeats[i]++; repeats[i] <= shownRepeats {
+			folded[i] = folded[i].WithRelated(found.Location, "also here")
+		}
+		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
+	}
+	for i, n := range repeats {
+		folded[i] = folded[i].WithRepeats(n, "")
+	}
+	return folded
+}
+
+func union(a, b []string) []string {
+	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(item string) bool { return slices.Contains(a, item) }))
+}

@@ -1,0 +1,134 @@
+package check
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/gitops"
+	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
+	"github.com/berth-dev/berth/internal/source/helm"
+	"github.com/berth-dev/berth/internal/source/kustomize"
+)
+
+// A scope tells what is deployed from what only lies below the paths that the user has named.
+type scope struct{ named []string }
+
+func scopeOf(paths []string) scope {
+	var s scope
+	for _, path := range paths {
+		s.named = append(s.named, source.Named(path))
+	}
+	return s
+}
+
+// around returns the innermost of the named paths that holds a path, and the way down from there.
+// What none holds, such as standard input, counts as named.
+func (s scope) around(path string) (named, below string) {
+	named, below = path, "."
+	isFound := false
+	for _, candidate := range s.named {
+		relative, err := filepath.Rel(candidate, path)
+		if err == nil && filepath.IsLocal(relative) && (!isFound || relative == "." || below != "." && len(relative) < len(below)) {
+			named, below, isFound = candidate, relative, true
+		}
+	}
+	return named, filepath.ToSlash(below)
+}
+
+func (s scope) below(path string) string {
+	_, below := s.around(path)
+	return below
+}
+
+func (s scope) isNamed(path string) bool { return s.below(path) == "." }
+
+var (
+	// asideFolder matches the folders of test data, of scaffolds, and of what has been retired.
+	asideFolder = regexp.MustCompile(`(?i)(?:^|/)(?:[._]?(?:tests|test[-_]?data|fixtures?|archived?|attic|deprecated|disabled|retired|unused|node_modules)|__\w+__|[^/]*\{\{[^/]*)(?:/|$)`)
+	// testFolder is also a common name for an environment, which then has others beside it.
+	testFolder      = regexp.MustCompile(`^(?:.*/)?test(?:/|$)`)
+	environmentName = regexp.MustCompile(`(?i)^(?:base|dev|development|prod|production|prd|stage|staging|stg|qa|uat|live|demo)$`)
+	environmentsDir = regexp.MustCompile(`(?i)^(?:overlays?|clusters?|envs?|environments?|stages?|namespaces)$`)
+	// starterName is what "helm create --starter" replaces.
+	starterName = regexp.MustCompile(`(?m)^name:.*<CHARTNAME>`)
+)
+
+// isAside reports whether the place of a path shows that nobody installs it.
+func (s scope) isAside(path string) bool {
+	named, below := s.around(path)
+	if below == "." {
+		return false
+	}
+	if match := testFolder.FindString(below); match != "" && !isEnvironment(filepath.Join(named, match)) {
+		return true
+	}
+	return asideFolder.MatchString(below) || isStarter(path)
+}
+
+func isEnvironment(folder string) bool {
+	parent := filepath.Dir(bounds.Identity(folder))
+	siblings, _ := os.ReadDir(parent) // the walk has read it
+	return environmentsDir.MatchString(filepath.Base(parent)) ||
+		slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool { return environmentName.MatchString(sibling.Name()) })
+}
+
+func isStarter(path string) bool {
+	if !helm.IsChart(path) {
+		return false
+	}
+	data, _ := manifest.ReadBytes(filepath.Join(path, "Chart.yaml")) // the render reports what cannot be read
+	return starterName.Match(data)
+}
+
+// deployed divides what no cluster reaches into what is still to be checked, and what is not in use.
+func (s scope) deployed(plan *gitops.Plan) (kept, spare []*source.Install) {
+	isDecided := map[string]bool{}
+	for _, named := range s.named {
+		isDecided[named] = plan.Deploys && plan.Uses(named) || isOverlay(named)
+	}
+	for _, install := range plan.Rest {
+		unused, used := source.Split([]*source.Install{install}, func(path string) bool {
+			named, below := s.around(path)
+			return isDecided[named] && below != "." && !plan.Starts(install, path)
+		})
+		kept, spare = append(kept, used...), append(spare, unused...)
+	}
+	return kept, spare
+}
+
+// isOverlay is true of a kustomization, which says itself what of its folder is in use. The top of a repository holds more.
+func isOverlay(folder string) bool {
+	return kustomize.IsFolder(folder) && !bounds.Exists(filepath.Join(folder, ".git"))
+}
+
+// undeployedNotes leaves out the charts that are checked with other values.
+func (s scope) undeployedNotes(spare, kept []*source.Install) []finding.Finding {
+	var notes []finding.Finding
+	for _, install := range spare {
+		if !install.IsLoose() && slices.ContainsFunc(kept, func(other *source.Install) bool { return other.Path == install.Path }) {
+			continue
+		}
+		for _, path := range install.Paths() {
+			notes = append(notes, rule.NotChecked.New("%s was not checked: nothing in the repository deploys it", path).
+				InFile(manifest.Location{File: path}).
+				For(finding.Target{Name: s.below(path)}).
+				WithFix("to check it, name it on the command line").
+				Within(rule.NotDeployed, path))
+		}
+	}
+	return notes
+}
+
+// weighTemplate makes a note of a template that only lies somewhere below the named paths: some tool fills it in.
+func (s scope) weighTemplate(found finding.Finding) finding.Finding {
+	if found.Is(rule.UnfilledTemplate) && !s.isNamed(found.Location.File) && !s.isNamed(filepath.Dir(found.Location.File)) {
+		return found.As(finding.Note)
+	}
+	return found
+}

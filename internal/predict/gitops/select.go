@@ -1,0 +1,131 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/bounds"
+)
+
+// expand follows the roots, and returns those that start a cluster. The others are reached by one of these, or are switched off.
+func (p *Plan) expand(ctx context.Context, roots []*root) ([]*expansion, error) {
+	var made []*expansion
+	for _, r := range roots {
+		// What a bootstrap leaves out is known without following it, which saves most renders.
+		isSpare := func(e *expansion) bool { return e.reaches(r) || e.root.isBootstrap && e.leavesOut(r, false) }
+		if slices.ContainsFunc(made, isSpare) {
+			continue
+		}
+		e := p.newExpansion(r)
+		if err := e.run(ctx); err != nil {
+			return nil, err
+		}
+		e.survey()
+		made = append(slices.DeleteFunc(made, func(earlier *expansion) bool { return e.reaches(earlier.root) }), e)
+	}
+	var kept []*expansion
+	for _, e := range slices.SortedStableFunc(slices.Values(made), func(a, b *expansion) int { return cmp.Compare(len(b.reached), len(a.reached)) }) {
+		if !slices.ContainsFunc(kept, func(larger *expansion) bool { return larger.leavesOut(e.root, e.leads) }) {
+			kept = append(kept, e)
+		}
+	}
+	return slices.DeleteFunc(made, func(e *expansion) bool { return !slices.Contains(kept, e) }), nil
+}
+
+// A territory is the part of the checkout that a root is in charge of. Its folders are identities.
+type territory struct {
+	// deploys means that the root deploys from the checkout, so that it says what is in use there.
+	deploys bool
+	// leads means that it makes further Kustomizations or Applications.
+	leads bool
+	// synced are the paths of its units, and catalogs the folders whose subfolders hold their GitOps objects.
+	synced, catalogs map[string]bool
+}
+
+func (e *expansion) survey() {
+	top := bounds.Identity(e.options.Checkout().Root)
+	e.synced, e.catalogs = map[string]bool{}, map[string]bool{}
+	for file := range e.reached {
+		e.deploys = e.deploys || bounds.IsWithin(top, file)
+	}
+	e.deploys = e.deploys && e.root.rank() != releases && !e.isExample(e.root)
+	for _, u := range e.units {
+		if u.Path != "" {
+			e.synced[bounds.Identity(u.Path)] = true
+		}
+		if u.parent != nil && u.GitOpsObject.GroupKind() != kube.FluxRelease {
+			e.leads = true
+			e.catalogs[bounds.Identity(filepath.Join(e.original(source.FileOf(u.GitOpsObject)), "..", ".."))] = true
+		}
+	}
+	for folder := top; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		delete(e.synced, folder)
+		delete(e.catalogs, folder)
+	}
+}
+
+func (e *expansion) reaches(r *root) bool {
+	if r.isBootstrap && e.root.isBootstrap && r.name == e.root.name {
+		return true
+	}
+	return !r.isInstance() && !slices.ContainsFunc(r.files, func(file string) bool { return !e.reached[file] })
+}
+
+// leavesOut reports whether a root that this one does not reach is switched off, and not the start of another cluster.
+func (e *expansion) leavesOut(r *root, rootLeads bool) bool {
+	folder := bounds.Identity(r.folder)
+	switch {
+	case !e.deploys || e.options.IsNamed(r.folder):
+		return false
+	case e.isExample(r):
+		return true
+	case r.isBootstrap || r.install.Variant.File != "" && r.install.Path == e.root.install.Path:
+		return false
+	case liesIn(e.synced, folder):
+		return true
+	case rootLeads || e.isPeer(r):
+		return false
+	case isFlux(e.root) && isFlux(r):
+		return e.root.isBootstrap || e.leads || r.rank() == releases
+	}
+	return liesIn(e.catalogs, filepath.Dir(folder))
+}
+
+var (
+	exampleFolder = regexp.MustCompile(`(?i)(?:^|/)(?:examples?|samples?|docs?)(?:/|$)`)
+	clusterFolder = regexp.MustCompile(`(?i)(?:^|/)(?:clusters|bootstrap)(?:/|$)`)
+)
+
+func (p *Plan) isExample(r *root) bool {
+	return r.install.Variant.IsTest || exampleFolder.MatchString(p.options.Below(r.folder))
+}
+
+// isPeer reports whether a root lies where that of another cluster would.
+func (e *expansion) isPeer(r *root) bool {
+	own := e.root.folder
+	if e.root.isBootstrap && e.units[0].Path != "" {
+		own = e.units[0].Path
+	}
+	isSibling := filepath.Dir(bounds.Identity(own)) == filepath.Dir(bounds.Identity(r.folder))
+	return isSibling || clusterFolder.MatchString(e.options.Checkout().relative(r.folder))
+}
+
+func isFlux(r *root) bool {
+	return !slices.ContainsFunc(r.seeds, func(seed *manifest.Object) bool { return seed.GroupKind().Group == kube.Application.Group })
+}
+
+// liesIn reports whether an identity is one of some folders, or lies below one.
+func liesIn(folders map[string]bool, path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if folders[path] {
+			return true
+		}
+	}
+	return false
+}

@@ -16,7 +16,7 @@ func foldGaps(findings []finding.Finding) []finding.Finding {
 	for _, found := range findings {
 		if isInGap(found) {
 			notes[found.Gap]++
-			parts[found.Gap] = append(parts[found.Gap], found.Part)
+			parts[found.Gap] = append(parts[found.Gap], found.Parts...)
 		}
 	}
 	var folded []finding.Finding
@@ -25,7 +25,7 @@ func foldGaps(findings []finding.Finding) []finding.Finding {
 		case !isInGap(found) || notes[gap] == 1:
 			folded = append(folded, found)
 		case parts[gap] != nil:
-			folded = append(folded, noteOfGap(gap, parts[gap]))
+			folded = append(folded, noteOfGap(found, parts[gap]))
 			delete(parts, gap)
 		}
 	}
@@ -36,11 +36,15 @@ func isInGap(found finding.Finding) bool {
 	return found.Severity == finding.Note && found.Gap != (finding.Gap{})
 }
 
-func noteOfGap(gap finding.Gap, parts []string) finding.Finding {
+func noteOfGap(first finding.Finding, parts []string) finding.Finding {
+	of := rule.NotChecked
+	if first.Is(rule.ExpectedOnCluster) {
+		of = rule.ExpectedOnCluster
+	}
 	parts = slices.Compact(slices.Sorted(slices.Values(parts)))
-	return rule.NotChecked.New("%s not checked, since %s", finding.Plural(len(parts), gap.Noun), gap.Reason).
+	return of.New("%s %s", finding.Plural(len(parts), first.Gap.Noun), first.Gap.Predicate).
 		WithRemark("%s", finding.ListOf(namedParts, parts)).
-		WithFix("%s; --list-unchecked lists all", gap.Fix)
+		WithFix("%s; --list-unchecked lists all", first.Gap.Fix)
 }
 
 // shownRepeats is how many more places a finding shows. Its message counts all.

@@ -97,9 +97,24 @@ func (s scope) deployed(plan *gitops.Plan) (kept, spare []*source.Install) {
 			named, below := s.around(path)
 			return isDecided[named] && below != "." && !plan.Starts(install, path)
 		})
-		kept, spare = append(kept, used...), append(spare, unused...)
+		plugged, unused := source.Split(unused, plan.IsForPlugin)
+		kept, spare = slices.Concat(kept, used, throughPlugin(plugged)), append(spare, unused...)
 	}
 	return kept, spare
+}
+
+// throughPlugin returns the installs that can be judged without their plugin. That may fill in any value, so only the form counts.
+func throughPlugin(installs []*source.Install) []*source.Install {
+	installs = slices.DeleteFunc(installs, func(install *source.Install) bool { return install.Kind == source.Chart })
+	for _, install := range installs {
+		install.Relocate = func(found finding.Finding) (finding.Finding, bool) {
+			if found.Is(rule.InvalidYAML, rule.InvalidKustomization, rule.MissingType, rule.UnknownField, rule.DuplicateField) {
+				return found.Doubted("a plugin of Argo CD reads it first"), true
+			}
+			return found, false
+		}
+	}
+	return installs
 }
 
 // isOverlay is true of a kustomization, which says itself what of its folder is in use. The top of a repository holds more.

@@ -47,9 +47,9 @@ type Finding struct {
 	MayHeal bool `json:"-"`
 	// AsksForValues marks a chart that refuses its values on purpose.
 	AsksForValues bool `json:"-"`
-	// Gap is why a note's Part was not checked.
-	Gap  Gap    `json:"-"`
-	Part string `json:"-"`
+	// Gap is why a note's Parts were not checked.
+	Gap   Gap      `json:"-"`
+	Parts []string `json:"-"`
 }
 
 // A Link is one symptom on the way to a cause. Its message follows the name of the object in a sentence.
@@ -213,7 +213,10 @@ func (f Finding) Quotes(hasValue func(text string) bool) bool {
 // Reworded passes each text through a function that replaces names in it, such as those of temporary files.
 func (f Finding) Reworded(change func(string) string) Finding {
 	f.Message, f.Fix, f.Field, f.Object.Name = change(f.Message), change(f.Fix), change(f.Field), change(f.Object.Name)
-	f.SpecFix, f.Part = change(f.SpecFix), change(f.Part)
+	f.SpecFix, f.Parts = change(f.SpecFix), slices.Clone(f.Parts)
+	for i, part := range f.Parts {
+		f.Parts[i] = change(part)
+	}
 	f.Evidence, f.Related = slices.Clone(f.Evidence), slices.Clone(f.Related)
 	for i, evidence := range f.Evidence {
 		f.Evidence[i].Text = change(evidence.Text)

@@ -4,14 +4,14 @@ package finding
 type Gap struct {
 	// Noun is what a part is called, in the singular.
 	Noun string
-	// Reason follows "3 installs were not checked: ".
-	Reason string
-	Fix    string
+	// Predicate follows "3 installs ", and also "1 install ".
+	Predicate string
+	Fix       string
 }
 
-// Within makes a note one of those that a gap stands for. The part is what a list of them calls it.
-func (f Finding) Within(gap Gap, part string) Finding {
-	f.Gap, f.Part = gap, part
+// Within makes a note one of those that a gap stands for. The parts are what it is about.
+func (f Finding) Within(gap Gap, parts ...string) Finding {
+	f.Gap, f.Parts = gap, parts
 	if f.Fix == "" {
 		f.Fix = gap.Fix
 	}

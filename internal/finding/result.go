@@ -3,6 +3,7 @@ package finding
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -91,9 +92,16 @@ func NeedOneEdit(a, b Finding) bool {
 
 // A Wording is equal for findings that read the same, wherever they are.
 type Wording struct {
-	rule, message, fix string
+	rule, subject, fix string
 	severity           Severity
 }
 
-// Wording returns what a reader sees of a finding, but for its place.
-func (f Finding) Wording() Wording { return Wording{f.Rule, f.Message, f.Fix, f.Severity} }
+// Wording returns what a reader sees of a finding, but for its place. Warnings that ask for the same change to the same text
+// read the same, whatever object they name.
+func (f Finding) Wording() Wording {
+	wording := Wording{f.Rule, f.Message, f.Fix, f.Severity}
+	if line := strings.TrimSpace(f.Location.Text); f.Severity == Warning && line != "" && f.Fix != "" {
+		wording.subject = line
+	}
+	return wording
+}

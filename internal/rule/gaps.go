@@ -2,31 +2,36 @@ package rule
 
 import "github.com/berth-dev/berth/internal/finding"
 
-// The reasons that notes of NotChecked and UnfilledTemplate are folded by.
+// The reasons by which notes are folded.
 var (
 	NotFetched = finding.Gap{
-		Noun:   "remote part",
-		Reason: "they are not in the cache",
-		Fix:    "add --fetch",
+		Noun:      "remote source",
+		Predicate: "not checked: not in the cache",
+		Fix:       "add --fetch",
 	}
 	NotDeployed = finding.Gap{
-		Noun:   "path",
-		Reason: "nothing in the repository deploys them",
-		Fix:    "to check one, name it: berth check PATH",
+		Noun:      "path",
+		Predicate: "not checked: not deployed, as far as the repository shows",
+		Fix:       "to check one, name it: berth check PATH",
 	}
 	NotAtHand = finding.Gap{
-		Noun:   "input",
-		Reason: "they are secret, or not in the repository",
-		Fix:    "to check with those that a cluster has, add --cluster",
+		Noun:      "input",
+		Predicate: "not checked: secret, or not in the repository",
+		Fix:       "to take what a cluster has, add --cluster",
 	}
 	NotRendered = finding.Gap{
-		Noun:   "source",
-		Reason: "they need a plugin, a template tool or a generator that Berth does not run",
-		Fix:    `pipe that tool's output into "berth check -"`,
+		Noun:      "input",
+		Predicate: "not checked: filled in by a plugin, a generator or a tool that Berth does not run",
+		Fix:       `pipe that tool's output into "berth check -"`,
 	}
 	NeedsValues = finding.Gap{
-		Noun:   "chart",
-		Reason: "they ask for values, and nothing gives any",
-		Fix:    "give them with -f, or under installs in .berth.yaml",
+		Noun:      "chart",
+		Predicate: "not checked: in need of values that nothing gives",
+		Fix:       "give them with -f, or under installs in .berth.yaml",
+	}
+	Expected = finding.Gap{
+		Noun:      "object",
+		Predicate: "expected on the cluster, and in no install that was read",
+		Fix:       "to look for them, add --cluster",
 	}
 )

@@ -196,6 +196,7 @@ func listExpectations(p *pass) {
 		names = append(names, r.To.String())
 	}
 	found := rule.ExpectedOnCluster.New("the install expects the cluster to have %s", finding.List(names)).InFile(manifest.Location{File: p.Path})
+	found.Gap, found.Parts = rule.Expected, names
 	for _, r := range expected {
 		found.Related = append(found.Related, manifest.Related{Location: r.From.Locate(r.Field, manifest.AtKey).Location, Message: fmt.Sprint(r.To, ", for ", r.From)})
 	}

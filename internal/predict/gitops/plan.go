@@ -50,9 +50,10 @@ type Plan struct {
 	Notes []finding.Finding
 
 	options Options
-	// roots are those that start a cluster, and reached has the identity of each file that they read.
-	roots   []*root
-	reached map[string]bool
+	// roots are those that start a cluster, and read has the identity of each file that they read.
+	roots      []*root
+	read       map[string]bool
+	forPlugins []string
 	// env are the objects of all paths, which a root that is not whole may rely on.
 	env     cluster.Set
 	ignored memo.Map[string, []gitignore.Pattern]
@@ -65,7 +66,7 @@ type Plan struct {
 
 // Make follows the GitOps objects among some installs.
 func Make(ctx context.Context, installs []*source.Install, options Options) (*Plan, error) {
-	p := &Plan{Rest: installs, options: options, copies: map[string]string{}, reached: map[string]bool{}}
+	p := &Plan{Rest: installs, options: options, copies: map[string]string{}, read: map[string]bool{}}
 	roots := rootsOf(sitesOf(installs), options.Checkout)
 	if len(roots) == 0 {
 		return p, nil
@@ -88,8 +89,8 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 	made, err := p.expand(ctx, roots)
 	for _, e := range made {
 		p.Clusters, p.roots = append(p.Clusters, e.clusters()...), append(p.roots, e.root)
-		p.Deploys = p.Deploys || e.deploys
-		maps.Copy(p.reached, e.reached)
+		p.Deploys, p.forPlugins = p.Deploys || e.deploys, append(p.forPlugins, e.plugged...)
+		maps.Copy(p.read, e.reached)
 	}
 	p.Rest = p.Unreached(installs)
 	return p, err
@@ -105,7 +106,13 @@ func (p *Plan) locateSources(roots []*root, objects []*manifest.Object) []*root 
 	var checkout Checkout
 	checkout, p.Notes = inferSources(p.options.Checkout(), objects)
 	p.options.Checkout = func() Checkout { return checkout }
-	return slices.DeleteFunc(roots, func(r *root) bool { return r.isInstance() && !r.syncsCheckout(checkout) })
+	roots = slices.DeleteFunc(roots, func(r *root) bool { return r.isInstance() && !bounds.Exists(r.syncedFolder(checkout)) })
+	for _, r := range roots {
+		if r.isInstance() {
+			r.takeSettings(r.syncedFolder(checkout), objects)
+		}
+	}
+	return roots
 }
 
 // Close removes the artifacts. The places of findings must be known by then.
@@ -141,11 +148,11 @@ func (p *Plan) Unreached(installs []*source.Install) []*source.Install {
 	var rest []*source.Install
 	for _, install := range installs {
 		// One environment of a chart may install itself, while the others are installed by hand.
-		if install.Variant.File != "" && p.Starts(install, install.Path) && !p.reached[bounds.Identity(install.Variant.File)] {
+		if install.Variant.File != "" && p.Starts(install, install.Path) && !p.read[bounds.Identity(install.Variant.File)] {
 			rest = append(rest, install)
 			continue
 		}
-		_, left := source.Split([]*source.Install{install}, func(path string) bool { return path != "" && p.reached[bounds.Identity(ownFile(path))] })
+		_, left := source.Split([]*source.Install{install}, func(path string) bool { return path != "" && p.read[bounds.Identity(ownFile(path))] })
 		rest = append(rest, left...)
 	}
 	return rest
@@ -161,10 +168,18 @@ func (p *Plan) Starts(install *source.Install, path string) bool {
 	})
 }
 
+// IsForPlugin reports whether a path is one that an Application gives to a plugin, or a file in there.
+func (p *Plan) IsForPlugin(path string) bool {
+	if isFile(path) {
+		path = filepath.Dir(path)
+	}
+	return slices.Contains(p.forPlugins, bounds.Identity(path))
+}
+
 // Uses reports whether a cluster starts in a folder, or reads a file of it.
 func (p *Plan) Uses(folder string) bool {
 	folder = bounds.Identity(folder)
-	for file := range p.reached {
+	for file := range p.read {
 		if bounds.IsWithin(folder, file) {
 			return true
 		}

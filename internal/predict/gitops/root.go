@@ -162,11 +162,22 @@ func (s site) instanceRoots() []*root {
 // isInstance is true of a root that no file holds, since the Flux Operator makes it.
 func (r *root) isInstance() bool { return r.isBootstrap && len(r.files) == 0 }
 
-// syncsCheckout is false of a FluxInstance that is for another repository, or whose path a tool fills in.
-func (r *root) syncsCheckout(checkout Checkout) bool {
+// syncedFolder is empty for a FluxInstance that syncs another repository.
+func (r *root) syncedFolder(checkout Checkout) string {
 	repository := r.beside[0]
-	folder, isAtHand := checkout.folderOf(repository.Text(spec("url")), repository.GetNamespace()+"/"+repository.GetName())
-	return isAtHand && bounds.Exists(tree{root: folder}.join(r.name))
+	if folder, isAtHand := checkout.folderOf(repository.Text(spec("url")), repository.GetNamespace()+"/"+repository.GetName()); isAtHand {
+		return tree{root: folder}.join(r.name)
+	}
+	return ""
+}
+
+// takeSettings puts the ConfigMaps of a folder beside the root, which may take its own variables from them once it has run.
+func (r *root) takeSettings(folder string, objects []*manifest.Object) {
+	for _, object := range objects {
+		if object.GroupKind() == kube.ConfigMap && bounds.IsWithin(bounds.Identity(folder), bounds.Identity(source.FileOf(object))) {
+			r.beside = append(r.beside, object)
+		}
+	}
 }
 
 // bootstrapOf returns what "flux bootstrap" will write into a file that is still empty.

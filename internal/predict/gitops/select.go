@@ -46,6 +46,8 @@ type territory struct {
 	leads bool
 	// synced are the paths of its units, and catalogs the folders whose subfolders hold their GitOps objects.
 	synced, catalogs map[string]bool
+	// plugged are the paths that a plugin of Argo CD renders.
+	plugged []string
 }
 
 func (e *expansion) survey() {
@@ -59,6 +61,7 @@ func (e *expansion) survey() {
 		if u.Path != "" {
 			e.synced[bounds.Identity(u.Path)] = true
 		}
+		e.plugged = append(e.plugged, e.pluginPaths(u.GitOpsObject)...)
 		if u.parent != nil && u.GitOpsObject.GroupKind() != kube.FluxRelease {
 			e.leads = true
 			e.catalogs[bounds.Identity(filepath.Join(e.original(source.FileOf(u.GitOpsObject)), "..", ".."))] = true
@@ -68,6 +71,17 @@ func (e *expansion) survey() {
 		delete(e.synced, folder)
 		delete(e.catalogs, folder)
 	}
+}
+
+func (p *Plan) pluginPaths(application *manifest.Object) []string {
+	var paths []string
+	for _, block := range slices.Concat(application.Expand("spec.source"), application.Expand("spec.sources.*")) {
+		folder, isAtHand := p.options.Checkout().folderOf(application.Text(block.Child("repoURL")), "")
+		if isAtHand && application.Has(block.Child("plugin")) {
+			paths = append(paths, bounds.Identity(tree{root: folder}.join(application.Text(block.Child("path")))))
+		}
+	}
+	return paths
 }
 
 func (e *expansion) reaches(r *root) bool {

@@ -61,7 +61,7 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 			continue
 		}
 		if repeats[i]++; repeats[i] <= shownRepeats {
-			folded[i] = folded[i].WithRelated(found.Location, "also here")
+			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
 		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
 	}
@@ -69,6 +69,13 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 		folded[i] = folded[i].WithRepeats(n, "")
 	}
 	return folded
+}
+
+func whereElse(first, repeat finding.Finding) string {
+	if repeat.Object == first.Object {
+		return "here"
+	}
+	return repeat.Object.String()
 }
 
 func union(a, b []string) []string {

@@ -114,6 +114,7 @@ func compareFindings(t *testing.T, twin string, want []string, findings []findin
 	for _, f := range findings {
 		if f.Severity != finding.Note || slices.ContainsFunc(want, func(line string) bool { return strings.HasSuffix(line, " "+f.Rule) }) {
 			got = append(got, fmt.Sprintf("%s:%d %s", f.Location.File, f.Location.Line, f.Rule))
+			got = append(got, repeatsOf(f)...)
 		}
 	}
 	slices.Sort(got)
@@ -121,6 +122,16 @@ func compareFindings(t *testing.T, twin string, want []string, findings []findin
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("findings of the %s twin (-want +got):\n%s\n%s", twin, diff, output)
 	}
+}
+
+// repeatsOf returns the other places that a finding stands for.
+func repeatsOf(f finding.Finding) (places []string) {
+	for _, related := range f.Related {
+		if strings.HasPrefix(related.Message, "also ") && related.Location.File != "" {
+			places = append(places, fmt.Sprintf("%s:%d %s", related.Location.File, related.Location.Line, f.Rule))
+		}
+	}
+	return places
 }
 
 // writeTwin writes one twin into a new working directory, and returns the findings that its comments ask for.

@@ -92,16 +92,15 @@ func NeedOneEdit(a, b Finding) bool {
 
 // A Wording is equal for findings that read the same, wherever they are.
 type Wording struct {
-	rule, subject, fix string
+	rule, message, fix string
 	severity           Severity
 }
 
-// Wording returns what a reader sees of a finding, but for its place. Warnings that ask for the same change to the same text
-// read the same, whatever object they name.
+// Wording returns what a reader sees of a finding, but for its place. Warnings read the same whatever object has the field.
 func (f Finding) Wording() Wording {
-	wording := Wording{f.Rule, f.Message, f.Fix, f.Severity}
-	if line := strings.TrimSpace(f.Location.Text); f.Severity == Warning && line != "" && f.Fix != "" {
-		wording.subject = line
+	wording := Wording{rule: f.Rule, message: f.Message, fix: f.Fix, severity: f.Severity}
+	if f.Severity == Warning && f.Field != "" {
+		wording.message = strings.Replace(f.Message, f.Object.String(), "", 1)
 	}
 	return wording
 }

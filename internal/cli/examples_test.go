@@ -127,7 +127,7 @@ func compareFindings(t *testing.T, twin string, want []string, findings []findin
 // repeatsOf returns the other places that a finding stands for.
 func repeatsOf(f finding.Finding) (places []string) {
 	for _, related := range f.Related {
-		if strings.HasPrefix(related.Message, "also ") && related.Location.File != "" {
+		if strings.HasSuffix(f.Message, "more like it)") && strings.HasPrefix(related.Message, "also ") && related.Location.File != "" {
 			places = append(places, fmt.Sprintf("%s:%d %s", related.Location.File, related.Location.Line, f.Rule))
 		}
 	}

@@ -102,7 +102,7 @@ too, that does not state it.`,
 		Summary:  "A webhook that fails closed matches its own pods",
 		Doc: `While none of its pods runs, none can be created. The first install is a race at best, and any later outage
 lasts. Berth is silent if the webhook has matchConditions, and warns if the labels of the namespace are not
-known.`,
+known, or if another installer than Berth creates the workload first.`,
 		Grace: noGrace,
 	})
 

@@ -54,7 +54,8 @@ class, and the HTTPRoutes of one Gateway. Canaries, and matches that differ in a
 		Summary:  "An Ingress, route, webhook or APIService names a Service or port that does not exist",
 		Doc: `These name a port of the Service, not of the container. A broken route answers 503. A broken webhook blocks what
 it matches, and a broken APIService or conversion webhook makes its whole API fail. A Gateway API route needs a
-ReferenceGrant for a Service in another namespace. ingress-nginx also takes a targetPort, so there that is a warning.`,
+ReferenceGrant for a Service in another namespace. ingress-nginx also takes a targetPort, so there that is a warning.
+So is the backend of a webhook whose failures are ignored, and that of a CRD with one version.`,
 		ConfirmedBy: symptoms{finding.NoStatus},
 		Grace:       shortGrace,
 	})

@@ -42,7 +42,7 @@ func (l listener) serves(port int32, all []listener) bool {
 		return ports[i].port == port
 	}
 	// A host may also be the name that a program announces, for a port of another setting.
-	return !l.endsWith("host") || len(ports) == 0 || slices.ContainsFunc(ports, func(other listener) bool { return other.port == port })
+	return !l.endsWith("host") || !slices.ContainsFunc(ports, func(other listener) bool { return other.port != port })
 }
 
 // stem is the name of a setting without the words that tell an address from a port.

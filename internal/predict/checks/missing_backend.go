@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -20,17 +21,19 @@ func checkBackends(p *pass) {
 	type socket struct {
 		service manifest.Key
 		port    intstr.IntOrString
+		isVital bool
 	}
 	seen := map[socket]bool{}
 	for _, object := range p.own(kube.KindsWithBackends()...) {
 		for _, b := range kube.Backends(object) {
-			if seen[socket{b.To, b.Port}] {
+			called := socket{b.To, b.Port, whyDispensable(b) == ""}
+			if seen[called] {
 				continue
 			}
-			seen[socket{b.To, b.Port}] = true
+			seen[called] = true
 			found, missing := p.resolve(b.Reference)
 			if missing != nil {
-				p.reportAbsence(missing, p.finding(missing, "leads nowhere"))
+				p.reportAbsence(missing, p.weighBackend(b, p.finding(missing, "leads nowhere")))
 			} else if service := simulate.Stored[*corev1.Service](p.Cluster, found); service != nil && !p.IsRefused(found) {
 				checkBackendPort(p, b, found, service)
 				checkReferenceGrant(p, b.Reference)
@@ -49,7 +52,25 @@ func checkBackendPort(p *pass, b kube.Backend, object *manifest.Object, service 
 	if isTargetPort && b.From.GroupKind() == kube.Ingress && p.isForNginx(b.From) {
 		found = found.Doubted("ingress-nginx takes a targetPort too, and other controllers do not")
 	}
-	p.report(found)
+	p.report(p.weighBackend(b, found))
+}
+
+// whyDispensable says why nothing fails while a backend does not answer. It is empty if something does.
+func whyDispensable(b kube.Backend) string {
+	switch {
+	case b.Field[0].Key == "webhooks" && b.From.Text(b.Field[:2].Child("failurePolicy")) == string(admissionv1.Ignore):
+		return "its failurePolicy is Ignore, so requests pass without it"
+	case b.From.GroupKind() == kube.CRD && len(b.From.Expand("spec.versions.*")) == 1:
+		return "the CRD has one version, so nothing is converted yet"
+	}
+	return ""
+}
+
+func (p *pass) weighBackend(b kube.Backend, found finding.Finding) finding.Finding {
+	if reason := whyDispensable(b); reason != "" && found.Severity == finding.Error && !p.hasSymptom {
+		return found.Doubted("%s", reason)
+	}
+	return found
 }
 
 // isForNginx goes by the controller of an Ingress's class where that is known, and else by its class's name and its annotations.

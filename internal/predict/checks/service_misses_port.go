@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -147,17 +146,12 @@ func (p *pass) backendAt(service *manifest.Object, port corev1.ServicePort) (kub
 	for _, object := range p.own(kube.KindsWithBackends()...) {
 		for _, b := range kube.Backends(object) {
 			isPort := b.Port == intstr.FromInt32(port.Port) || b.Port == intstr.FromString(port.Name)
-			if b.To == service.Key() && isPort && !failsOpen(b) {
+			if b.To == service.Key() && isPort && whyDispensable(b) == "" {
 				return b, true
 			}
 		}
 	}
 	return kube.Backend{}, false
-}
-
-// failsOpen reports whether a backend is that of a webhook without which requests pass.
-func failsOpen(b kube.Backend) bool {
-	return b.Field[0].Key == "webhooks" && b.From.Text(b.Field[:2].Child("failurePolicy")) == string(admissionv1.Ignore)
 }
 
 func likeliest(spare []corev1.ContainerPort, port corev1.ServicePort) corev1.ContainerPort {

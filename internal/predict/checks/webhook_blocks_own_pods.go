@@ -41,10 +41,21 @@ func checkWebhookDeadlocks(p *pass) {
 					WithRelated(configuration.Locate(hook.Field.Child("rules"), manifest.AtKey).Location, "its rules match pods")
 				if !request.IsCertain(hook.NamespaceSelector) {
 					found = found.As(finding.Warning)
+				} else if p.startsBefore(w, configuration) {
+					found = found.Doubted("the workload is created before the webhook, so its first pods may get through")
 				}
 				p.report(found)
 				break
 			}
 		}
 	}
+}
+
+// startsBefore reports whether another installer than Berth creates a workload of the install ahead of a webhook configuration.
+func (p *pass) startsBefore(w *simulate.Workload, configuration *manifest.Object) bool {
+	if _, presence := p.Before.Get(configuration.Key()); presence == cluster.Present || p.IsBerth || p.Own(w.Key()) != w.Object {
+		return false
+	}
+	// Flux and Argo CD apply webhook configurations last.
+	return !p.KeepsOrder && !p.RunsHelm || p.Position(w.Object) < p.Position(configuration)
 }

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/rule"
@@ -93,6 +95,9 @@ func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding
 	switch {
 	case fault.Rule == rule.UnknownField && s.dropsUnknownFields(object):
 		found = fault.Finding(object, "loses a field").As(finding.Warning)
+	case fault.Doubt != "" && s.mayBeTurnedOn(object):
+		return rule.NotChecked.At(object, manifest.Field("apiVersion"), "%s is off by default, and its objects were not checked", object.GetAPIVersion()).
+			WithFix("add --cluster to have the API server judge them")
 	case fault.Doubt != "":
 		found = fault.Finding(object, "may be refused")
 	case fault.RefusedIn == s.Modes:
@@ -111,6 +116,15 @@ func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding
 		found = found.Doubted("it is a hook that this run does not apply")
 	}
 	return s.weighKeptCRD(object, found)
+}
+
+// mayBeTurnedOn reports whether an API is off by default, and the object is written for one cluster, whose owners know what it serves.
+func (s *Cluster) mayBeTurnedOn(object *manifest.Object) bool {
+	isOff := func(api lifetime.API) bool {
+		return api.OffByDefault && api.GroupVersionKind == object.GroupVersionKind()
+	}
+	_, presence := s.Before.Get(object.Key())
+	return s.env.Peers != nil && presence == cluster.Unknown && slices.ContainsFunc(lifetime.All(), isOff)
 }
 
 // weighKeptCRD qualifies a finding about a custom resource that was judged by the cluster's CRD, and not by the one in the chart's crds/.

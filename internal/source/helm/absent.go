@@ -8,6 +8,8 @@ import (
 	"text/template/parse"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/berth-dev/berth/internal/manifest"
 )
 
 // key is that of the dependency's values.
@@ -57,6 +59,15 @@ var allValues = regexp.MustCompile(`\.Values(\.AsMap)?($|[^.\w])|\.Subcharts|\.C
 
 // readsMissing reports whether template code may read the defaults of a missing dependency.
 func (r *release) readsMissing(code string) bool {
+	values, _ := r.values() // without any, each mention counts
+	// A default counts for nothing where the chart or the user sets the value.
+	code = valueMention.ReplaceAllStringFunc(code, func(mention string) string {
+		value, _ := manifest.Field(strings.Split(mention, ".")[2:]...).In(values)
+		if _, isTable := value.(table); value == nil || isTable {
+			return mention
+		}
+		return ""
+	})
 	return allValues.MatchString(code) || slices.ContainsFunc(r.missing, func(d missingDependency) bool {
 		return strings.Contains(code, "."+d.key()) || strings.Contains(code, `"`+d.key()+`"`)
 	})

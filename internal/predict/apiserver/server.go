@@ -122,7 +122,9 @@ func (s *Server) Submit(request Request) Verdict {
 	if endpoint == nil {
 		return Verdict{Unchecked: true}
 	}
-	return submit(endpoint, request)
+	verdict := submit(endpoint, request)
+	verdict.Faults = s.version.weighCosts(request.Object, verdict.Faults)
+	return verdict
 }
 
 // Read returns an object with its defaults, as Verdict.Stored has it, without judging it.

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/predict/simulate"
@@ -74,7 +75,7 @@ func (p *pass) operatorOf(resource servedResource, shipped []servedResource, run
 		hasRule := slices.ContainsFunc(access.Grants, func(grant simulate.Grant) bool { return covers(grant.PolicyRule, resource.GroupResource) })
 		watched := len(slices.DeleteFunc(slices.Clone(siblings), func(other servedResource) bool { return !p.watches(w, other) }))
 		// One that may only create or get a kind does so on purpose.
-		if isPartial || namesKind(w, resource) || !hasRule && watched > 0 && watched == len(siblings) {
+		if isPartial || namesKind(w, resource) || !hasRule && watched > 0 && watched == len(siblings) && p.isInUse(w, resource, siblings) {
 			return w
 		}
 	}
@@ -90,6 +91,16 @@ func (p *pass) operatorOf(resource servedResource, shipped []servedResource, run
 		return running[i]
 	}
 	return nil
+}
+
+// isInUse tells a kind whose rule was forgotten from one that is retired or optional, as an operator with many kinds has.
+func (p *pass) isInUse(operator *simulate.Workload, resource servedResource, siblings []servedResource) bool {
+	const fewKinds = 3
+	if p.hasSymptom || len(siblings) < fewKinds || len(p.OfKinds(schema.GroupKind{Group: resource.Group, Kind: resource.kind})) > 0 {
+		return true
+	}
+	_, before := p.Before.Get(kube.Key(kube.CRD, "", resource.String()))
+	return before != cluster.Present && p.Previous(operator) != nil // the upgrade adds it
 }
 
 func namesKind(w *simulate.Workload, resource servedResource) bool {

@@ -68,11 +68,11 @@ var secretMarks = []string{
 	"operator.1password.io/item-name",
 }
 
-// injected are the objects that a mesh or a distribution puts into each new namespace.
-var injected = map[schema.GroupKind][]string{
-	kube.ConfigMap:      {"istio-ca-root-cert", "istio-ca-crl", "openshift-service-ca.crt"},
-	kube.ServiceAccount: {"builder", "deployer", "pipeline"},
-}
+// injectedConfigMaps are those that Istio and OpenShift put into each new namespace, and injectedAccounts those of OpenShift.
+var (
+	injectedConfigMaps = []string{"istio-ca-root-cert", "istio-ca-crl", "openshift-service-ca.crt"}
+	injectedAccounts   = []string{"builder", "deployer", "pipeline"}
+)
 
 // Provider returns the object of the install for which a controller makes or fills another one, or nil.
 func (s *Cluster) Provider(key manifest.Key) *manifest.Object {
@@ -204,7 +204,13 @@ func (s *Cluster) mayProvide() []*manifest.Object {
 
 // mayBeInjected reports whether a namespace that does not exist yet may get an object from the cluster.
 func (s *Cluster) mayBeInjected(key manifest.Key) bool {
-	if !slices.Contains(injected[key.GroupKind], key.Name) {
+	switch {
+	case key.GroupKind == kube.ServiceAccount && slices.Contains(injectedAccounts, key.Name):
+		// These are common names, so they count only if the cluster may be OpenShift.
+		if _, api := s.Before.Get(kube.Key(kube.CRD, "", "securitycontextconstraints.security.openshift.io")); api == cluster.Absent {
+			return false
+		}
+	case key.GroupKind != kube.ConfigMap || !slices.Contains(injectedConfigMaps, key.Name):
 		return false
 	}
 	_, namespace := s.Before.Get(kube.Key(kube.Namespace, "", key.Namespace))

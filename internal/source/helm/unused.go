@@ -74,6 +74,9 @@ func (r *release) unusedIn(source layer, known *usage) []finding.Finding {
 		if !source.isSupplied && (likely == nil || !r.isEnabled(likely[0].Key) || !fits(value, known.at(keysOf(likely)...))) {
 			continue
 		}
+		if !source.isSupplied && slices.Equal(path, manifest.Field("enabled")) {
+			continue // it is for the condition of a chart that depends on this one
+		}
 		found := rule.UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).WithFix("remove it")
 		if likely != nil {
 			found = found.WithFix("did you mean %s?", likely)

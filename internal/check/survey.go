@@ -207,7 +207,8 @@ func (s setting) nameOf(install *simulate.Install, checkout func() gitops.Checko
 	if s.Base == "" {
 		return ""
 	}
-	return fmt.Sprint(install.Kind, " ", relative(checkout().Root, install.Path), " ", install.Namespace, "/", install.Release, " ", filepath.Base(install.Variant.File))
+	release := install.Namespace + "/" + install.Release
+	return fmt.Sprintln(install.Kind, relative(checkout().Root, install.Path), release, install.Instance, filepath.Base(install.Variant.File))
 }
 
 // serverFor lets a CRD on the cluster count for more than one in another install, which may never be applied.

@@ -23,6 +23,17 @@ and Helm so is one that repeats its value.`,
 release given with --kubernetes-version.`,
 	})
 
+	InvalidHelmfile = declare(finding.Rule{
+		Name:     "invalid-helmfile",
+		Severity: finding.Error,
+		Stage:    finding.Render,
+		Summary:  "helmfile cannot read the helmfile",
+		Doc: `It has a misspelt field or a template that fails, or names a file, a chart, a release template or a needed
+release that does not exist. A value that no environment sets is a warning, since the command line may give it.
+The rule is silent about what a hook may write, what git ignores, and what rests on a secret, a program or an
+environment variable.`,
+	})
+
 	InvalidKustomization = declare(finding.Rule{
 		Name:     "invalid-kustomization",
 		Severity: finding.Error,

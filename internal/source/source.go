@@ -1,5 +1,5 @@
 // Package source finds the installs at the paths that a user names, and turns
-// each into objects: loose manifests, Helm charts, kustomizations and packages of channels.
+// each into objects: loose manifests, Helm charts, kustomizations, helmfiles and packages of channels.
 package source
 
 import (
@@ -37,6 +37,8 @@ type Install struct {
 	Kind Kind
 	// Path is that of the chart or kustomization. For the loose manifests it is the first path given.
 	Path string
+	// Instance is set if Path is a helmfile. It tells the environments and the clusters of one release apart.
+	Instance string
 	Settings
 	// Result has the objects in the order in which the installer applies them, with their namespaces as written.
 	plain.Result
@@ -217,6 +219,10 @@ func loadFound(ctx context.Context, paths []string, options Options) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
+	releases, err := loadHelmfiles(ctx, &found, options)
+	if err != nil {
+		return Result{}, err
+	}
 	loose, err := readLoose(ctx, paths[0], found.files, options)
 	if err != nil {
 		return Result{}, err
@@ -229,7 +235,7 @@ func loadFound(ctx context.Context, paths []string, options Options) (Result, er
 	if len(loose.Objects) > 0 || len(loose.Findings) > 0 {
 		result.Installs = []*Install{{Kind: Manifests, Path: paths[0], Settings: options.settingsAt(paths[0])[0], Result: loose.Result}}
 	}
-	result.Installs = append(result.Installs, rendered...)
+	result.Installs = slices.Concat(result.Installs, rendered, releases)
 	return result, nil
 }
 

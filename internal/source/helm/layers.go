@@ -33,7 +33,10 @@ func (r *release) findLayers() []layer {
 
 func (s supply) layer() layer {
 	values, _ := s.mergeInto(table{}) // readValues has seen any error
-	supplied := layer{values: values, flag: s.Flag, origin: s.origin, isSupplied: true}
+	supplied := layer{values: values, origin: s.origin, isSupplied: true}
+	if s.origin == nil {
+		supplied.flag = s.Flag
+	}
 	if s.Flag == "" && s.origin == nil {
 		supplied.documents = manifest.NewFile(s.File, []byte(s.Text)).Documents()
 	}

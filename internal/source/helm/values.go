@@ -23,6 +23,8 @@ type Values struct {
 	Files, SetJSON, Set, SetString, SetFile, SetLiteral []string
 	// Inline count for more than the files, and for less than the flags.
 	Inline []Inline
+	// flagOrigins has where the arguments of flags are written, if that is in a file.
+	flagOrigins map[string]manifest.Origin
 }
 
 // Inline values are the content of a file of values that is part of something else.
@@ -95,7 +97,7 @@ func readValues(values Values) (supplies []supply, broken []finding.Finding, err
 		arguments []string
 	}{{"--set-json", values.SetJSON}, {"--set", values.Set}, {"--set-string", values.SetString}, {"--set-file", values.SetFile}, {"--set-literal", values.SetLiteral}} {
 		for _, argument := range flag.arguments {
-			supplied := supply{Flag: flag.name, Text: argument, Contents: map[string][]byte{}}
+			supplied := supply{Flag: flag.name, Text: argument, Contents: map[string][]byte{}, origin: values.flagOrigins[argument]}
 			if _, err := supplied.mergeInto(table{}); err != nil {
 				return nil, nil, flagError(supplied, err)
 			}

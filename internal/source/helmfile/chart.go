@@ -135,8 +135,9 @@ func (r *Release) Render(ctx context.Context, cache *fetch.Cache, options helm.O
 		rendered.PointAway(at, r.chart.name, r.chart.at)
 	}
 	rendered.Findings = append(rendered.Findings, failures...)
-	if r.doubt != (doubt{}) {
-		rendered.Findings, rendered.Incomplete = append(rendered.Findings, r.notChecked(r.doubt)), true
+	rendered.Incomplete = rendered.Incomplete || r.doubt != doubt{}
+	if r.doubt != (doubt{}) && r.doubt != onFault {
+		rendered.Findings = append(rendered.Findings, r.notChecked(r.doubt))
 	}
 	return rendered, err
 }

@@ -42,7 +42,8 @@ func (s *state) report(f fault, d doubt) {
 // fail reports a fault that leaves something out, so that nothing else is blamed for what follows from it.
 func (s *state) fail(f fault, d *doubt) {
 	s.report(f, *d)
-	d.add(onFile)
+	d.add(s.doubt)
+	d.add(onFault)
 }
 
 // command returns what shows the objects of an environment.

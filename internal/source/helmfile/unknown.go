@@ -31,10 +31,12 @@ type doubt struct {
 
 // The doubts that Berth has.
 var (
-	onValue     = doubt{on: "a secret, a program or an environment variable"}
-	onBranch    = doubt{on: onValue.on, shapes: true}
-	onFile      = doubt{on: "a file that is not at hand", shapes: true}
-	onRewrite   = doubt{on: "patches or a post-renderer", shapes: true}
+	onValue   = doubt{on: "a secret, a program or an environment variable"}
+	onBranch  = doubt{on: onValue.on, shapes: true}
+	onFile    = doubt{on: "a file that is not at hand", shapes: true}
+	onRewrite = doubt{on: "patches or a post-renderer", shapes: true}
+	// onFault needs no note, since there is a finding.
+	onFault     = doubt{on: "a part of the helmfile that is broken", shapes: true}
 	onArguments = doubt{on: "the arguments of helmfile", shapes: true}
 )
 
@@ -85,9 +87,9 @@ func inEnvironments(found finding.Finding, names []string, all int) finding.Find
 	case len(names) >= all:
 		return found
 	case len(names) == 1:
-		return found.WithRemark("in the environment %s", names[0])
+		return found.WithRemark("seen in the environment %s", names[0])
 	}
-	return found.WithRemark("in the environments %s", finding.List(names))
+	return found.WithRemark("seen in the environments %s", finding.List(names))
 }
 
 // Weigh returns a finding about a release as far as it holds whatever Berth does not know, and false if it does not.

@@ -37,6 +37,15 @@ func IsNear(word, candidate string) bool {
 	return isNear
 }
 
+// IsSlip is stricter than IsNear: but for case and separators, the two differ in at most one keystroke, and not in a digit.
+func IsSlip(word, candidate string) bool {
+	return word != candidate && distance(fold(word), fold(candidate)) <= 1 && digitsOf(word) == digitsOf(candidate)
+}
+
+func digitsOf(word string) string {
+	return strings.Join(strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+}
+
 // fold makes image_pull_policy and ImagePullPolicy the same word.
 func fold(word string) string {
 	return strings.Map(func(r rune) rune {

@@ -3,6 +3,7 @@ package apiserver
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver/known"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -121,7 +123,7 @@ func builtInKindsOf(group string) []string {
 
 func (s *Server) customKindsOf(group string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for kind := range s.definitions {
+		for _, kind := range slices.AppendSeq(slices.Collect(known.Kinds()), maps.Keys(s.definitions)) {
 			if kind.Group == group && !yield(kind.Kind) {
 				return
 			}

@@ -22,6 +22,8 @@ type screening struct {
 	version Version
 	// lax is set below a type that decodes itself, and so drops unknown fields in silence.
 	lax bool
+	// isCustom is set for a custom kind. What it embeds of Kubernetes, it has at every release.
+	isCustom bool
 
 	faults  []Fault
 	unknown []manifest.Path
@@ -101,7 +103,11 @@ func (s *screening) walkMap(fields map[string]any, at manifest.Path, goType refl
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		field := at.Child(key)
 		child, isKnown := goShape{goType}.field(key).(goShape)
-		switch span := lifetime.Field(goType, key); {
+		var span lifetime.Span
+		if !s.isCustom {
+			span = lifetime.Field(goType, key)
+		}
+		switch {
 		case s.lax && !isKnown:
 		case !span.Has(s.version.Minor()):
 			s.faults = append(s.faults, unavailableField(field, span, s.version))

@@ -5,6 +5,7 @@ package apiserver
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/go-logr/logr"
@@ -108,12 +109,20 @@ type Verdict struct {
 	// Unchecked means that there was nothing to judge the object by, such as its CRD.
 	Unchecked bool
 	// Stored is the object with its defaults, of the Go type of its API version or
-	// unstructured. It leaves out the fields that could not be read, and is nil if there were too many.
+	// unstructured. It leaves out the fields that could not be read, and is nil if there were too many or no CRD is at hand.
 	Stored runtime.Object
+}
+
+// IsRefused reports whether some fault is beyond doubt.
+func (v Verdict) IsRefused() bool {
+	return slices.ContainsFunc(v.Faults, func(fault Fault) bool { return fault.Doubt == "" })
 }
 
 // Submit judges a request. It changes neither the server nor the objects.
 func (s *Server) Submit(request Request) Verdict {
+	if described := s.describe(request.Object.GroupVersionKind()); described != nil {
+		return s.submitUndefined(described, request)
+	}
 	endpoint, fault := s.route(request.Object.GroupVersionKind())
 	if fault != nil {
 		fault.RefusedIn &= request.Modes

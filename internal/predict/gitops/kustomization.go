@@ -65,8 +65,8 @@ func resourcesIn(t tree, folder string) (resources []any, err error) {
 // refuseWithoutNamespace reports the objects without a namespace. Flux, unlike kubectl, has no default one.
 func (r *render) refuseWithoutNamespace() {
 	r.Objects = slices.DeleteFunc(r.Objects, func(object *manifest.Object) bool {
-		resource, _ := r.options.Server.Resource(object.GroupKind())
-		if object.GetNamespace() != "" || !resource.Namespaced && !isOfController(object) {
+		isNamespaced, _ := r.options.Server.Scope(object.GroupKind())
+		if object.GetNamespace() != "" || !isNamespaced && !isOfController(object) {
 			return false
 		}
 		found := rule.MissingField.AtKey(object, manifest.Field("metadata"), "%s is refused: it has no namespace, and Flux has no default one", object).

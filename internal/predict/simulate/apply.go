@@ -25,7 +25,7 @@ func (s *Cluster) Apply(ctx context.Context) (findings []finding.Finding, unchec
 		}
 		for _, fault := range verdict.Faults {
 			found := s.report(object, fault)
-			s.refused[object] = s.refused[object] || found.Severity == finding.Error || fault.Rule == rule.UnknownField
+			s.refused[object] = s.refused[object] || found.Severity == finding.Error || fault.Rule == rule.UnknownField && fault.Doubt == ""
 			findings = append(findings, found)
 		}
 		if verdict.workload != nil {
@@ -98,6 +98,8 @@ func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding
 	case fault.Doubt != "" && s.mayBeTurnedOn(object):
 		return rule.NotChecked.At(object, manifest.Field("apiVersion"), "%s is off by default, and its objects were not checked", object.GetAPIVersion()).
 			WithFix("add --cluster to have the API server judge them")
+	case fault.Doubt != "" && fault.RefusedIn == 0:
+		found = fault.Finding(object, "may lose a field")
 	case fault.Doubt != "":
 		found = fault.Finding(object, "may be refused")
 	case fault.RefusedIn == s.Modes:

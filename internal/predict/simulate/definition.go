@@ -16,8 +16,10 @@ import (
 func (s *Cluster) definitionFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, members := range groupBy(s.Objects, (*manifest.Object).GroupKind) {
+		// Any other kind that is refused without a CRD is misspelt.
+		_, isPopular := s.Server.Scope(members[0].GroupKind())
 		switch resource, isKnown := s.Server.Resource(members[0].GroupKind()); {
-		case !isKnown && !s.refused[members[0]] && s.lacksDefinition(members[0].GroupVersionKind()):
+		case !isKnown && (isPopular || !s.refused[members[0]]) && s.lacksDefinition(members[0].GroupVersionKind()):
 			site, kind := finding.Site{Object: members[0], Field: kindField}, members[0].GroupKind()
 			findings = append(findings, rule.KindMissing(site, andOthers(members)+" refused", kind.Kind, kind.Group))
 		case resource.Definition != nil && !s.WaitsForCRDs:

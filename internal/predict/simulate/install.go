@@ -44,11 +44,11 @@ func (i *Install) With(read *source.Install, server *apiserver.Server) *Install 
 	}
 	for _, object := range read.Objects {
 		placed := object
-		switch resource, isKnown := server.Resource(object.GroupKind()); {
-		case isKnown && resource.Namespaced && object.GetNamespace() == "":
+		switch isNamespaced, isKnown := server.Scope(object.GroupKind()); {
+		case isKnown && isNamespaced && object.GetNamespace() == "":
 			placed = withMetadata(object, "namespace", install.TargetNamespace())
 			install.assumedNamespace[placed.Key()] = read.Namespace == ""
-		case isKnown && !resource.Namespaced && object.GetNamespace() != "":
+		case isKnown && !isNamespaced && object.GetNamespace() != "":
 			placed = withMetadata(object, "namespace", "")
 		}
 		install.Objects = append(install.Objects, placed)

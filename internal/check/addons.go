@@ -20,6 +20,7 @@ import (
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/addon"
 	"github.com/berth-dev/berth/internal/source/bounds"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 // An expansion finds the installs that Berth's operator would make of some objects.
@@ -123,6 +124,13 @@ func (e *expansion) read(_ context.Context, key manifest.Key) (*manifest.Object,
 }
 
 func (e *expansion) install(ctx context.Context, request addon.Request) error {
+	if remote := request.Remote(); remote != nil {
+		var err error
+		if request.Downloaded, err = e.options.Cache.Get(ctx, remote); err != nil {
+			e.findings = append(e.findings, notDownloaded(request, remote, err))
+			return nil
+		}
+	}
 	folder, err := e.newFolder()
 	if err != nil {
 		return err
@@ -149,14 +157,20 @@ func (e *expansion) install(ctx context.Context, request addon.Request) error {
 }
 
 func (e *expansion) write(ctx context.Context, request addon.Request, folder string) (*addon.Written, error) {
-	if _, url := addon.Address(request.Spec.Source); url != "" {
-		return nil, fmt.Errorf("%s %w", url, errNotAtHand)
-	}
 	inputs, err := request.Gather(ctx, e.read)
 	if err != nil {
 		return nil, err
 	}
 	return inputs.Write(ctx, folder)
+}
+
+func notDownloaded(request addon.Request, remote fetch.Remote, err error) finding.Finding {
+	spec := manifest.Field("spec")
+	if errors.Is(err, fetch.ErrNotCached) {
+		return rule.NotChecked.AtKey(request.Object, spec, "what %s installs is not checked: %s is not in the cache", request.Object, remote).
+			Within(rule.NotFetched, remote.String())
+	}
+	return rule.DownloadFails(remote, err).About(request.Object, nil).In(request.Locate(spec, manifest.AtKey))
 }
 
 func explain(request addon.Request, err error) finding.Finding {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -102,7 +103,7 @@ func (r *revision) compare(ctx context.Context, head *survey) map[string]int {
 			known[identityOf(old, found)]++
 		}
 	}
-	for _, found := range r.findings {
+	for _, found := range slices.Concat(r.findings, r.schemaNotes(false)) {
 		known[identityOf(&group{}, found)]++
 	}
 	return known
@@ -152,6 +153,13 @@ func (s setting) movedBy(m move) setting {
 	}
 	settingsAt := s.Source.Settings
 	s.Paths, s.HasValues, s.Source.Progress = moved(s.Paths), false, nil
+	// The configuration is that of the head. If it has changed, the base may have had other versions of its charts.
+	s.Charts = slices.DeleteFunc(slices.Clone(s.Charts), func(chart source.RemoteChart) bool {
+		return !haveSameContent(chart.At.File, m.toBase(chart.At.File))
+	})
+	for i, chart := range s.Charts {
+		s.Charts[i].Settings.Values.Files = moved(chart.Settings.Values.Files)
+	}
 	s.Source.Settings = func(path string) []source.Settings {
 		all := slices.Clone(settingsAt(m.toHead(path)))
 		for i := range all {
@@ -160,6 +168,12 @@ func (s setting) movedBy(m move) setting {
 		return all
 	}
 	return s
+}
+
+func haveSameContent(a, b string) bool {
+	dataA, errA := manifest.ReadBytes(a)
+	dataB, errB := manifest.ReadBytes(b)
+	return errA == nil && errB == nil && bytes.Equal(dataA, dataB)
 }
 
 // succeed puts the objects of an earlier revision on the cluster, unless a running one has them.

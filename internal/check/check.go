@@ -19,11 +19,16 @@ import (
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
+	"github.com/berth-dev/berth/internal/source/schemas"
 )
 
 // Options say what to check, and what is known of the cluster.
 type Options struct {
 	Paths []string
+	// Charts are checked too. If there are any, there may be no path.
+	Charts []source.RemoteChart
+	// SchemaLocations have the schemas of the custom kinds whose CRD is not at hand.
+	SchemaLocations []string
 	// Source says how to read the paths. Run fills in what it knows of the cluster.
 	Source source.Options
 	// HasValues means that the user gave values for all charts, so that there should be one.
@@ -59,13 +64,23 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 	if options.Version != (apiserver.Version{}) {
 		options.Source.KubeMinor = options.Version.Minor()
 	}
+	finder, err := schemas.NewFinder(ctx, options.SchemaLocations, options.Source.Cache, server.Version().Minor())
+	if err != nil {
+		return finding.Result{}, err
+	}
+	// An apply has the CRDs of its cluster.
+	if !options.Source.IsRelease {
+		server = server.WithSchemas(finder)
+	}
 	existing, err := readAgainst(ctx, options, server)
 	if err != nil {
 		return finding.Result{}, fmt.Errorf("--against: %w", err)
 	}
 	options.Source.IsUpgrade = options.Source.IsUpgrade || existing.hasChart
 	s := setting{Options: options, server: server, against: existing.objects, view: cluster.With(options.Cluster, existing.objects)}
-	checkout := sync.OnceValue(func() gitops.Checkout { return gitops.CheckoutOf(ctx, options.Paths[0], options.Sources) })
+	checkout := sync.OnceValue(func() gitops.Checkout {
+		return gitops.CheckoutOf(ctx, append(slices.Clip(options.Paths), ".")[0], options.Sources)
+	})
 	base := &revision{}
 	if options.Base != "" {
 		base, err = s.surveyBase(ctx, checkout())
@@ -83,7 +98,7 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 		return finding.Result{}, fmt.Errorf("there is no manifest, chart or kustomization in %s", finding.List(options.Paths))
 	}
 	result := s.judge(ctx, head, base.compare(ctx, head))
-	if result.Findings = append(result.Findings, existing.findings...); ctx.Err() != nil {
+	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); ctx.Err() != nil {
 		return finding.Result{}, ctx.Err()
 	}
 	return finish(result, options)
@@ -112,6 +127,13 @@ func (s setting) judge(ctx context.Context, head *survey, known map[string]int) 
 		result.Counts.Objects += len(placedObjects(g.installs))
 		result.Counts.Unchecked += unchecked
 	}
+	for _, note := range head.schemaNotes(s.Source.Cache != nil && s.Source.Cache.IsOnline) {
+		if known[identityOf(&group{}, note)] > 0 {
+			result.Counts.InBase++
+		} else {
+			result.Findings = append(result.Findings, note)
+		}
+	}
 	return result
 }
 
@@ -128,6 +150,7 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 
 // simulate returns the faults of each install by itself.
 func (g *group) simulate(ctx context.Context) (findings []finding.Finding, unchecked int) {
+	g.withoutSchema = nil
 	for _, install := range g.installs {
 		if ctx.Err() != nil {
 			break
@@ -144,7 +167,7 @@ func (g *group) simulate(ctx context.Context) (findings []finding.Finding, unche
 				findings = append(findings, found)
 			}
 		}
-		unchecked += unknown
+		unchecked, g.withoutSchema = unchecked+unknown, append(g.withoutSchema, simulated.WithoutSchema...)
 	}
 	return findings, unchecked
 }

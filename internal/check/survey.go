@@ -49,6 +49,8 @@ type group struct {
 	isInBoth bool
 	// findings come from comparing it with its base.
 	findings []finding.Finding
+	// withoutSchema are the custom resources that nothing describes, once it has been judged.
+	withoutSchema []*manifest.Object
 }
 
 func (s *survey) close() {
@@ -80,7 +82,12 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 	if err != nil {
 		return nil, err
 	}
-	if s.HasValues && len(read.Installs) > 0 && !slices.ContainsFunc(read.Installs, func(install *source.Install) bool { return install.TakesValues }) {
+	charts, err := source.LoadRemote(ctx, s.Charts, options)
+	if err != nil {
+		return nil, err
+	}
+	s.server = s.server.With(writtenObjects(charts))
+	if s.HasValues && len(charts) == 0 && len(read.Installs) > 0 && !slices.ContainsFunc(read.Installs, func(install *source.Install) bool { return install.TakesValues }) {
 		return nil, errors.New("-f and --set give values to a chart, and there is none; name manifests as arguments: berth check FILE")
 	}
 	made := &survey{skippedFiles: read.SkippedFiles, plan: &gitops.Plan{Rest: read.Installs}}
@@ -92,6 +99,7 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 		err = s.follow(ctx, made, read.Installs, checkout)
 	}
 	if err == nil {
+		made.plan.Rest = append(made.plan.Rest, charts...)
 		err = s.expandAddons(ctx, made)
 	}
 	if err != nil {

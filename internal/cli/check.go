@@ -22,12 +22,14 @@ type checkFlags struct {
 	install installFlags
 	output  outputFlags
 	cluster clusterFlags
+	chart   fetch.Chart
 
 	config      string
 	version     string
 	apiVersions []string
 	installer   simulate.Installer
 	against     []string
+	schemas     []string
 	base        string
 	fetches     bool
 	fresh       bool
@@ -41,12 +43,14 @@ func newCheck() *cobra.Command {
 		Use:   "check [PATH...]",
 		Short: "Find what will fail, before the install",
 		Long: `Check manifests, Helm charts, kustomizations or a whole repository, with what Flux and Argo CD would deploy from it.
-PATH is "." by default, and "-" is standard input.
+PATH is "." by default, and "-" is standard input. It may also be a chart as Helm names it:
+REPOSITORY/NAME, an oci:// address, or a name with --repo.
 
 The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Berth could not do its job.`,
 		Example: `  berth check deploy/
   berth check ./chart -f production.yaml -n edge --kubernetes-version 1.34
   berth check ./chart -n edge --cluster
+  berth check oci://registry.example/charts/shop --version 1.2.0 -f production.yaml --fetch
   berth check overlays/next --against overlays/current
   berth check --fetch --base origin/main -o markdown
   helm template ./chart | berth check -`,
@@ -55,12 +59,14 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	flags := command.Flags()
 	flags.SortFlags = false
 	f.install.addTo(command)
+	addChartFlags(command, &f.chart)
 	flags.StringVar(&f.version, "kubernetes-version", "", "`release` of Kubernetes to judge by (default "+apiserver.Newest.String()+")")
 	flags.StringSliceVarP(&f.apiVersions, "api-versions", "a", nil, "`API` that a chart finds on the cluster, beside the built-in ones")
 	addChoice(command, &f.installer, simulate.Installers, "installer", "", "what applies the install (default: helm for a chart, else kubectl)")
 	flags.StringArrayVar(&f.against, "against", nil, "`path` of objects that exist already, such as the previous release")
 	flags.StringVar(&f.base, "base", "", "previous `revision`, as a path or for git; only what is new since then is reported")
-	flags.BoolVar(&f.fetches, "fetch", false, "download remote charts, bases and repositories into the cache")
+	flags.BoolVar(&f.fetches, "fetch", false, "download remote charts, bases, repositories and schemas into the cache")
+	flags.StringArrayVar(&f.schemas, "schema-location", nil, "`folder`, URL or template with schemas of custom kinds, as for kubeconform; may be repeated")
 	flags.BoolVar(&f.fresh, "fresh", false, "nothing else exists on the cluster")
 	flags.BoolVar(&f.isLive, "cluster", false, "read the cluster of the current kubeconfig context, and change nothing")
 	f.cluster.addTo(command)
@@ -72,12 +78,17 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	return command
 }
 
-func (f *checkFlags) run(command *cobra.Command, paths []string) error {
+func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
 	collector.Relax()
-	if len(paths) == 0 {
-		paths = []string{"."}
+	paths, charts, err := f.splitArguments(arguments)
+	if err != nil {
+		return err
 	}
-	configuration, err := loadConfig(f.config, paths)
+	near := paths
+	if len(paths) == 0 {
+		near = []string{"."}
+	}
+	configuration, err := loadConfig(f.config, near)
 	if err != nil {
 		return err
 	}
@@ -85,6 +96,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	options.Charts = f.remoteCharts(charts, paths, configuration)
 	if f.isLive {
 		if err := f.useCluster(command.Context(), &options); err != nil {
 			return err
@@ -122,7 +134,7 @@ func (f *checkFlags) options(paths []string, configuration *config.Config) (chec
 		Provided:  configuration.Provided,
 		Silence:   configuration.Silence,
 	}
-	options.ListsUnchecked = f.listsAll
+	options.ListsUnchecked, options.SchemaLocations = f.listsAll, slices.Concat(f.schemas, configuration.SchemaLocations)
 	if f.fresh {
 		options.Cluster = cluster.Fresh()
 	}
@@ -142,6 +154,9 @@ func (f *checkFlags) useCluster(ctx context.Context, options *check.Options) err
 			all[i].Namespace = cmp.Or(all[i].Namespace, namespace)
 		}
 		return all
+	}
+	for i, chart := range options.Charts {
+		options.Charts[i].Settings.Namespace = cmp.Or(chart.Settings.Namespace, namespace)
 	}
 	options.Version, err = apiserver.ParseVersion(connected.Version)
 	return err

@@ -21,6 +21,7 @@ import (
 )
 
 // serve starts a chart repository, a registry and a git server at $HOST, for the login ada:sesame.
+// What is in served/public needs no login.
 // While there is a file "breaks", each download ends half way. HOST in the given files is filled in.
 func serve(script *testscript.TestScript, _ bool, files []string) {
 	git, err := exec.LookPath("git")
@@ -28,10 +29,12 @@ func serve(script *testscript.TestScript, _ bool, files []string) {
 	routes := http.NewServeMux()
 	routes.Handle("/v2/", ociregistry.New(ociregistry.Logger(log.New(io.Discard, "", 0))))
 	routes.Handle("/charts/", http.FileServer(http.Dir(script.MkAbs("served"))))
+	routes.Handle("/public/", http.FileServer(http.Dir(script.MkAbs("served"))))
 	routes.Handle("/git/", &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_HTTP_EXPORT_ALL=1", "GIT_PROJECT_ROOT=" + script.MkAbs("served")}})
 	breaks := script.MkAbs("breaks")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if user, password, _ := r.BasicAuth(); user != "ada" || password != "sesame" {
+		isPublic := strings.HasPrefix(r.URL.Path, "/public/")
+		if user, password, _ := r.BasicAuth(); !isPublic && (user != "ada" || password != "sesame") {
 			w.Header().Set("WWW-Authenticate", `Basic realm="all"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return

@@ -31,8 +31,7 @@ type inputFlags struct {
 func (f *inputFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	f.install.addContentTo(command)
-	flags.StringVar(&f.chart.Repository, "repo", "", "`URL` of the repository that has the chart")
-	flags.BoolVar(&f.chart.PlainHTTP, "plain-http", false, "talk to the registry without TLS")
+	addChartFlags(command, &f.chart)
 	flags.BoolVar(&f.fetches, "fetch", false, "download remote bases and the dependencies of a chart")
 	flags.StringSliceVarP(&f.apiVersions, "api-versions", "a", nil, "`API` that a chart finds, beside those of the cluster")
 	flags.StringVar(&f.config, "config", "", "`file` to use in place of the nearest .berth.yaml")
@@ -73,22 +72,31 @@ func (f *inputFlags) withInput(command *cobra.Command, args []string, work func(
 
 func (f *inputFlags) input(name, path, scratch string) (input release.Input, err error) {
 	input.Path, input.Label = path, path
-	configured := path
-	if f.chart.Reference = path; f.chart.IsRemote() {
-		f.chart.Version, f.install.Choice.Version = f.install.Choice.Version, ""
-		if input.Path, err = f.chart.Download(scratch); err != nil {
-			return input, err
-		}
-		input.Label, configured = strings.TrimSuffix(filepath.Base(input.Path), ".tgz"), "."
+	f.chart.Reference = path
+	configured, isRemote := path, f.chart.IsRemote()
+	if isRemote {
+		configured, f.chart.Version, f.install.Choice.Version = ".", f.install.Choice.Version, ""
 	}
 	configuration, err := loadConfig(f.config, []string{configured})
 	if err = cmp.Or(f.install.validate(), err); err != nil {
 		return input, err
 	}
-	entries := configuration.InstallsAt(input.Path)
+	entries := configuration.InstallsAt(path)
+	if isRemote {
+		entries = configuration.InstallsOf(path, f.chart.Repository)
+	}
 	entry, err := entryFor(entries, releaseNamed(name), f.namespace)
 	if err != nil {
 		return input, err
+	}
+	if isRemote {
+		if entry != nil {
+			f.chart.Version = cmp.Or(f.chart.Version, entry.Version)
+		}
+		if input.Path, err = f.chart.Download(scratch); err != nil {
+			return input, err
+		}
+		input.Label = strings.TrimSuffix(filepath.Base(input.Path), ".tgz")
 	}
 	input.Settings, input.APIVersions = f.install.Settings, slices.Concat(configuration.APIVersions, f.apiVersions)
 	if entry != nil {
@@ -121,7 +129,7 @@ func entryFor(entries []config.Install, name, namespace string) (*config.Install
 	entry := fitting[0]
 	if isMeant := entry.Release == name || len(entries) == 1 || namespace != "" && entry.Namespace == namespace; len(fitting) > 1 || !isMeant {
 		return nil, fmt.Errorf("%s has several installs at %s, and not exactly one for the release %s: give each a release, or choose one with -n",
-			entry.At.File, entry.Path, name)
+			entry.At.File, entry.Subject(), name)
 	}
 	return &entry, nil
 }
@@ -132,7 +140,7 @@ func describeEntry(entries []config.Install, used *config.Install, name string) 
 	case used != nil:
 		return fmt.Sprintf("Using the entry of %s at line %d", used.At.File, used.At.Line)
 	case len(entries) > 0:
-		return fmt.Sprintf("Using no entry of %s: those for %s are for another release than %s, or another namespace", entries[0].At.File, entries[0].Path, name)
+		return fmt.Sprintf("Using no entry of %s: those for %s are for another release than %s, or another namespace", entries[0].At.File, entries[0].Subject(), name)
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
@@ -16,11 +17,16 @@ import (
 
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/schemas"
 )
 
 func TestMain(m *testing.M) {
 	gitops.ServeIfChild()
-	testscript.Main(m, map[string]func(){"berth": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"berth": func() {
+		// No test may reach the real catalog.
+		schemas.Catalog = cmp.Or(os.Getenv("CATALOG"), "no-catalog-{{.ResourceKind}}.json")
+		os.Exit(Main())
+	}})
 }
 
 func TestScripts(t *testing.T) {

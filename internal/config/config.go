@@ -4,9 +4,12 @@
 package config
 
 import (
+	"cmp"
 	"os"
+	"slices"
 
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
 // A Config is the content of one file. The zero value configures nothing.
@@ -18,6 +21,8 @@ type Config struct {
 	KubernetesVersion string
 	Installer         string
 	APIVersions       []string
+	// SchemaLocations follow those of --schema-location.
+	SchemaLocations []string
 
 	Installs []Install
 	Sources  []Source
@@ -30,18 +35,24 @@ type Config struct {
 	dir string
 }
 
-// An Install gives the chart, kustomization or manifests at a path their settings.
+// An Install gives the chart, kustomization or manifests at a path their settings, or a chart that is downloaded.
 type Install struct {
-	Path            string
+	Path string
+	// Chart is set in place of Path. It, Repo and Version are what "helm install" takes.
+	Chart, Repo, Version string
+
 	Namespace       string
 	Release         string
 	CreateNamespace bool
 	// Values and Set are the arguments of Helm's --values and --set.
 	Values, Set []string
 
-	// At is where the file names the path.
+	// At is where the file names the path or the chart.
 	At manifest.Location
 }
+
+// Subject returns the path or the chart, for a message.
+func (i Install) Subject() string { return cmp.Or(i.Path, fetch.WithoutLogin(i.Chart)) }
 
 // A Source says that a repository of Flux or Argo CD is a folder on disk. Name is NAMESPACE/NAME, for one of Flux.
 type Source struct{ URL, Name, Path string }
@@ -64,6 +75,11 @@ func (c *Config) InstallsAt(path string) []Install {
 		}
 	}
 	return installs
+}
+
+// InstallsOf returns the entries for a chart that is downloaded, in the file's order.
+func (c *Config) InstallsOf(chart, repo string) []Install {
+	return slices.DeleteFunc(slices.Clone(c.Installs), func(install Install) bool { return install.Chart != chart || install.Repo != repo })
 }
 
 func sameFile(a, b string) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -14,6 +15,8 @@ import (
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/bounds"
+	"github.com/berth-dev/berth/internal/source/fetch"
+	"github.com/berth-dev/berth/internal/source/schemas"
 )
 
 const trustHint = "if you trust this configuration, name it with --config"
@@ -59,33 +62,63 @@ func (l *loader) config(node *yaml.Node) *Config {
 		"kubernetesVersion": l.text(&c.KubernetesVersion, l.vocabulary.KubernetesVersion),
 		"installer":         l.text(&c.Installer, l.vocabulary.Installer),
 		"apiVersions":       l.texts(&c.APIVersions),
+		"schemaLocations":   l.texts(&c.SchemaLocations, l.checkSchemaLocation),
 		"installs":          l.list(func(n *yaml.Node) { c.Installs = append(c.Installs, l.install(n)) }),
 		"sources":           l.list(func(n *yaml.Node) { c.Sources = append(c.Sources, l.source(n)) }),
 		"provided":          l.list(func(n *yaml.Node) { c.Provided = append(c.Provided, l.object(n, "kind", "name")) }),
 		"ignore":            l.list(func(n *yaml.Node) { c.Ignores = append(c.Ignores, l.ignore(n)) }),
 	})
+	for i, location := range c.SchemaLocations {
+		c.SchemaLocations[i] = l.resolveSchemaLocation(location)
+	}
 	return &c
 }
 
 func (l *loader) install(node *yaml.Node) Install {
 	var install Install
+	mistakes := len(l.mistakes)
 	l.fields(node, fields{
 		"path": func(n *yaml.Node) {
 			l.text(&install.Path, l.checkExists)(n)
 			install.At = l.locate(n)
 		},
+		"chart": func(n *yaml.Node) {
+			l.text(&install.Chart)(n)
+			install.At = l.locate(n)
+		},
+		"repo":            l.text(&install.Repo),
+		"version":         l.text(&install.Version),
 		"namespace":       l.text(&install.Namespace),
 		"release":         l.text(&install.Release),
 		"createNamespace": l.boolean(&install.CreateNamespace),
 		"values":          l.texts(&install.Values, l.checkBounds),
 		"set":             l.texts(&install.Set, checkAssignment),
-	}, "path")
-	install.Path = l.resolve(install.Path)
+	})
+	if err := checkSubject(install); err != nil && len(l.mistakes) == mistakes {
+		l.fail(node, "%s", err)
+	}
+	if install.Path != "" {
+		install.Path = l.resolve(install.Path)
+	}
 	for i, file := range install.Values {
 		install.Values[i] = l.resolve(file)
 	}
 	return install
 }
+
+func checkSubject(install Install) error {
+	switch {
+	case (install.Path == "") == (install.Chart == ""):
+		return errors.New("this entry needs either a path or a chart")
+	case install.Chart == "" && install.Repo+install.Version != "":
+		return errors.New("repo and version are for a chart, and this entry has a path")
+	case install.Chart != "" && install.Repo == "" && !remoteChart.MatchString(install.Chart):
+		return errors.New("a chart is REPOSITORY/NAME, an address, or a name with a repo; one on disk is a path")
+	}
+	return nil
+}
+
+var remoteChart = regexp.MustCompile(`^(?:(?:oci|https?)://.|[^./][^/]*/[^/]+$)`)
 
 func (l *loader) source(node *yaml.Node) Source {
 	var source Source
@@ -137,6 +170,9 @@ func (l *loader) checkExists(name string) error {
 	if exists(resolved) {
 		return nil
 	}
+	if strings.Contains(name, "://") {
+		return errors.New("this is an address, and no path: name a chart that is downloaded with the key chart")
+	}
 	if likely, found := suggest.File(resolved); found {
 		return fmt.Errorf("%s does not exist: did you mean %q?", resolved, likely)
 	}
@@ -148,6 +184,24 @@ func (l *loader) checkBounds(name string) error {
 		return fmt.Errorf("%s: %w; %s", name, bounds.ErrOutside, trustHint)
 	}
 	return nil
+}
+
+func (l *loader) resolveSchemaLocation(text string) string {
+	if text == schemas.Default || fetch.IsHTTP(text) {
+		return text
+	}
+	return l.resolve(text)
+}
+
+func (l *loader) checkSchemaLocation(text string) error {
+	if text == schemas.Default {
+		return nil
+	}
+	location, err := schemas.ParseLocation(l.resolveSchemaLocation(text))
+	if err == nil && !location.IsRemote() && !l.bounds.Holds(location.Root) {
+		return fmt.Errorf("%s: %w; %s", location.Root, bounds.ErrOutside, trustHint)
+	}
+	return err
 }
 
 // checkAssignment does not quote the text, which may be a secret.

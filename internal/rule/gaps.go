@@ -29,6 +29,16 @@ var (
 		Predicate: "not checked: in need of values that nothing gives",
 		Fix:       "give them with -f, or under installs in .berth.yaml",
 	}
+	NoSchema = finding.Gap{
+		Noun:      "custom kind",
+		Predicate: "not checked: no CRD or schema is at hand",
+		Fix:       "add --fetch",
+	}
+	NoPublicSchema = finding.Gap{
+		Noun:      NoSchema.Noun,
+		Predicate: NoSchema.Predicate,
+		Fix:       "say where the schemas are with --schema-location",
+	}
 	Expected = finding.Gap{
 		Noun:      "object",
 		Predicate: "expected on the cluster, and in no install that was read",

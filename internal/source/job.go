@@ -66,6 +66,7 @@ func (j *job) render(ctx context.Context, options Options) error {
 	rendered, err := options.renderChart(ctx, j.path, helm.Options{
 		Repackaging: options.Repackaging,
 		Fetched:     fetched,
+		Cache:       options.Cache,
 		Release:     j.install.Release,
 		Namespace:   j.install.Namespace,
 		Values:      j.install.Values,

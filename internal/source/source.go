@@ -163,6 +163,9 @@ func (r Result) Only(label string, values helm.Values) (*Install, error) {
 // Load reads the installs at some paths. A fault in an install is one of its
 // findings: the error is for what keeps Berth from its job, such as a missing path.
 func Load(ctx context.Context, paths []string, options Options) (result Result, err error) {
+	if len(paths) == 0 {
+		return Result{}, nil
+	}
 	if len(options.Bounds.Roots) == 0 {
 		options.Bounds = BoundsAround(paths)
 	}

@@ -22,6 +22,8 @@ import (
 type Server struct {
 	version     Version
 	definitions map[schema.GroupKind]*Definition
+	// schemas may be nil.
+	schemas Schemas
 }
 
 // silenceUpstream drops what it logs for the operator of a real server.
@@ -55,7 +57,12 @@ func (s *Server) With(objects []*manifest.Object) *Server {
 			definitions[definition.Kind] = definition
 		}
 	}
-	return &Server{version: s.version, definitions: definitions}
+	return &Server{version: s.version, definitions: definitions, schemas: s.schemas}
+}
+
+// WithSchemas returns a server that judges by a schema where it has no CRD.
+func (s *Server) WithSchemas(schemas Schemas) *Server {
+	return &Server{version: s.version, definitions: s.definitions, schemas: schemas}
 }
 
 // A Resource is how the API names and scopes a kind.
@@ -108,6 +115,8 @@ type Verdict struct {
 	Faults []Fault
 	// Unchecked means that there was nothing to judge the object by, such as its CRD.
 	Unchecked bool
+	// LacksSchema means that this is so for want of a CRD or a schema.
+	LacksSchema bool
 	// Stored is the object with its defaults, of the Go type of its API version or
 	// unstructured. It leaves out the fields that could not be read, and is nil if there were too many or no CRD is at hand.
 	Stored runtime.Object
@@ -129,7 +138,7 @@ func (s *Server) Submit(request Request) Verdict {
 		return Verdict{Faults: []Fault{*fault}}
 	}
 	if endpoint == nil {
-		return Verdict{Unchecked: true}
+		return Verdict{Unchecked: true, LacksSchema: s.lacksDefinition(request.Object.GroupVersionKind())}
 	}
 	verdict := submit(endpoint, request)
 	verdict.Faults = s.version.weighCosts(request.Object, verdict.Faults)

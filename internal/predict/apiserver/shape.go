@@ -1,12 +1,14 @@
 package apiserver
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 )
 
@@ -95,4 +97,30 @@ func (s schemaShape) item() shape {
 		return nil
 	}
 	return schemaShape{s.Items}
+}
+
+// A jsonShape is the shape that a JSON Schema gives. That of no schema has no fields.
+type jsonShape struct{ *jsonschema.Schema }
+
+func jsonShapeOf(schema *jsonschema.Schema) jsonShape {
+	// References may go round in a circle.
+	for seen := map[*jsonschema.Schema]bool{}; schema != nil && schema.Ref != nil && !seen[schema]; schema = schema.Ref {
+		seen[schema] = true
+	}
+	return jsonShape{cmp.Or(schema, &jsonschema.Schema{})}
+}
+
+func (s jsonShape) keys() []string { return slices.Sorted(maps.Keys(s.Properties)) }
+
+func (s jsonShape) field(key string) shape {
+	additional, _ := s.AdditionalProperties.(*jsonschema.Schema)
+	return jsonShapeOf(cmp.Or(s.Properties[key], additional))
+}
+
+func (s jsonShape) item() shape {
+	items, _ := s.Items.(*jsonschema.Schema)
+	if items = cmp.Or(items, s.Items2020); items == nil {
+		return nil
+	}
+	return jsonShapeOf(items)
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,15 +35,37 @@ func (s *Server) Scope(kind schema.GroupKind) (isNamespaced, isKnown bool) {
 
 // describe returns nil for a kind that is built in or has a CRD, and for one that nothing describes.
 func (s *Server) describe(gvk schema.GroupVersionKind) description {
-	_, isBuiltIn := lifetime.Of(gvk.GroupKind())
-	if isBuiltIn || s.definitions[gvk.GroupKind()] != nil || !strings.Contains(gvk.Group, ".") {
+	if !s.lacksDefinition(gvk) {
 		return nil
+	}
+	if s.schemas != nil {
+		if named := s.schemas.Named(gvk); named != nil {
+			return jsonSchema{Schema: named, isNamed: true}
+		}
 	}
 	if goType, isKnown := known.Type(gvk); isKnown {
 		return knownType{goType}
 	}
+	if s.schemas != nil {
+		if public := s.schemas.Public(gvk); public != nil {
+			return jsonSchema{Schema: public}
+		}
+	}
 	return nil
 }
+
+// lacksDefinition reports whether a kind can only be a custom one, and its CRD is not at hand.
+func (s *Server) lacksDefinition(gvk schema.GroupVersionKind) bool {
+	return s.definitions[gvk.GroupKind()] == nil && strings.Contains(gvk.Group, ".") && !isBuiltInGroup()[gvk.Group]
+}
+
+var isBuiltInGroup = sync.OnceValue(func() map[string]bool {
+	groups := map[string]bool{}
+	for _, api := range lifetime.All() {
+		groups[api.Group] = true
+	}
+	return groups
+})
 
 // submitUndefined judges an object whose CRD is not at hand. Without the CRD's defaults, nothing is stored.
 func (s *Server) submitUndefined(described description, request Request) Verdict {
@@ -97,12 +120,20 @@ func (t knownType) faults(object *manifest.Object, sent content) []Fault {
 	for _, field := range s.unknown {
 		fault := unknownField(s.root, object.Object, field)
 		// No release adds a field beside spec.
-		if len(field) > 1 && !isMisspelt(object, fault) && !isMisindented(object, fault) {
-			fault.Doubt = "its CRD is not at hand, and may be of a release that has the field"
+		if len(field) > 1 {
+			fault.Doubt = doubtUnlessSlip(object, fault)
 		}
 		s.faults = append(s.faults, fault)
 	}
 	return s.faults
+}
+
+// doubtUnlessSlip says why a cluster may know a field after all.
+func doubtUnlessSlip(object *manifest.Object, unknown Fault) string {
+	if isMisspelt(object, unknown) || isMisindented(object, unknown) {
+		return ""
+	}
+	return "its CRD is not at hand, and may be of a release that has the field"
 }
 
 // isMisspelt reports whether an unknown field is one keystroke from a field that the object lacks.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/kubernetes/pkg/apis/core"
 
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -38,12 +39,20 @@ func (a attempt) previous(existing *manifest.Object) (predecessor, bool) {
 		_ = json.Unmarshal([]byte(existing.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &applied) // only kubectl apply leaves one
 		return predecessor{stored: stored, applied: applied}, errs == nil
 	}
+	if isAPIServersOwn(existing) {
+		return predecessor{}, false
+	}
 	stored, errs := attempt{endpoint: a.endpoint}.create(written)
 	if len(errs) > 0 {
 		return predecessor{}, false // it cannot have been created
 	}
 	settle(stored)
 	return predecessor{stored: stored, applied: written}, true
+}
+
+// isAPIServersOwn is true of the Service that no manifest has made. Only a dump of it tells the address that it has.
+func isAPIServersOwn(object *manifest.Object) bool {
+	return object.Key() == kube.Key(kube.Service, corev1.NamespaceDefault, "kubernetes")
 }
 
 // settle does to a new object what controllers do, as far as the rules for updates depend on it.

@@ -162,7 +162,7 @@ func (r *render) argoTree(ctx context.Context, url, revision string, field manif
 		root, err := r.download(ctx, fetch.ArtifactAt(url, revision), r.GitOpsObject, field)
 		return tree{root: root}, err
 	}
-	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision}, "", r.GitOpsObject, field)
+	return r.gitTree(ctx, fetch.Git{URL: url, Revision: revision, WithSubmodules: true}, "", r.GitOpsObject, field)
 }
 
 func (r *render) kustomizeEdit(source manifest.Path) edit {

@@ -33,8 +33,11 @@ func (r *render) fluxTree(ctx context.Context, holder *manifest.Object, block ma
 	if err != nil || isFile(t.root) {
 		return t, err
 	}
-	if source.Has(spec("include")) || source.IsTrue(spec("recurseSubmodules")) {
+	if source.Has(spec("include")) || source.IsTrue(spec("recurseSubmodules")) && !r.isElsewhere(t.root) {
 		t.doubt = source.String() + " takes in other repositories, which Berth does not"
+	}
+	if source.Text(spec("layerSelector", "operation")) == "copy" {
+		return t, nil // the layer is handed on as it is
 	}
 	return r.withIgnore(t, source.Text(spec("ignore"))), nil
 }
@@ -44,6 +47,7 @@ func (r *render) filesOf(ctx context.Context, source *manifest.Object) (tree, er
 	ref := func(key string) string { return source.Text(spec("ref", key)) }
 	if source.GetKind() == kube.GitRepository.Kind {
 		remote := fetch.Git{URL: url, Revision: cmp.Or(ref("commit"), ref("name"), ref("semver"), ref("tag"), ref("branch"), defaultBranch)}
+		remote.WithSubmodules = source.IsTrue(spec("recurseSubmodules"))
 		return r.gitTree(ctx, remote, name, source, spec("url"))
 	}
 	if folder, isAtHand := r.options.Checkout().folderOf(url, name); isAtHand {
@@ -53,9 +57,13 @@ func (r *render) filesOf(ctx context.Context, source *manifest.Object) (tree, er
 		return tree{}, r.skip(r.subject, "Berth cannot read a %s", source.GetKind())
 	}
 	remote := fetch.ArtifactAt(url, cmp.Or(ref("semver"), ref("tag"), "latest"))
+	if ref("semver") != "" {
+		remote.IsRange, remote.TagFilter = true, ref("semverFilter")
+	}
 	if digest := ref("digest"); digest != "" {
 		remote = fetch.ArtifactAt(url+"@"+digest, "")
 	}
+	remote.MediaType = source.Text(spec("layerSelector", "mediaType"))
 	remote.PlainHTTP = remote.PlainHTTP || source.IsTrue(spec("insecure"))
 	root, err := r.download(ctx, remote, source, spec("url"))
 	return tree{root: root}, err

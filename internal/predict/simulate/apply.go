@@ -23,6 +23,10 @@ func (s *Cluster) Apply(ctx context.Context) (findings []finding.Finding, unchec
 		if verdict.Unchecked {
 			unchecked++
 		}
+		// A running cluster judges the object itself.
+		if verdict.LacksSchema && s.env.DryRunner == nil && !s.lacksDefinition(object.GroupVersionKind()) {
+			s.WithoutSchema = append(s.WithoutSchema, object)
+		}
 		for _, fault := range verdict.Faults {
 			found := s.report(object, fault)
 			s.refused[object] = s.refused[object] || found.Severity == finding.Error || fault.Rule == rule.UnknownField && fault.Doubt == ""

@@ -49,6 +49,9 @@ type Environment struct {
 // A Cluster is the cluster as it will be once an install is applied.
 // It is a cluster.View, but not safe for concurrent use.
 type Cluster struct {
+	// WithoutSchema are the custom resources that Apply had neither a CRD nor a schema for.
+	WithoutSchema []*manifest.Object
+
 	*Install
 	// Before is the cluster without the install.
 	Before cluster.View

@@ -44,8 +44,30 @@ func Address(source v1alpha1.Source) (sort, url string) {
 	return "builtin", ""
 }
 
+// Remote returns the source as a user downloads it, with the logins of Helm and Docker. It is nil for one without an address.
+func (r Request) Remote() fetch.Remote {
+	switch source := r.Spec.Source; {
+	case source.OCI != nil:
+		artifact := fetch.ArtifactAt(source.OCI.URL, r.artifactVersion())
+		artifact.PlainHTTP = source.OCI.PlainHTTP
+		return artifact
+	case source.Chart != nil:
+		return fetch.ChartIn(source.Chart.Repository, source.Chart.Name, r.Spec.Version)
+	}
+	return nil
+}
+
+func (r Request) artifactVersion() string {
+	if r.Spec.Source.Package != "" {
+		return "" // the version is that of the package
+	}
+	return r.Spec.Version
+}
+
 func (r Request) findFiles(ctx context.Context, read Reader) (files, error) {
 	switch source := r.Spec.Source; {
+	case r.Downloaded != "":
+		return files{Download: fetch.CopyOf(r.Downloaded)}, nil
 	case source.ConfigMap != nil:
 		holder, err := read(ctx, kube.Key(kube.ConfigMap, r.sourceNamespace, source.ConfigMap.Name))
 		if err != nil {
@@ -53,16 +75,14 @@ func (r Request) findFiles(ctx context.Context, read Reader) (files, error) {
 		}
 		return files{filesIn(holder), holder}, nil
 	case source.OCI != nil:
-		version := r.Spec.Version
-		if source.Package != "" {
-			version = "" // it is that of the package
-		}
 		return r.download(ctx, read, source.OCI.SecretRef, func(login fetch.Login) (fetch.Download, error) {
-			return fetch.Artifact{URL: source.OCI.URL, Version: version, PlainHTTP: source.OCI.PlainHTTP, Login: login}.Find(ctx)
+			return fetch.Artifact{URL: source.OCI.URL, Version: r.artifactVersion(), PlainHTTP: source.OCI.PlainHTTP, Login: login}.Find(ctx)
 		})
 	case source.Chart != nil:
 		return r.download(ctx, read, source.Chart.SecretRef, func(login fetch.Login) (fetch.Download, error) {
-			return fetch.ListedChart{Repository: source.Chart.Repository, Name: source.Chart.Name, Version: r.Spec.Version, Login: login}.Find(ctx)
+			chart := fetch.ListedChart{Repository: source.Chart.Repository, Name: source.Chart.Name, Version: r.Spec.Version}
+			chart.Login, chart.ChecksDigest = login, true
+			return chart.Find(ctx)
 		})
 	}
 	return files{Download: fetch.Download{Digest: builtInDigest(), Save: func(_ context.Context, folder string) (string, error) {

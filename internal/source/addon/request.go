@@ -28,6 +28,8 @@ type Request struct {
 	*manifest.Object
 	Release record.Release
 	Spec    v1alpha1.AddonSpec
+	// Downloaded, if set, is where a cache has the Remote. Nothing is then fetched.
+	Downloaded string
 
 	// holder is the object in which Spec is written, at the field specField.
 	holder          *manifest.Object

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -70,4 +71,18 @@ func WriteFile(folder, name string, data []byte) error {
 		return err
 	}
 	return root.WriteFile(name, data, 0o600)
+}
+
+// CopyOf returns a chart or a folder that a cache has.
+func CopyOf(path string) Download {
+	return Download{Save: func(_ context.Context, folder string) (string, error) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return folder, os.CopyFS(folder, os.DirFS(path))
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return "", err
+		}
+		return saveChart(data, folder)
+	}}
 }

@@ -20,6 +20,8 @@ type Remote interface {
 	Find(ctx context.Context) (Download, error)
 	// String names it, and the version that is asked for, without a login.
 	String() string
+	// key is equal for two remotes that give the same files.
+	key() string
 }
 
 // A Cache keeps downloads between runs. The nil one is offline and empty.
@@ -51,11 +53,11 @@ func (c *Cache) Get(ctx context.Context, remote Remote) (string, error) {
 	if c == nil {
 		return "", ErrNotCached
 	}
-	got := c.answers.Get(remote.String(), func() answer {
-		pointer := filepath.Join(c.Folder, "asked", fmt.Sprintf("%.16x", sha256.Sum256([]byte(remote.String()))))
+	got := c.answers.Get(remote.key(), func() answer {
+		pointer := filepath.Join(c.Folder, "asked", fmt.Sprintf("%.16x", sha256.Sum256([]byte(remote.key()))))
 		if c.IsOnline {
 			if err := c.refresh(ctx, remote, pointer); err != nil {
-				return answer{err: errors.New(WithoutLogin(err.Error()))}
+				return answer{err: loginHidden{err}}
 			}
 		}
 		name, err := os.ReadFile(pointer)
@@ -81,7 +83,7 @@ func (c *Cache) refresh(ctx context.Context, remote Remote, pointer string) erro
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(remote.String()+found.Version+found.Digest)))
+	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(remote.key()+found.Version+found.Digest)))
 	if _, err := os.Stat(filepath.Join(c.Folder, name)); err != nil || found.Digest == "" {
 		if err := c.save(ctx, found, filepath.Join(scratch, "content"), name); err != nil {
 			return err
@@ -105,7 +107,13 @@ func (c *Cache) save(ctx context.Context, found Download, folder, name string) e
 	return err
 }
 
-var loginInURL = regexp.MustCompile(`(https?://)[^/@\s]+@|([?&]\w*token=)[^&\s]+`)
+// A loginHidden error shows no login, whatever its cause says.
+type loginHidden struct{ error }
+
+func (e loginHidden) Error() string { return WithoutLogin(e.error.Error()) }
+func (e loginHidden) Unwrap() error { return e.error }
+
+var loginInURL = regexp.MustCompile(`(https?://)[^/@\s]+@|(?i)([?&][\w-]*(?:token|sig|signature|key|password|secret)=)[^&\s"]+`)
 
 // WithoutLogin takes users, passwords and tokens out of the URLs in a text.
 func WithoutLogin(text string) string { return loginInURL.ReplaceAllString(text, "$1$2") }

@@ -34,6 +34,26 @@ func (c Chart) IsRemote() bool {
 	return err == nil && repositories.Has(name)
 }
 
+// Remote returns the chart as a cache takes it.
+func (c Chart) Remote() Remote {
+	var remote Remote
+	switch repository, name, _ := strings.Cut(c.Reference, "/"); {
+	case c.Repository != "":
+		remote = ChartIn(c.Repository, c.Reference, c.Version)
+	case strings.HasPrefix(c.Reference, "oci://"):
+		remote = chartAt(c.Reference, c.Version)
+	case IsHTTP(c.Reference):
+		remote = File(c.Reference)
+	default:
+		remote = ChartIn("@"+repository, name, c.Version)
+	}
+	if artifact, isArtifact := remote.(Artifact); isArtifact && c.PlainHTTP {
+		artifact.PlainHTTP = true
+		return artifact
+	}
+	return remote
+}
+
 // Download saves the chart in a folder and returns its path. It uses Helm's repositories, logins and cache.
 func (c Chart) Download(folder string) (string, error) {
 	settings := helmcli.New()

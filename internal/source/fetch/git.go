@@ -18,13 +18,19 @@ import (
 
 // A Git is one revision of a repository. The user's git fetches it, with the user's logins.
 type Git struct {
-	// Revision is a branch, a tag, a range of tags or a whole commit. It is HEAD by default.
-	URL, Revision string
+	// Revision is a branch, a tag, a range of tags or a commit. It is HEAD by default.
+	URL, Revision  string
+	WithSubmodules bool
 }
 
 func (g Git) String() string { return WithoutLogin(g.URL) + " at " + cmp.Or(g.Revision, "HEAD") }
 
-var wholeCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+func (g Git) key() string { return fmt.Sprintln(g, g.WithSubmodules) }
+
+var (
+	wholeCommit = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
+	shortCommit = regexp.MustCompile(`^[0-9a-fA-F]{7,39}$`)
+)
 
 // Find implements Remote.
 func (g Git) Find(ctx context.Context) (Download, error) {
@@ -36,13 +42,29 @@ func (g Git) Find(ctx context.Context) (Download, error) {
 		}
 	}
 	return Download{Version: wanted, Digest: commit, Save: func(ctx context.Context, folder string) (string, error) {
-		for _, args := range [][]string{{"init", "--quiet"}, {"fetch", "--depth=1", "--", g.URL, wanted}, {"checkout", "--quiet", "FETCH_HEAD"}} {
+		for _, args := range g.commands(wanted) {
 			if _, err := git(ctx, folder, nil, args...); err != nil {
 				return "", err
 			}
 		}
-		return folder, cmp.Or(os.RemoveAll(filepath.Join(folder, ".git")), removeStrayLinks(folder))
+		return folder, cmp.Or(removeGitFiles(folder), removeStrayLinks(folder))
 	}}, nil
+}
+
+// commands check out a reference or a commit in an empty folder.
+func (g Git) commands(wanted string) [][]string {
+	// The address of a submodule may be relative to origin.
+	commands := [][]string{{"init", "--quiet"}, {"remote", "add", "--", "origin", g.URL}}
+	if shortCommit.MatchString(wanted) {
+		// A server takes only whole commits, so this one must be looked for in the history.
+		commands = append(commands, []string{"fetch", "--tags", "origin"}, []string{"checkout", "--quiet", wanted + "^{commit}", "--"})
+	} else {
+		commands = append(commands, []string{"fetch", "--depth=1", "--", "origin", wanted}, []string{"checkout", "--quiet", "FETCH_HEAD"})
+	}
+	if g.WithSubmodules {
+		commands = append(commands, []string{"submodule", "update", "--quiet", "--init", "--recursive"})
+	}
+	return commands
 }
 
 func (g Git) resolve(ctx context.Context) (reference, commit string, err error) {
@@ -65,10 +87,25 @@ func (g Git) resolve(ctx context.Context) (reference, commit string, err error) 
 	}
 	versions := slices.Sorted(maps.Keys(tags))
 	i, err := choose(versions, g.Revision)
-	if err != nil {
+	if err != nil && shortCommit.MatchString(g.Revision) {
+		return g.Revision, g.Revision, nil
+	} else if err != nil {
 		return "", "", err
 	}
 	return "refs/tags/" + versions[i], commits["refs/tags/"+versions[i]], nil
+}
+
+// removeGitFiles removes the .git of a checkout, and of each of its submodules.
+func removeGitFiles(folder string) error {
+	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() != ".git" {
+			return err
+		}
+		if err := os.RemoveAll(path); err != nil || !entry.IsDir() {
+			return err
+		}
+		return fs.SkipDir
+	})
 }
 
 // removeStrayLinks keeps a stranger's repository from leading to the user's files.

@@ -18,10 +18,10 @@ func TestSplitsABaseAsKustomizeDoes(t *testing.T) {
 		Remote
 		within string
 	}{
-		"github.com/team/shop/config/default?ref=v1":       {Git{"https://github.com/team/shop", "v1"}, "/config/default"},
-		"https://git.example/a/b/shop.git/base?version=v1": {Git{"https://git.example/a/b/shop.git", "v1"}, "/base"},
-		"ssh://git@git.example/a/b/shop//../../base":       {Git{URL: "ssh://git@git.example/a/b/shop"}, "/base"},
-		"git@git.example:team/shop":                        {Git{URL: "git@git.example:team/shop"}, "/"},
+		"github.com/team/shop/config/default?ref=v1":       {Git{"https://github.com/team/shop", "v1", true}, "/config/default"},
+		"https://git.example/a/b/shop.git/base?version=v1": {Git{"https://git.example/a/b/shop.git", "v1", true}, "/base"},
+		"ssh://git@git.example/a/b/shop//../../base":       {Git{"ssh://git@git.example/a/b/shop", "", true}, "/base"},
+		"git@git.example:team/shop?submodules=false":       {Git{URL: "git@git.example:team/shop"}, "/"},
 		"https://git.example/team/shop/raw/all.yaml":       {File("https://git.example/team/shop/raw/all.yaml"), ""},
 	} {
 		if remote, within := Base(address); remote != want.Remote || within != want.within {

@@ -11,6 +11,7 @@ import (
 
 // PointAway leads findings from the files of a chart that was downloaded to a path, which the user cannot edit,
 // to the line that asks for the chart. A remark keeps the template, below the chart's name.
+// If no line asks for the chart, findings stay at their templates, under that name.
 func (r *Result) PointAway(path, name string, asked manifest.Location) {
 	rename := func(at manifest.Location) (manifest.Location, bool) {
 		within, isInChart := strings.CutPrefix(at.File, path)
@@ -26,7 +27,9 @@ func (r *Result) PointAway(path, name string, asked manifest.Location) {
 				place.Related[i] = manifest.Related{Message: related.Message + " (" + at.String() + ")"}
 			}
 		}
-		if at, isInChart := rename(place.Location); isInChart {
+		if at, isInChart := rename(place.Location); isInChart && asked.File == "" {
+			place.Location = at
+		} else if isInChart {
 			if !at.Sensitive {
 				place.Rendered = cmp.Or(place.Rendered, strings.TrimSpace(at.Text))
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/source/bounds"
+	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	Repackaging Repackaging
 	// Fetched has the archive of each dependency that was downloaded, by its name.
 	Fetched map[string]string
+	// Cache has what the schemas of values refer to. It may be nil.
+	Cache *fetch.Cache
 }
 
 // A Result is a rendered chart, with its objects in the order in which Helm applies them.
@@ -92,7 +95,7 @@ func (j job) run(ctx context.Context) (Result, error) {
 		result.Findings = []finding.Finding{libraryChart(release)}
 		return result, nil
 	}
-	result.Findings, result.Renamed = release.judgeInputs(), j.renamer()
+	result.Findings, result.Renamed = release.judgeInputs(ctx), j.renamer()
 	output, err := await()
 	if err != nil {
 		return Result{}, err

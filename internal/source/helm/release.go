@@ -2,6 +2,7 @@ package helm
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"iter"
@@ -142,10 +143,10 @@ func builtInAPIs(minor int) []string {
 func (r *release) kubeMinor() int { return cmp.Or(r.options.KubeMinor, lifetime.Newest) }
 
 // judgeInputs finds what is wrong before anything is rendered.
-func (r *release) judgeInputs() []finding.Finding {
+func (r *release) judgeInputs(ctx context.Context) []finding.Finding {
 	findings := append(r.missingDependencies(), r.kubeVersionFindings()...)
 	if values, err := r.values(); err == nil { // or else the render reports it
-		findings = append(findings, r.schemaFindings(r.chart, values, nil)...)
+		findings = append(findings, r.schemaFindings(ctx, r.chart, values, nil)...)
 	}
 	return append(findings, r.unusedValues()...)
 }

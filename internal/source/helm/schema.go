@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,6 +20,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -26,37 +28,35 @@ const schemaURL = "file:///" + chartutil.SchemafileName
 
 var english = message.NewPrinter(language.English)
 
-// offline refuses every $ref outside the schema, but for a URN, which Helm takes to allow anything.
-type offline struct{}
+// A refLoader gets each $ref at a web address from the cache. It refuses those to other files.
+type refLoader struct{ jsonschema.URLLoader }
 
-func (offline) Load(url string) (any, error) {
+func (l refLoader) Load(url string) (any, error) {
 	if strings.HasPrefix(url, "urn:") {
-		return true, nil
+		return true, nil // Helm takes it to allow anything
 	}
-	return nil, errors.ErrUnsupported
+	return l.URLLoader.Load(url)
 }
 
 // schemaFindings checks the values of a chart and its subcharts, which stand at prefix among all values.
-func (r *release) schemaFindings(c *chart.Chart, values table, prefix manifest.Path) []finding.Finding {
+func (r *release) schemaFindings(ctx context.Context, c *chart.Chart, values table, prefix manifest.Path) []finding.Finding {
 	var findings []finding.Finding
 	if c.Schema != nil {
-		findings = r.validate(c, values, prefix)
+		findings = r.validate(ctx, c, values, prefix)
 	}
 	for _, subchart := range c.Dependencies() {
 		if own, isTable := values[subchart.Name()].(table); isTable {
-			findings = append(findings, r.schemaFindings(subchart, own, prefix.Child(subchart.Name()))...)
+			findings = append(findings, r.schemaFindings(ctx, subchart, own, prefix.Child(subchart.Name()))...)
 		}
 	}
 	return findings
 }
 
-func (r *release) validate(c *chart.Chart, values table, prefix manifest.Path) []finding.Finding {
+func (r *release) validate(ctx context.Context, c *chart.Chart, values table, prefix manifest.Path) []finding.Finding {
 	at := manifest.Location{File: r.files[rawFile(c, chartutil.SchemafileName)]().Name}
-	schema, err := compile(c.Schema)
-	if remote, isRemote := errors.AsType[*jsonschema.LoadURLError](err); isRemote {
-		return []finding.Finding{rule.NotChecked.New("the values were not checked against the chart's schema: it refers to %s", remote.URL).
-			InFile(at).
-			WithFix("let Helm fetch it: helm lint %s", plain.ShellWord(r.path))}
+	schema, err := compile(c.Schema, refLoader{r.options.Cache.SchemaLoader(ctx)})
+	if ref, isRef := errors.AsType[*jsonschema.LoadURLError](err); isRef {
+		return []finding.Finding{r.unfollowedRef(ref).InFile(at)}
 	}
 	if err != nil {
 		return []finding.Finding{rule.InvalidChart.New("the chart's schema cannot be read: %s", strings.Join(strings.Fields(err.Error()), " ")).
@@ -74,13 +74,25 @@ func (r *release) validate(c *chart.Chart, values table, prefix manifest.Path) [
 	return findings
 }
 
-func compile(data []byte) (*jsonschema.Schema, error) {
+func (r *release) unfollowedRef(ref *jsonschema.LoadURLError) finding.Finding {
+	remote := fetch.File(ref.URL)
+	note := rule.NotChecked.New("the values were not checked against the chart's schema: it refers to %s", remote)
+	switch {
+	case !fetch.IsHTTP(ref.URL):
+		return note.WithFix("let Helm follow it: helm lint %s", plain.ShellWord(r.path))
+	case errors.Is(ref.Err, fetch.ErrNotCached):
+		return note.Within(rule.NotFetched, remote.String())
+	}
+	return rule.DownloadFails(remote, ref.Err).WithFix("correct the $ref: Helm too must download it")
+}
+
+func compile(data []byte, loader jsonschema.URLLoader) (*jsonschema.Schema, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(offline{})
+	compiler.UseLoader(loader)
 	if err := compiler.AddResource(schemaURL, document); err != nil {
 		return nil, err
 	}
@@ -134,7 +146,7 @@ func (r *release) explainViolation(violation *jsonschema.ValidationError, path m
 	}
 	source, _ := r.layerOf(path)
 	found := rule.ValueBreaksSchema.New("%s not fit the chart's schema: %s", name, problem).
-		WithFix("change it to what %s asks for at %s", chartutil.SchemafileName, strings.TrimPrefix(violation.SchemaURL, schemaURL))
+		WithFix("change it to what %s asks for at %s", chartutil.SchemafileName, fetch.WithoutLogin(strings.TrimPrefix(violation.SchemaURL, schemaURL)))
 	return []finding.Finding{r.atValue(found, source, path, manifest.AtValue)}
 }
 

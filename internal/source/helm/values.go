@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
@@ -127,7 +128,8 @@ func isPastLimit(file *manifest.File) bool {
 // flagError names only the key, since the value may be a secret and the parser's errors quote it.
 func flagError(supplied supply, err error) error {
 	key, _, _ := strings.Cut(supplied.Text, "=")
-	if _, isFileError := errors.AsType[*os.PathError](err); isFileError {
+	_, isFileError := errors.AsType[*os.PathError](err)
+	if _, isPastLimit := errors.AsType[*limit.ExceededError](err); isFileError || isPastLimit {
 		return fmt.Errorf("%s %s: %w", supplied.Flag, key, err)
 	}
 	return fmt.Errorf(`%s %.60s: want KEY=VALUE, with commas between pairs and "\," for a comma in a value`, supplied.Flag, key)

@@ -130,6 +130,7 @@ func (r *Release) Render(ctx context.Context, cache *fetch.Cache, options helm.O
 	options.APIVersions, options.Bounds = slices.Concat(options.APIVersions, r.apiVersions), options.Bounds.With(at)
 	var failures []finding.Finding
 	options.Fetched, failures = helm.FetchDependencies(ctx, at, cache)
+	options.Cache = cache
 	rendered, err := helm.Render(ctx, at, options)
 	if r.chart.remote != nil {
 		rendered.PointAway(at, r.chart.name, r.chart.at)

@@ -180,7 +180,7 @@ func (t *tree) inflate(ctx context.Context, c inflation) error {
 		return nil
 	}
 	options := helm.Options{
-		Release: c.release(), Namespace: c.Namespace, Values: values, Bounds: t.Bounds.With(path),
+		Release: c.release(), Namespace: c.Namespace, Values: values, Bounds: t.Bounds.With(path), Cache: t.Cache,
 		KubeMinor: t.Charts.KubeMinor, APIVersions: slices.Concat(t.Charts.APIVersions, c.ApiVersions),
 	}
 	if named, err := version.ParseGeneric(c.KubeVersion); err == nil {

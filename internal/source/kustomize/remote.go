@@ -20,6 +20,13 @@ func (t *tree) addRemote(l *layer, e entry) (path string) {
 	if e.role == asValues {
 		remote, within = fetch.File(e.path), ""
 	}
+	// Whatever an address looks like, kustomize first tries it as a file.
+	if _, isGit := remote.(fetch.Git); isGit && e.role == asResource && fetch.IsHTTP(e.path) {
+		file := fetch.Manifests{File: fetch.File(e.path)}
+		if _, err := t.download(file); err == nil {
+			remote, within = file, ""
+		}
+	}
 	root, err := t.download(remote)
 	var relative string
 	if path = filepath.Join(root, within); err == nil {

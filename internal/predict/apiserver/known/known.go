@@ -71,6 +71,7 @@ var kinds = sync.OnceValue(func() map[schema.GroupKind]versions {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(apis.AddToScheme(scheme))
 	all := argoCDKinds()
+	maps.Copy(all, operatorKinds())
 	for gvk, goType := range scheme.AllKnownTypes() {
 		// A scheme also has lists, and the options of requests.
 		if _, isObject := goType.FieldByName("ObjectMeta"); !isObject {

@@ -103,7 +103,7 @@ func (f *stateFile) share(all []*stateFile) ([]finding.Finding, []*helmfile.Rele
 		return nil, nil
 	case !f.Nests && slices.ContainsFunc(all, isAround):
 		note := rule.NotChecked.New("%s was not checked: the helmfile above it does not list it", f.path).
-			InFile(manifest.Location{File: f.path}).WithFix("to check it, name it on the command line")
+			InFile(manifest.Location{File: f.path}).WithFix("to check it, name it on the command line").Within(rule.NotDeployed, f.path)
 		return []finding.Finding{note}, nil
 	}
 	return f.Findings, f.Releases

@@ -107,7 +107,8 @@ func (p *Plan) generate(o *output) artifact {
 		}
 		switch made.doubt = cmp.Or(made.doubt, from.doubt); {
 		case generator.Text(operation.Child("strategy")) == "Extract":
-			return artifact{fault: new(rule.NotChecked.AtKey(generator, operation.Child("strategy"), "an artifact of %s is not checked: Berth does not extract archives", generator))}
+			note := rule.NotChecked.AtKey(generator, operation.Child("strategy"), "an artifact of %s is not checked: Berth does not extract archives", generator)
+			return artifact{fault: new(note.Within(rule.NotRendered, generator.String()))}
 		case !isKnown:
 			err = fmt.Errorf("no source has the alias %s", strings.TrimPrefix(alias, "@"))
 		case err == nil:

@@ -202,7 +202,8 @@ func (r *render) copyData() {
 			return false
 		}
 		r.isBlocked = r.isBlocked || r.patience == forAll && object.GroupKind() == kube.ConfigMap
-		r.leaveOut(rule.NotChecked.AtKey(object, manifest.Field("metadata"), "%s is not checked: the operator fills it from %s", object, from))
+		r.leaveOut(rule.NotChecked.AtKey(object, manifest.Field("metadata"), "%s is not checked: the operator fills it from %s", object, from).
+			Within(rule.NotAtHand, from))
 		return true
 	})
 }

@@ -74,7 +74,8 @@ func (r *render) substituted(object *manifest.Object, v variables) *manifest.Obj
 	isGuess = isGuess || v.areOpen && t.hasDefaults
 	switch {
 	case err != nil && isGuess:
-		r.leaveOut(rule.NotChecked.At(object, field, "%s is not checked: it is no YAML without the variables that Berth does not know", object))
+		r.leaveOut(rule.NotChecked.At(object, field, "%s is not checked: it is no YAML without the variables that Berth does not know", object).
+			Within(rule.NotAtHand, "the variables of "+object.String()))
 		return nil
 	case err != nil:
 		r.leaveOut(rule.UnsetVariable.At(object, field, "Flux cannot substitute the variables of %s: a value breaks the YAML", object).

@@ -161,7 +161,8 @@ func (r *Release) locateChart(ctx context.Context, cache *fetch.Cache) (string, 
 	at, err := cache.Get(ctx, r.chart.remote)
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		return "", new(rule.NotChecked.New("%s was not checked: it needs %s", r.part(), r.chart.remote).InFile(r.chart.at).WithFix("add --fetch"))
+		return "", new(rule.NotChecked.New("%s was not checked: it needs %s", r.part(), r.chart.remote).
+			InFile(r.chart.at).Within(rule.NotFetched, r.chart.remote.String()))
 	case err != nil:
 		return "", new(rule.DownloadFails(r.chart.remote, err).InFile(r.chart.at))
 	}

@@ -60,7 +60,8 @@ func (s *state) notChecked(at manifest.Location, part string, d doubt) finding.F
 }
 
 func notChecked(at manifest.Location, part string, d doubt, command string) finding.Finding {
-	return rule.NotChecked.New("%s was not checked in full: it rests on %s", part, d.on).InFile(at).WithFix("run: %s", command)
+	return rule.NotChecked.New("%s was not checked in full: it rests on %s", part, d.on).
+		InFile(at).WithFix("run: %s", command).Within(rule.NotRendered, part)
 }
 
 // visit reads a helmfile and those that it nests.

@@ -153,7 +153,7 @@ func (t *tree) findChart(c inflation) (path string, why *finding.Finding) {
 	path, err := t.download(remote)
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		return "", new(t.chartNotChecked(c).WithOtherFix("or add --fetch"))
+		return "", new(t.chartNotChecked(c).WithOtherFix("or add --fetch").Within(rule.NotFetched, remote.String()))
 	case err != nil:
 		return "", new(rule.DownloadFails(remote, err).In(c.at("name")))
 	}

@@ -56,7 +56,7 @@ func (t *tree) explain(err error) finding.Finding {
 func (t *tree) explainPartial(err error) finding.Finding {
 	note := rule.NotChecked.New("no object of a kustomization was checked: it does not build without the part that is not at hand").
 		InFile(t.layers[0].file()).
-		WithFix("add --fetch")
+		Within(rule.NotFetched, t.layers[0].folder)
 	note.Evidence = t.explain(err).Evidence
 	return note
 }

@@ -34,7 +34,7 @@ func (t *tree) addRemote(l *layer, e entry) (path string) {
 	}
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):
-		t.leaveOut(l, e, why.WithOtherFix("or add --fetch"))
+		t.leaveOut(l, e, why.WithOtherFix("or add --fetch").Within(rule.NotFetched, fetch.WithoutLogin(e.path)))
 		return ""
 	case err != nil:
 		t.leaveOut(l, e, rule.DownloadFails(remote, err).InFile(why.Location))

@@ -215,7 +215,8 @@ func (t *tree) giveUp(why finding.Finding) {
 func (t *tree) notChecked(l *layer, field manifest.Path, what, flags string) finding.Finding {
 	return rule.NotChecked.New("a kustomization was checked without %s", what).
 		In(l.locate(field, manifest.AtValue)).
-		WithFix("run: kustomize build %s%s | berth check -", flags, plain.ShellWord(t.layers[0].folder))
+		WithFix("run: kustomize build %s%s | berth check -", flags, plain.ShellWord(t.layers[0].folder)).
+		Within(rule.NotRendered, l.folder)
 }
 
 func missingPath(l *layer, e entry) finding.Finding {

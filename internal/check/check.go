@@ -159,8 +159,8 @@ func (g *group) simulate(ctx context.Context) (findings []finding.Finding, unche
 		applied, unknown := simulated.Apply(ctx)
 		predicted := slices.Concat(applied, simulated.RunPods(ctx), checks.Run(simulated))
 		for _, found := range doubtGuessedName(ctx, install, g.env, predicted) {
-			isSure := true
-			if install.Relocate != nil {
+			isSure := !install.RestsOnAbsentDefault(found)
+			if isSure && install.Relocate != nil {
 				found, isSure = install.Relocate(found)
 			}
 			if isSure {
@@ -184,7 +184,7 @@ func finish(result finding.Result, options Options) (finding.Result, error) {
 	if options.Silence != nil {
 		result = options.Silence(result)
 	}
-	result.Findings = foldSameMessages(foldRepeats(withoutEchoes(result.Findings)))
+	result.Findings = foldKindred(foldSameMessages(foldRepeats(withoutEchoes(result.Findings))))
 	if !options.ListsUnchecked {
 		result.Findings = foldGaps(result.Findings)
 	}

@@ -7,14 +7,17 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// namedParts is how many parts the note of a gap gives as examples.
-const namedParts = 3
+const (
+	// namedParts is how many parts the note of a gap gives as examples, if they fit into examplesWidth.
+	namedParts    = 3
+	examplesWidth = 100
+)
 
 // foldGaps replaces the notes that have the same reason with one, where the first of them stood.
 func foldGaps(findings []finding.Finding) []finding.Finding {
 	notes, parts := map[finding.Gap]int{}, map[finding.Gap][]string{}
 	for _, found := range findings {
-		if isInGap(found) {
+		if found.IsAboutGap() {
 			notes[found.Gap]++
 			parts[found.Gap] = append(parts[found.Gap], found.Parts...)
 		}
@@ -22,7 +25,7 @@ func foldGaps(findings []finding.Finding) []finding.Finding {
 	var folded []finding.Finding
 	for _, found := range findings {
 		switch gap := found.Gap; {
-		case !isInGap(found) || notes[gap] == 1:
+		case !found.IsAboutGap() || notes[gap] == 1:
 			folded = append(folded, found)
 		case parts[gap] != nil:
 			folded = append(folded, noteOfGap(found, parts[gap]))
@@ -32,19 +35,20 @@ func foldGaps(findings []finding.Finding) []finding.Finding {
 	return folded
 }
 
-func isInGap(found finding.Finding) bool {
-	return found.Severity == finding.Note && found.Gap != (finding.Gap{})
-}
-
 func noteOfGap(first finding.Finding, parts []string) finding.Finding {
 	of := rule.NotChecked
 	if first.Is(rule.ExpectedOnCluster) {
 		of = rule.ExpectedOnCluster
 	}
 	parts = slices.Compact(slices.Sorted(slices.Values(parts)))
+	named := namedParts
+	for named > 1 && len(finding.ListOf(named, parts)) > examplesWidth {
+		named--
+	}
 	return of.New("%s %s", finding.Plural(len(parts), first.Gap.Noun), first.Gap.Predicate).
-		WithRemark("%s", finding.ListOf(namedParts, parts)).
-		WithFix("%s; --list-unchecked lists all", first.Gap.Fix)
+		WithRemark("%s", finding.ListOf(named, parts)).
+		WithFix("%s; --list-unchecked lists all", first.Gap.Fix).
+		Within(first.Gap, parts...)
 }
 
 // shownRepeats is how many more places a finding shows. Its message counts all.
@@ -56,13 +60,47 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 	indexes, repeats := map[finding.Wording]int{}, map[int]int{}
 	for _, found := range findings {
 		i, isRepeat := indexes[found.Wording()]
-		if !isRepeat || isInGap(found) {
+		if !isRepeat || found.IsAboutGap() {
 			indexes[found.Wording()], folded = len(folded), append(folded, found)
 			continue
 		}
 		if repeats[i]++; repeats[i] <= shownRepeats {
 			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
+		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
+	}
+	for i, n := range repeats {
+		folded[i] = folded[i].WithRepeats(n, "")
+	}
+	return folded
+}
+
+// fewLeftovers is how many leftovers of one rule are still told one by one.
+const fewLeftovers = 3
+
+// foldKindred joins the sorted warnings that ask the same of one object, and the leftovers of a rule that has many.
+func foldKindred(findings []finding.Finding) []finding.Finding {
+	leftovers := map[string]int{}
+	for _, found := range findings {
+		if found.IsLeftover {
+			leftovers[found.Rule]++
+		}
+	}
+	var folded []finding.Finding
+	firstLeftover, repeats := map[string]int{}, map[int]int{}
+	for _, found := range findings {
+		i, isKindred := len(folded)-1, len(folded) > 0 && finding.NeedSameFix(folded[len(folded)-1], found)
+		if found.IsLeftover && leftovers[found.Rule] > fewLeftovers {
+			if i, isKindred = firstLeftover[found.Rule]; !isKindred {
+				firstLeftover[found.Rule] = len(folded)
+			}
+		}
+		if !isKindred {
+			folded = append(folded, found)
+			continue
+		}
+		repeats[i] += 1 + found.Repeats
+		folded[i] = folded[i].WithRelated(found.Location, "also: %s", found.Text())
 		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
 	}
 	for i, n := range repeats {

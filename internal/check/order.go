@@ -20,7 +20,7 @@ func foldRepeats(findings []finding.Finding) []finding.Finding {
 	for len(findings) > 0 {
 		first, repeats := findings[0], 0
 		for _, next := range findings[1:] {
-			if !finding.NeedOneEdit(first, next) || next.Field == "" || isInGap(next) {
+			if !finding.NeedOneEdit(first, next) || next.Field == "" || next.IsAboutGap() {
 				break
 			}
 			first = first.WithRemark("also %s, in %s", next.Object, next.Field)

@@ -4,6 +4,7 @@ package finding
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/berth-dev/berth/internal/manifest"
@@ -47,6 +48,10 @@ type Finding struct {
 	MayHeal bool `json:"-"`
 	// AsksForValues marks a chart that refuses its values on purpose.
 	AsksForValues bool `json:"-"`
+	// Repeats is how many more findings this one stands for.
+	Repeats int `json:"-"`
+	// IsLeftover marks what is only untidy, with no sign of a slip. Many of those are told as one.
+	IsLeftover bool `json:"-"`
 	// Gap is why a note's Parts were not checked.
 	Gap   Gap      `json:"-"`
 	Parts []string `json:"-"`
@@ -157,12 +162,15 @@ func (f Finding) WithSpecFix(format string, args ...any) Finding {
 func (f Finding) WithRepeats(n int, noun string) Finding {
 	switch {
 	case n > 0 && noun == "":
-		f.Message += fmt.Sprintf(" (and %d more like it)", n)
+		f.Message = strings.TrimSuffix(f.Message, repeatsClause(f.Repeats)) + repeatsClause(f.Repeats+n)
+		f.Repeats += n
 	case n > 0:
 		f.Message += fmt.Sprintf(" (and %s like it)", Plural(n, "more "+noun))
 	}
 	return f
 }
+
+func repeatsClause(n int) string { return fmt.Sprintf(" (and %d more like it)", n) }
 
 // WithConsequence ends the message with what follows from the fault. The clause brings its own punctuation.
 func (f Finding) WithConsequence(clause string) Finding {

@@ -9,6 +9,9 @@ type Gap struct {
 	Fix       string
 }
 
+// IsAboutGap is true of a note that stands for parts with such a reason.
+func (f Finding) IsAboutGap() bool { return f.Severity == Note && f.Gap != Gap{} }
+
 // Within makes a note one of those that a gap stands for. The parts are what it is about.
 func (f Finding) Within(gap Gap, parts ...string) Finding {
 	f.Gap, f.Parts = gap, parts

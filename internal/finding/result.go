@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,7 +88,16 @@ func ByPlace(a, b Finding) int {
 
 // NeedOneEdit reports whether the same change to one line fixes two findings.
 func NeedOneEdit(a, b Finding) bool {
-	return a.Location.Line > 0 && a.Location == b.Location && a.Rule == b.Rule && a.Fix == b.Fix
+	isSameLoop := a.Object == b.Object && listIndex.ReplaceAllString(a.Field, "") == listIndex.ReplaceAllString(b.Field, "")
+	return a.Location.Line > 0 && a.Location == b.Location && a.Rule == b.Rule && (a.Fix == b.Fix || isSameLoop && a.Field != b.Field)
+}
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// NeedSameFix reports whether two warnings ask for the same, of one object in one file.
+func NeedSameFix(a, b Finding) bool {
+	isSameWarning := a.Severity == Warning && b.Severity == Warning && a.Rule == b.Rule && a.Fix == b.Fix
+	return isSameWarning && a.Object.Name != "" && a.Object == b.Object && a.Location.File == b.Location.File
 }
 
 // A Wording is equal for findings that read the same, wherever they are.

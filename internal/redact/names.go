@@ -25,7 +25,7 @@ var (
 	secretKey = regexp.MustCompile(`(?i)(?:secret|secretkey|credentials?)$`)
 	// lookalikeKey matches those that only look like either.
 	lookalikeKey = regexp.MustCompile(`(?i:(?:proxy|cgi|wsgi|grpc|memcached|by)_pass` +
-		`|(?:tls|cert|pull|existing\w*?)[_.-]?secret)$|^(?:OLD)?PWD$`)
+		`|(?:tls|cert|pull|existing\w*?)[_.-]?secret)$|^(?:OLD)?PWD$|^[a-z]+:token$`)
 	// descriptiveKey matches those that say where something is, or what it is called.
 	descriptiveKey = regexp.MustCompile(`(?i)(?:names?|namespaces?|users?|hosts?|servers?` +
 		`|addr(?:ess)?|endpoints?|domain|database|db` +

@@ -140,6 +140,14 @@ func TestEvidenceStays(t *testing.T) {
 	)
 }
 
+func TestTheNameOfAScopeIsNoPasswordsName(t *testing.T) {
+	r := New()
+	r.Add(func(secrets *Secrets) {
+		secrets.AddPasswords(map[string]any{"admin:token": []any{"team2ops"}, "adminToken": "t0ps3cr3t"})
+	})
+	expectText(t, r, "values-team2ops.yaml holds «t0ps3cr3t»")
+}
+
 func TestCredentialsAreHiddenByNameAndForm(t *testing.T) {
 	expectText(t, &Redactor{},
 		"amqp://guest:«other»@mq:5672 https://bot:«a/b@c»@git.test/x https://«t0ken-as-user»@git.test",

@@ -9,9 +9,11 @@ import (
 
 func textReport(result finding.Result, ledger *Ledger, palette Palette, width int) string {
 	var b strings.Builder
-	for _, f := range result.Findings {
+	for i, f := range result.Findings {
 		writeChain(&b, f, palette, width)
-		b.WriteString("\n")
+		if !f.IsAboutGap() || i+1 == len(result.Findings) || !result.Findings[i+1].IsAboutGap() {
+			b.WriteString("\n")
+		}
 	}
 	for _, subject := range notable(result) {
 		writeProse(&b, palette.Paint(stateStyles[subject.State], string(subject.State))+": "+Printable(Standing(subject)), width)
@@ -48,6 +50,17 @@ func writeChain(b *strings.Builder, f finding.Finding, palette Palette, width in
 	}
 }
 
+// shownRemarks is how many a finding that stands for others has in text. JSON and SARIF have all.
+const shownRemarks = 8
+
+func withFewRemarks(f finding.Finding) finding.Finding {
+	if more := len(f.Related) - shownRemarks; f.Repeats > 0 && more > 1 {
+		f.Related = f.Related[:shownRemarks]
+		return f.WithRemark("and %d more, which -o json lists", more)
+	}
+	return f
+}
+
 // writeFinding starts every line with text of its own, so that none can pass for a finding or a CI command.
 func writeFinding(b *strings.Builder, f finding.Finding, palette Palette, width int) {
 	number := fmt.Sprintf("%2d", f.Location.Line)
@@ -64,14 +77,14 @@ func writeFinding(b *strings.Builder, f finding.Finding, palette Palette, width 
 	if f.Location.File != "" {
 		row(gutter+"-->", Printable(f.Location.String()))
 	}
-	if excerpt, isShown := excerptAt(f.Location); isShown {
+	if excerpt, isShown := excerptAt(f.Location); isShown && !f.IsAboutGap() {
 		row(gutter+" |", "")
 		row(number+" |", excerpt.line)
 		if excerpt.carets != "" {
 			row(gutter+" |", palette.PaintAs(f.Severity, excerpt.carets))
 		}
 	}
-	for _, related := range remarksOf(f) {
+	for _, related := range remarksOf(withFewRemarks(f)) {
 		aside(Printable(remark(related)))
 	}
 	for _, evidence := range f.Evidence {

@@ -14,6 +14,11 @@ var (
 		Predicate: "not checked: not deployed, as far as the repository shows",
 		Fix:       "to check one, name it: berth check PATH",
 	}
+	OffByDefault = finding.Gap{
+		Noun:      "object",
+		Predicate: "not checked: of an API that is off by default",
+		Fix:       "to have the API server judge them, add --cluster",
+	}
 	NotAtHand = finding.Gap{
 		Noun:      "input",
 		Predicate: "not checked: secret, or not in the repository",

@@ -45,16 +45,22 @@ func (p *pass) lateWave(r kube.Reference) (finding.Finding, bool) {
 		return finding.Finding{}, false
 	}
 	_, presence := p.Before.Get(r.To)
-	found := rule.WaveOutOfOrder.At(r.From, r.Field, "%s holds up the sync in %s: it needs %s, which comes in %s", r.From, stepOf(r.From), needed, stepOf(needed)).
+	isSamePhase := simulate.SyncPhaseOf(needed) == simulate.SyncPhaseOf(r.From)
+	found := rule.WaveOutOfOrder.At(r.From, r.Field, "%s holds up the sync in %s: it needs %s, which comes in %s",
+		r.From, stepOf(r.From, isSamePhase), needed, stepOf(needed, isSamePhase)).
 		WithRelated(simulate.Where(needed), "that comes later").
-		WithFix("give the %s the same argocd.argoproj.io/hook, if any, and a sync-wave that is not higher", r.To.Kind)
+		WithFix("give what it needs the same argocd.argoproj.io/hook, if any, and a sync-wave that is not higher")
 	if presence == cluster.Unknown && !p.CreatesNamespace(r.To.Namespace) {
 		found = found.Doubted("this does not happen if the cluster has it already")
 	}
 	return found, presence != cluster.Present
 }
 
-func stepOf(object *manifest.Object) string {
-	phase := map[manifest.Phase]string{manifest.PhasePreHook: " of PreSync", manifest.PhasePostHook: " of PostSync"}[simulate.SyncPhaseOf(object)]
-	return fmt.Sprintf("wave %d%s", simulate.WaveOf(object), phase)
+// stepOf names what decides the order: the wave within a phase, and else the phase.
+func stepOf(object *manifest.Object, isSamePhase bool) string {
+	if isSamePhase {
+		return fmt.Sprintf("wave %d", simulate.WaveOf(object))
+	}
+	names := map[manifest.Phase]string{manifest.PhasePreHook: "PreSync", manifest.PhasePostHook: "PostSync"}
+	return "the phase " + cmp.Or(names[simulate.SyncPhaseOf(object)], "Sync")
 }

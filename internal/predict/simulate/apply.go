@@ -100,8 +100,8 @@ func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding
 	case fault.Rule == rule.UnknownField && s.dropsUnknownFields(object):
 		found = fault.Finding(object, "loses a field").As(finding.Warning)
 	case fault.Doubt != "" && s.mayBeTurnedOn(object):
-		return rule.NotChecked.At(object, manifest.Field("apiVersion"), "%s is off by default, and its objects were not checked", object.GetAPIVersion()).
-			WithFix("add --cluster to have the API server judge them")
+		return rule.NotChecked.At(object, manifest.Field("apiVersion"), "%s was not checked: %s is off by default", object, object.GetAPIVersion()).
+			Within(rule.OffByDefault, object.String())
 	case fault.Doubt != "" && fault.RefusedIn == 0:
 		found = fault.Finding(object, "may lose a field")
 	case fault.Doubt != "":

@@ -57,17 +57,36 @@ func (r *release) ownFailures(failures []failure) []failure {
 // allValues matches code that hands on all values, or reads those of the subcharts.
 var allValues = regexp.MustCompile(`\.Values(\.AsMap)?($|[^.\w])|\.Subcharts|\.Chart\.Dependencies`)
 
-// readsMissing reports whether template code may read the defaults of a missing dependency.
-func (r *release) readsMissing(code string) bool {
-	values, _ := r.values() // without any, each mention counts
-	// A default counts for nothing where the chart or the user sets the value.
-	code = valueMention.ReplaceAllStringFunc(code, func(mention string) string {
+// withoutSetValues takes out of template code the values that the chart or the user sets, since no default counts there.
+func withoutSetValues(code string, values table) string {
+	return valueMention.ReplaceAllStringFunc(code, func(mention string) string {
 		value, _ := manifest.Field(strings.Split(mention, ".")[2:]...).In(values)
 		if _, isTable := value.(table); value == nil || isTable {
 			return mention
 		}
 		return ""
 	})
+}
+
+// lacksDefaults returns a test for the templates that name a value of a missing dependency, themselves or in a helper.
+func (r *release) lacksDefaults() func(template string) bool {
+	if len(r.missing) == 0 {
+		return func(string) bool { return false }
+	}
+	sources := r.parseAll()
+	values, _ := r.values() // without any, each mention counts
+	return func(template string) bool {
+		code := withoutSetValues(sources.withHelpers([]string{sources.texts[template]}), values)
+		return slices.ContainsFunc(r.missing, func(d missingDependency) bool {
+			return strings.Contains(code, ".Values."+d.key()+".") || strings.Contains(code, `.Values "`+d.key()+`"`)
+		})
+	}
+}
+
+// readsMissing reports whether template code may read the defaults of a missing dependency.
+func (r *release) readsMissing(code string) bool {
+	values, _ := r.values() // without any, each mention counts
+	code = withoutSetValues(code, values)
 	return allValues.MatchString(code) || slices.ContainsFunc(r.missing, func(d missingDependency) bool {
 		return strings.Contains(code, "."+d.key()) || strings.Contains(code, `"`+d.key()+`"`)
 	})
@@ -111,6 +130,11 @@ func (t parsedTemplates) behind(frames []frame) string {
 			code = append(code, decisive)
 		}
 	}
+	return t.withHelpers(code)
+}
+
+// withHelpers joins some code and the helpers that it includes.
+func (t parsedTemplates) withHelpers(code []string) string {
 	isAdded := map[string]bool{}
 	for i := 0; i < len(code); i++ {
 		for _, match := range quotedName.FindAllStringSubmatch(code[i], -1) {

@@ -28,12 +28,15 @@ func (r *release) read(rendered output) plain.Result {
 		result.Findings = append(result.Findings, r.explainFailure(failed))
 	}
 	var manifests []string
-	templates := r.templates()
+	templates, lacksDefaults := r.templates(), r.lacksDefaults()
 	for _, name := range slices.Sorted(maps.Keys(rendered.Files)) {
 		if !isNotes(name) {
 			file := r.tracedFile(name, r.files[templates[name]](), rendered.Files[name], rendered.CustomAPIs)
 			manifests = append(manifests, file.Text)
 			result.Add(plain.Read(splitAsHelm(file)))
+			if lacksDefaults(name) {
+				result.LackDefaults = append(result.LackDefaults, file.Name)
+			}
 		}
 	}
 	for _, object := range result.Objects {

@@ -52,6 +52,11 @@ func (r *release) unusedValues() []finding.Finding {
 	return findings
 }
 
+// isForOthers is true of a global, which is given to many charts alike, and of a key such as x-labels, which holds anchors.
+func isForOthers(path manifest.Path) bool {
+	return path[0].Key == "global" || strings.HasPrefix(path.LastKey(), "x-")
+}
+
 // ignoredTemplates returns those that .helmignore keeps out of the chart, such as its tests.
 func (r *release) ignoredTemplates() []string {
 	var texts []string
@@ -77,8 +82,11 @@ func (r *release) unusedIn(source layer, known *usage) []finding.Finding {
 		if !source.isSupplied && slices.Equal(path, manifest.Field("enabled")) {
 			continue // it is for the condition of a chart that depends on this one
 		}
+		if likely == nil && isForOthers(path) {
+			continue
+		}
 		found := rule.UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).WithFix("remove it")
-		if likely != nil {
+		if found.IsLeftover = likely == nil; likely != nil {
 			found = found.WithFix("did you mean %s?", likely)
 		}
 		found = r.atValue(found, source, path, manifest.AtKey)

@@ -13,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A Result is what some documents hold.
@@ -21,6 +22,8 @@ type Result struct {
 	Findings []finding.Finding
 	// Incomplete means that a document could not be read, so there may be more objects.
 	Incomplete bool
+	// LackDefaults are the templates that read a value whose default is in a dependency that is not at hand.
+	LackDefaults []string
 	// unreadSecrets are the texts of those that may be Secrets.
 	unreadSecrets []string
 }
@@ -29,8 +32,17 @@ type Result struct {
 func (r *Result) Add(other Result) {
 	r.Objects = append(r.Objects, other.Objects...)
 	r.Findings = append(r.Findings, other.Findings...)
+	r.LackDefaults = append(r.LackDefaults, other.LackDefaults...)
 	r.unreadSecrets = append(r.unreadSecrets, other.unreadSecrets...)
 	r.Incomplete = r.Incomplete || other.Incomplete
+}
+
+// RestsOnAbsentDefault reports whether a finding faults what such a template has computed.
+func (r *Result) RestsOnAbsentDefault(found finding.Finding) bool {
+	isThere := func(related manifest.Related) bool { return slices.Contains(r.LackDefaults, related.Location.File) }
+	isComputed := found.Location.Line == 0 || strings.Contains(found.Location.Text, "{{") || found.Is(rule.MissingField)
+	return found.Field != "" && isComputed &&
+		(slices.Contains(r.LackDefaults, found.Location.File) || slices.ContainsFunc(found.Related, isThere))
 }
 
 // ReadFile reads a file that is meant to hold manifests. If it is some other

@@ -141,7 +141,7 @@ func TestEvidenceStays(t *testing.T) {
 }
 
 func TestTheNameOfAScopeIsNoPasswordsName(t *testing.T) {
-	r := New()
+	r := &Redactor{}
 	r.Add(func(secrets *Secrets) {
 		secrets.AddPasswords(map[string]any{"admin:token": []any{"team2ops"}, "adminToken": "t0ps3cr3t"})
 	})

@@ -13,7 +13,6 @@ import (
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A Result is what some documents hold.
@@ -40,8 +39,9 @@ func (r *Result) Add(other Result) {
 // RestsOnAbsentDefault reports whether a finding faults what such a template has computed.
 func (r *Result) RestsOnAbsentDefault(found finding.Finding) bool {
 	isThere := func(related manifest.Related) bool { return slices.Contains(r.LackDefaults, related.Location.File) }
-	isComputed := found.Location.Line == 0 || strings.Contains(found.Location.Text, "{{") || found.Is(rule.MissingField)
-	return found.Field != "" && isComputed &&
+	key := found.Field[strings.LastIndexByte(found.Field, '.')+1:]
+	isWritten := strings.Contains(found.Location.Text, key+":") && !strings.Contains(found.Location.Text, "{{")
+	return found.Field != "" && !isWritten &&
 		(slices.Contains(r.LackDefaults, found.Location.File) || slices.ContainsFunc(found.Related, isThere))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -37,7 +38,7 @@ func (c RemoteChart) load(ctx context.Context, options Options) (*Install, error
 	if err != nil {
 		return c.withoutChart(err)
 	}
-	options.Bounds = options.Bounds.With(archive)
+	options.Bounds = bounds.Source(archive)
 	install, err := Render(ctx, archive, c.Settings, options)
 	if err != nil {
 		return nil, err

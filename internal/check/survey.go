@@ -45,6 +45,8 @@ type group struct {
 	env      simulate.Environment
 	// family is set for a chart whose values Berth has chosen.
 	family *family
+	// isOnlyTested means that a cluster comes of the test values of a chart, whose defaults the user has asked for.
+	isOnlyTested bool
 	// isInBoth means that the head and the base have a group of this name.
 	isInBoth bool
 	// findings come from comparing it with its base.

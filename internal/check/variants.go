@@ -43,12 +43,17 @@ func spotOf(found finding.Finding) spot { return spot{found.Rule, found.Location
 func (s scope) relate(groups []*group) {
 	families := map[*source.Install]*family{}
 	for _, g := range groups {
+		if g.cluster != nil {
+			root := g.cluster.Root()
+			g.isOnlyTested = root.Variant.IsTest && s.isNamed(root.Path)
+			continue
+		}
 		install := g.installs[0].Install
 		defaults := install.Defaults
 		if defaults == nil {
 			defaults = install
 		}
-		if g.cluster != nil || defaults.Kind != source.Chart || !defaults.Values.IsZero() {
+		if defaults.Kind != source.Chart || !defaults.Values.IsZero() {
 			continue
 		}
 		if families[defaults] == nil {
@@ -142,4 +147,13 @@ func (f *family) weighVariant(variant source.Variant, found finding.Finding) fin
 		return found.WithRemark("this is with %s", variant.File)
 	}
 	return found
+}
+
+// doubtTested lowers the errors of a cluster that only a chart's test values make. The defaults have their own cluster.
+func doubtTested(variant source.Variant, findings []finding.Finding) {
+	for i, found := range findings {
+		if found.Severity == finding.Error {
+			findings[i] = found.Doubted("this is with %s, which is for the chart's tests", variant.File)
+		}
+	}
 }

@@ -9,6 +9,11 @@ var (
 		Predicate: "not checked: not in the cache",
 		Fix:       "add --fetch",
 	}
+	NotVendored = finding.Gap{
+		Noun:      "subchart",
+		Predicate: "not checked: not on disk",
+		Fix:       `run "helm dependency update" on each chart that lacks one`,
+	}
 	NotDeployed = finding.Gap{
 		Noun:      "path",
 		Predicate: "not checked: not deployed, as far as the repository shows",

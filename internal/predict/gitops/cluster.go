@@ -11,6 +11,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -45,6 +46,9 @@ func (e *expansion) clusters() []*Cluster {
 	}
 	return all
 }
+
+// Root returns the install that holds its first GitOps objects.
+func (c *Cluster) Root() *source.Install { return c.expansion.root.install }
 
 // IsPartial reports whether one of its units could not be rendered in full, and so may create anything.
 func (c *Cluster) IsPartial() bool {

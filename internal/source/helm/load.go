@@ -18,7 +18,6 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/bounds"
-	"github.com/berth-dev/berth/internal/source/plain"
 )
 
 // deepestDependency ends a cycle of file:// dependencies.
@@ -167,25 +166,6 @@ func unloadable(path string, err error) finding.Finding {
 	return rule.InvalidChart.New("Helm cannot load the chart: %s", strings.TrimPrefix(err.Error(), "validation: ")).
 		InFile(at).
 		WithFix("correct what the message names")
-}
-
-func (l *loaded) missingDependencies() []finding.Finding {
-	var findings []finding.Finding
-	for i, first := range l.missing {
-		if slices.ContainsFunc(l.missing[:i], func(other missingDependency) bool { return other.of == first.of }) {
-			continue
-		}
-		var names []string
-		for _, dependency := range l.missing[i:] {
-			if dependency.of == first.of {
-				names = append(names, dependency.Name)
-			}
-		}
-		findings = append(findings, rule.NotChecked.New("the chart %s depends on what is not on disk, and was not checked: %s", first.of.Name(), finding.List(names)).
-			In(l.inChartfile(first.of, manifest.Field("dependencies"))).
-			WithFix("add --fetch, or run: helm dependency update %s", plain.ShellWord(first.path)))
-	}
-	return findings
 }
 
 func libraryChart(r *release) finding.Finding {

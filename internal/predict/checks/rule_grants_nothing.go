@@ -100,11 +100,14 @@ func meantResource(served []servedResource, policyRule rbacv1.PolicyRule, name s
 }
 
 func isSlipFor(written, meant string, served []servedResource) bool {
-	isNear := suggest.IsNear(written, meant)
+	isNear := suggest.IsNear(written, meant) && graduated(written) != graduated(meant)
 	isBuiltIn := slices.ContainsFunc(lifetime.All(), func(api lifetime.API) bool { return api.Group == written })
 	isKnown := slices.ContainsFunc(served, func(known servedResource) bool { return known.Group == written })
 	return isBuiltIn || !strings.Contains(written, ".") || strings.HasPrefix(written, meant+"/") || isNear && !isKnown
 }
+
+// graduated returns the group that an experimental API moves to. Both are real, and a cluster may serve either.
+func graduated(group string) string { return strings.Replace(group, ".x-k8s.io", ".k8s.io", 1) }
 
 func slipInRule(role *manifest.Object, field manifest.Path, index int, policyRule rbacv1.PolicyRule, meant schema.GroupResource) finding.Finding {
 	written := policyRule.Resources[index]

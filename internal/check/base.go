@@ -96,6 +96,7 @@ func (r *revision) compare(ctx context.Context, head *survey) map[string]int {
 		if i := slices.IndexFunc(head.groups, func(g *group) bool { return g.name == old.name }); i >= 0 {
 			head.groups[i].succeed(old)
 			head.groups[i].prune(old)
+			head.groups[i].watchReferences(old)
 			head.groups[i].isInBoth, old.isInBoth = true, true
 		}
 		findings, _ := old.judge(ctx, true)
@@ -218,6 +219,19 @@ func (g *group) prune(old *group) {
 	g.env.Pruned = cluster.NewSet(pruned)
 }
 
+// watchReferences has the base record the objects that it does without, so that the group can tell those that a change adds.
+// The base must be judged first.
+func (g *group) watchReferences(old *group) {
+	wasMissing := map[manifest.Key]bool{}
+	old.env.IsNewlyMissing = func(key manifest.Key) bool {
+		wasMissing[key] = true
+		return false
+	}
+	g.env.IsNewlyMissing = func(key manifest.Key) bool {
+		return !wasMissing[key] && (g.cluster == nil || !g.cluster.MayHide(key))
+	}
+}
+
 var listIndex = regexp.MustCompile(`\[\d+\]`)
 
 // identityOf is the same for a finding whose line or file has moved, and for one of a group that has been renamed or has left its files behind.
@@ -227,5 +241,9 @@ func identityOf(g *group, found finding.Finding) string {
 		name = g.name
 	}
 	cause.Field = listIndex.ReplaceAllString(cause.Field, "")
-	return fmt.Sprint(name, found.Severity, found.Object, cause, strings.TrimSpace(found.Location.Text))
+	var parts []string
+	if found.Gap == rule.Expected || found.Gap == rule.NotFetched {
+		parts = found.Parts // these notes differ in nothing else
+	}
+	return fmt.Sprint(name, found.Severity, found.Object, cause, parts, strings.TrimSpace(found.Location.Text))
 }

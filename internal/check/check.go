@@ -98,6 +98,7 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 		return finding.Result{}, fmt.Errorf("there is no manifest, chart or kustomization in %s", finding.List(options.Paths))
 	}
 	result := s.judge(ctx, head, base.compare(ctx, head))
+	result.Findings = withOmissions(result.Findings, head, base)
 	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); ctx.Err() != nil {
 		return finding.Result{}, ctx.Err()
 	}

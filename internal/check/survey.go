@@ -29,6 +29,9 @@ type survey struct {
 	// findings belong to no install.
 	findings []finding.Finding
 
+	// spare are the installs that nothing deploys, without test data and the like.
+	spare []*source.Install
+
 	plan   *gitops.Plan
 	addons *expansion
 	// rest are the installs of no cluster, and server knows their CRDs.
@@ -133,6 +136,7 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 	}
 	kept, spare := scope.deployed(made.plan)
 	made.findings = slices.Concat(made.plan.Notes, scope.undeployedNotes(slices.Concat(spare, made.plan.Unreached(aside)), kept))
+	made.spare = spare
 	for _, install := range kept {
 		for i, found := range install.Findings {
 			install.Findings[i] = scope.weighTemplate(found)
@@ -198,6 +202,7 @@ func (s setting) groupOf(c *gitops.Cluster, server *apiserver.Server) *group {
 		Cluster: c.View, Server: server, Neighbours: cluster.NewSet(peers), Provided: slices.Concat(s.Provided, c.Provided()),
 		Peers: peers, IsPartial: c.IsPartial() || slices.ContainsFunc(peers, isUnfollowed),
 	}
+	g.env.Siblings = g.env.Neighbours
 	if c.IsLive {
 		g.env = s.withLive(g.env)
 	}

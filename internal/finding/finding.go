@@ -52,6 +52,8 @@ type Finding struct {
 	Repeats int `json:"-"`
 	// IsLeftover marks what is only untidy, with no sign of a slip. Many of those are told as one.
 	IsLeftover bool `json:"-"`
+	// MissesTarget means that the fault is that the object of Target does not exist.
+	MissesTarget bool `json:"-"`
 	// Gap is why a note's Parts were not checked.
 	Gap   Gap      `json:"-"`
 	Parts []string `json:"-"`

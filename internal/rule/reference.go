@@ -61,7 +61,12 @@ func Missing(r *finding.Rule, at finding.Site, outcome Outcome, absent Absence) 
 	if absent.MayExist {
 		found = found.As(finding.Warning)
 	}
-	return found.For(finding.Target{Object: absent.Key})
+	return missing(found, absent.Key)
+}
+
+func missing(found finding.Finding, key manifest.Key) finding.Finding {
+	found.MissesTarget = true
+	return found.For(finding.Target{Object: key})
 }
 
 // NeedsMissing words a dependency or a source of a Flux or Argo CD object that is not there.
@@ -70,7 +75,7 @@ func NeedsMissing(r *finding.Rule, at finding.Site, absent Absence) finding.Find
 	if absent.Lookalike != "" {
 		fix = "did you mean " + absent.Lookalike + "?"
 	}
-	return r.On(at, "%s waits for %s, which does not exist", at, absent.Key).WithFix("%s", fix).For(finding.Target{Object: absent.Key})
+	return missing(r.On(at, "%s waits for %s, which does not exist", at, absent.Key).WithFix("%s", fix), absent.Key)
 }
 
 // KeyMissing words a key that a ConfigMap or a Secret lacks. The source has no name if it is not known.

@@ -59,7 +59,7 @@ copies do kubectl no harm.`,
 		Stage:    finding.Apply,
 		Summary:  "An update changes a field that cannot be changed",
 		Doc: `The object exists already, and the API server refuses the change. Berth knows what exists from --cluster,
---against or --base.`,
+--against or --base. It is a warning for a Job that its ttlSecondsAfterFinished may have deleted.`,
 	})
 
 	InstallerFails = declare(finding.Rule{

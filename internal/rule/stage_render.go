@@ -4,6 +4,15 @@ import "github.com/berth-dev/berth/internal/finding"
 
 // The faults that show before anything reaches the cluster.
 var (
+	ChartOfAnotherRelease = declare(finding.Rule{
+		Name:     "chart-of-another-release",
+		Severity: finding.Warning,
+		Stage:    finding.Render,
+		Summary:  "A HelmRelease names the source of another release, and its own is unused",
+		Doc: `This is what a copied HelmRelease leaves behind. Its chartRef has the name of another HelmRelease that uses it too,
+while a source with its own name and another URL is used by none.`,
+	})
+
 	DuplicateField = declare(finding.Rule{
 		Name:     "duplicate-field",
 		Severity: finding.Warning,
@@ -132,6 +141,15 @@ disk, Berth reports the failures that its helpers and defaults could not prevent
 Ansible or Flux, may fill it in first. Berth does not judge such an object. Placeholders in free text, such as a
 script, an annotation or the spec of a custom resource, are left alone. A file that is named on the command line
 is judged as it is.`,
+	})
+
+	UnlistedManifest = declare(finding.Rule{
+		Name:     "unlisted-manifest",
+		Severity: finding.Warning,
+		Stage:    finding.Render,
+		Summary:  "A change adds a manifest that no kustomization lists",
+		Doc: `It needs --base. The file lies beside a kustomization that Flux or Argo CD deploys, or one folder below it, and is
+never applied. Berth is silent if a comment in that kustomization names the file.`,
 	})
 
 	UnsetVariable = declare(finding.Rule{

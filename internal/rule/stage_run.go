@@ -131,6 +131,18 @@ is there as the other kind, or in another namespace. Berth knows the roles that 
 		CuredBy:     rbac,
 	})
 
+	MissingReference = declare(finding.Rule{
+		Name:     "missing-reference",
+		Severity: finding.Warning,
+		Stage:    finding.Run,
+		Summary:  "A custom resource names an object that does not exist",
+		Doc: `The API server accepts the resource, and its controller cannot act on it. Berth follows the health checks and
+notifications of Flux, the issuers of cert-manager and their Secrets, the stores of External Secrets, the targets of
+Gateway API policies, KEDA and the VerticalPodAutoscaler, Envoy Gateway's SecurityPolicy, VolSync's source and the Plans
+of the system-upgrade-controller. Where the cluster may have the object, it reports only a near name, or with --base
+a reference that the change leaves dangling.`,
+	})
+
 	MissingTarget = declare(finding.Rule{
 		Name:     "missing-target",
 		Severity: finding.Error,

@@ -28,7 +28,8 @@ var (
 		Stage:    finding.Start,
 		Summary:  "The install expects to find some objects on the cluster",
 		Doc: `It refers to them and does not create them, and Berth cannot see whether they exist. One note lists them all.
---against, --cluster and the provided list of .berth.yaml settle the question.`,
+--against, --cluster and the provided list of .berth.yaml settle the question. With --base, a reference that the change
+leaves dangling is a warning of the rule for that kind of reference.`,
 	})
 
 	ImageNotPulled = declare(finding.Rule{

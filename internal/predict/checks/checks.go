@@ -57,6 +57,7 @@ var checks = []check{
 	{rule.RouteNotAttached, checkRouteParents},
 	{rule.DuplicateRoute, checkDuplicateRoutes},
 	{rule.MissingTarget, checkTargets},
+	{rule.MissingReference, checkCustomReferences},
 	{rule.WebhookBlocksOwnPods, checkWebhookDeadlocks},
 	{rule.WrongCABundle, checkCABundles},
 

@@ -27,32 +27,47 @@ type absence struct {
 	kube.Reference
 	// lookalike is the object that was probably meant, if any.
 	lookalike *manifest.Object
-	// isCertain is false where only the lookalike suggests it.
+	// isCertain is false where only the lookalike suggests it, or that it isNew.
 	isCertain bool
+	// isNew means that the change which is being checked leaves the reference dangling.
+	isNew bool
 }
 
 // resolve returns the object if its content is known, or else its absence, or neither.
 func (p *pass) resolve(r kube.Reference) (*manifest.Object, *absence) {
+	object, missing, isExpected := p.lookUp(r)
+	if isExpected {
+		p.expected = append(p.expected, r)
+	}
+	return object, missing
+}
+
+// lookUp is resolve without the note. isExpected means that only the cluster can have the object.
+func (p *pass) lookUp(r kube.Reference) (_ *manifest.Object, _ *absence, isExpected bool) {
 	if r.To.Name == "" {
-		return nil, nil // validation reports an empty name
+		return nil, nil, false // validation reports an empty name
 	}
 	object, presence := p.Get(r.To)
 	if presence == cluster.Present {
-		return object, nil
+		return object, nil, false
 	}
+	// This is asked before anything else, so that a base tells of all that it does without.
+	missing := &absence{Reference: r, isCertain: presence == cluster.Absent, isNew: p.IsLeftDangling(r)}
 	if p.mayBeCreated(r) {
-		return nil, nil
+		return nil, nil, false
 	}
-	missing := &absence{Reference: r, isCertain: presence == cluster.Absent}
 	// Where the object may be on the cluster, only a lookalike that nothing uses tells of a slip, and those are few.
-	if missing.isCertain || p.nearest(r.To.Name, p.unusedBeside(r.To)) != nil {
+	if missing.isCertain || missing.isNew || p.nearest(r.To.Name, p.unusedBeside(r.To)) != nil {
 		missing.lookalike = p.lookalikes.Get(r.To, func() *manifest.Object { return p.lookalike(r.To) })
 	}
-	if !missing.isCertain && (missing.lookalike == nil || missing.lookalike.GetName() == r.To.Name || p.isUsed(missing.lookalike)) {
-		p.expected = append(p.expected, r)
-		return nil, nil
+	if missing.isNew && missing.lookalike == nil {
+		missing.lookalike = p.lookalikeInSiblings(r.To)
 	}
-	return nil, missing
+	isSlip := missing.lookalike != nil && missing.lookalike.GetName() != r.To.Name && !p.isUsed(missing.lookalike)
+	if !missing.isCertain && !missing.isNew && !isSlip {
+		return nil, nil, true
+	}
+	return nil, missing, false
 }
 
 // mayBeCreated reports whether a workload of the install may make the object before it is needed.
@@ -118,6 +133,17 @@ func (p *pass) lookalike(key manifest.Key) *manifest.Object {
 	return p.nearest(key.Name, p.beside(key))
 }
 
+// lookalikeInSiblings looks in the other installs of the cluster.
+func (p *pass) lookalikeInSiblings(key manifest.Key) *manifest.Object {
+	for _, other := range p.SiblingsIn(key.GroupKind, "") {
+		if other.GetName() == key.Name {
+			return other
+		}
+	}
+	byName := func(a, b *manifest.Object) int { return strings.Compare(a.GetName(), b.GetName()) }
+	return p.nearest(key.Name, slices.SortedFunc(slices.Values(p.SiblingsIn(key.GroupKind, key.Namespace)), byName))
+}
+
 // nearest takes objects in the order of their names.
 func (p *pass) nearest(wanted string, others []*manifest.Object) *manifest.Object {
 	middle, _ := slices.BinarySearchFunc(others, wanted, func(other *manifest.Object, name string) int { return strings.Compare(other.GetName(), name) })
@@ -172,6 +198,9 @@ func (p *pass) finding(missing *absence, outcome rule.Outcome) finding.Finding {
 	found := rule.Missing(p.rule, finding.Site{Object: missing.From, Field: missing.Field}, outcome, absent)
 	if doubt := p.doubtAbout(missing); doubt != "" && found.Severity == finding.Error {
 		found = found.Doubted("%s", doubt)
+	}
+	if missing.isNew && !missing.isCertain {
+		found = found.WithRemark("this change leaves the reference dangling; if the cluster has the object, list it under provided in .berth.yaml")
 	}
 	switch {
 	case absent.Lookalike != "":

@@ -49,11 +49,43 @@ func (r *render) artifactTree(ctx context.Context, holder *manifest.Object, bloc
 	case o == nil:
 		return tree{}, r.skip(r.subject, "Berth does not know what makes %s", key)
 	}
-	made := r.trees.Get(r.home+key.String(), func() artifact { return r.generate(o) })
+	r.output = o
+	made := r.artifactOf(r.home, key.Name, o)
 	if made.fault != nil {
 		return tree{}, r.stop(*made.fault)
 	}
 	return made.tree, nil
+}
+
+func (e *expansion) artifactOf(home, name string, o *output) artifact {
+	return e.trees.Get(fmt.Sprint(home, o.generator, name), func() artifact { return e.generate(o) })
+}
+
+// unusedArtifacts returns the faults of the artifacts that no unit asks for. One of them stops its ArtifactGenerator from making any.
+func (c *Cluster) unusedArtifacts() []finding.Finding {
+	var findings []finding.Finding
+	isUsed, isSeen := map[string]bool{}, map[*manifest.Object]bool{}
+	users := slices.DeleteFunc(slices.Clone(c.Units), func(u *Unit) bool { return u.output == nil })
+	for _, u := range users {
+		isUsed[fmt.Sprint(u.output.generator, u.output.item)] = true
+	}
+	for _, u := range users {
+		generator := u.output.generator
+		if isSeen[generator] || generator.Has(spec("pathPattern")) {
+			continue
+		}
+		isSeen[generator] = true
+		for item := range generator.Items(spec("artifacts")) {
+			if isUsed[fmt.Sprint(generator, item)] {
+				continue
+			}
+			o := &output{generator: generator, item: item, sources: u.output.sources}
+			if fault := c.expansion.artifactOf(u.home, generator.Text(item.Child("name")), o).fault; fault != nil && fault.Severity != finding.Note {
+				findings = append(findings, c.expansion.relocate(u, fault.WithRemark("nothing uses this artifact, but the others are not updated either")))
+			}
+		}
+	}
+	return findings
 }
 
 // outputOf returns nil for an ExternalArtifact that no ArtifactGenerator makes.

@@ -81,7 +81,7 @@ func (c *Cluster) Faults(installs []*simulate.Install, env simulate.Environment,
 			}
 		}
 	}
-	return slices.Concat(findings, c.unsetVariables(), c.twoOwners(installs, env.Server))
+	return slices.Concat(findings, c.unsetVariables(), c.unusedArtifacts(), c.copiedChartRefs(), c.twoOwners(installs, env.Server))
 }
 
 // list returns the known objects of a kind in a namespace, by name.

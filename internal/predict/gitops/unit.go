@@ -31,6 +31,8 @@ type Unit struct {
 	lacksValues, hasStandIns bool
 	// chart is the path of the chart, if it has one.
 	chart string
+	// output is set if an ArtifactGenerator makes its source.
+	output *output
 	// isGuess means that its ApplicationSet may make it with other parameters, or not at all. guessed has those that it makes so.
 	isGuess bool
 	guessed []manifest.Key

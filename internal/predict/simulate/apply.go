@@ -99,6 +99,8 @@ func (s *Cluster) report(object *manifest.Object, fault apiserver.Fault) finding
 	switch {
 	case fault.Rule == rule.UnknownField && s.dropsUnknownFields(object):
 		found = fault.Finding(object, "loses a field").As(finding.Warning)
+	case fault.Rule == rule.ImmutableField && s.mayHaveExpired(object):
+		found = fault.Finding(object, "may be refused").Doubted("its ttlSecondsAfterFinished may have deleted the earlier one by then")
 	case fault.Doubt != "" && s.mayBeTurnedOn(object):
 		return rule.NotChecked.At(object, manifest.Field("apiVersion"), "%s was not checked: %s is off by default", object, object.GetAPIVersion()).
 			Within(rule.OffByDefault, object.String())

@@ -35,6 +35,10 @@ type Environment struct {
 	// Peers are the objects that Flux or Argo CD put on the same cluster. IsPartial means that there may be any others.
 	Peers     []*manifest.Object
 	IsPartial bool
+	// Siblings are the objects of the installs that surely go to the same cluster, with those of this one.
+	Siblings cluster.Set
+	// IsNewlyMissing is set for a change. It is asked about each object that is referred to and not known to exist.
+	IsNewlyMissing func(manifest.Key) bool
 	// Pruned are the objects that the change deletes.
 	Pruned cluster.Set
 
@@ -139,19 +143,27 @@ func (s *Cluster) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 	if object != nil && s.isPruned(object) {
 		object, presence = nil, cluster.Absent
 	}
-	switch {
+	switch sibling := s.env.Siblings.Get(key); {
+	case sibling != nil && s.env.DryRunner == nil && (object != nil || key.GroupKind == kube.Service):
+		// Another install replaces what a base has. Other kinds than a Service may get more content from a controller.
+		return sibling, cluster.Present
 	case presence == cluster.Present:
 		return object, presence
 	case cluster.InEveryNamespace(key), s.env.lists(key), makerAmong(s.mayProvide(), key) != nil:
 		return nil, cluster.Present
 	case s.env.Pruned.Get(key) != nil:
 		return nil, cluster.Absent
-	case s.mayMakeAnything, s.mayBeInOtherNamespace(key), s.operatorMayMake(key), s.operatorMaySend(key), s.mayBeInjected(key):
+	case s.mayMakeAnything, s.mayComeByItself(key):
 		return nil, cluster.Unknown
 	case s.CreatesNamespace(key.Namespace):
 		return nil, cluster.Absent
 	}
 	return nil, presence
+}
+
+// mayComeByItself reports whether an object that no install holds may be there all the same, for a reason that the files show.
+func (s *Cluster) mayComeByItself(key manifest.Key) bool {
+	return s.mayBeInOtherNamespace(key) || s.operatorMayMake(key) || s.operatorMaySend(key) || s.mayBeInjected(key)
 }
 
 // List implements cluster.View.

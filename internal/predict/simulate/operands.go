@@ -12,7 +12,11 @@ import (
 var inert = []string{"cert-manager.io", "external-secrets.io", "bitnami.com", "gateway.networking.k8s.io", "networking.istio.io", "security.istio.io", "traefik.io", "autoscaling.k8s.io"}
 
 // inertKinds are the same, for groups that have both sorts.
-var inertKinds = []string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Probe"}
+var inertKinds = []string{
+	"ServiceMonitor", "PodMonitor", "PrometheusRule", "Probe", "ScrapeConfig", "AlertmanagerConfig", "GrafanaDashboard",
+	"SecurityPolicy", "BackendTrafficPolicy", "ClientTrafficPolicy", "CiliumNetworkPolicy", "DNSEndpoint",
+	"ScaledObject", "ReplicationSource",
+}
 
 // installers may create anything anywhere.
 var installers = []string{
@@ -56,8 +60,13 @@ func (s *Cluster) isOperand(object *manifest.Object) bool {
 func (s *Cluster) operatorMayMake(key manifest.Key) bool {
 	return key.GroupKind != kube.CRD && slices.ContainsFunc(s.Operands(key.Namespace), func(operand *manifest.Object) bool {
 		isNamedAfter := strings.Contains(key.Name, operand.GetName()) || strings.Contains(key.Name, strings.ToLower(operand.GetKind()))
-		return key.Namespace != "" && (isNamedAfter || manifest.Mentions(operand.Object["spec"], key.Name))
+		return key.Namespace != "" && (isNamedAfter || manifest.Mentions(operand.Object["spec"], key.Name)) && !needs(operand, key)
 	})
+}
+
+// needs reports whether a custom resource is known to expect an object from others.
+func needs(operand *manifest.Object, key manifest.Key) bool {
+	return slices.ContainsFunc(kube.CustomReferences(operand), func(r kube.CustomReference) bool { return r.To == key })
 }
 
 // operatorMaySend looks for a custom resource of another namespace that names both an object and its namespace.
@@ -74,6 +83,6 @@ func (s *Cluster) operatorMaySend(key manifest.Key) bool {
 		}
 	}
 	return slices.ContainsFunc(s.operandsByText[key.Name], func(operand *manifest.Object) bool {
-		return slices.Contains(s.operandsByText[key.Namespace], operand)
+		return slices.Contains(s.operandsByText[key.Namespace], operand) && !needs(operand, key)
 	})
 }

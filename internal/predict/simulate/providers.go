@@ -106,7 +106,7 @@ func providersAmong(objects []*manifest.Object, key manifest.Key) iter.Seq[*mani
 		for _, object := range objects {
 			isNear := object.GetNamespace() == key.Namespace || object.GetNamespace() == ""
 			isOriginal := object.GroupKind() == key.GroupKind && object.GetName() == key.Name && hasAnnotation(object, copyMarks...)
-			if (isOriginal || provides(object, key) && (isNear || marksForCopying(object))) && !yield(object) {
+			if (isOriginal || Provides(object, key) && (isNear || marksForCopying(object))) && !yield(object) {
 				return
 			}
 		}
@@ -148,14 +148,15 @@ func ProviderOn(view cluster.View, key manifest.Key) *manifest.Object {
 			continue
 		}
 		objects, _ := view.List(schema.ParseGroupKind(p.kind), key.Namespace)
-		if i := slices.IndexFunc(objects, func(object *manifest.Object) bool { return provides(object, key) }); i >= 0 {
+		if i := slices.IndexFunc(objects, func(object *manifest.Object) bool { return Provides(object, key) }); i >= 0 {
 			return objects[i]
 		}
 	}
 	return nil
 }
 
-func provides(object *manifest.Object, key manifest.Key) bool {
+// Provides reports whether a controller makes something of the kind and the name of a key for an object.
+func Provides(object *manifest.Object, key manifest.Key) bool {
 	if key.GroupKind == kube.Secret && slices.Contains(markedSecrets(object), key.Name) {
 		return true
 	}

@@ -43,6 +43,12 @@ func WaveOf(object *manifest.Object) int {
 	return wave
 }
 
+// mayHaveExpired reports whether the earlier version of a Job is known only from files, and deletes itself once it has run.
+func (s *Cluster) mayHaveExpired(object *manifest.Object) bool {
+	existing, _ := s.Before.Get(object.Key())
+	return s.env.DryRunner == nil && existing != nil && existing.Has(manifest.Field("spec", "ttlSecondsAfterFinished"))
+}
+
 // isUpdated is false for an object that the installer leaves alone, or may delete and create again.
 func (s *Cluster) isUpdated(object *manifest.Object) bool {
 	switch {

@@ -54,6 +54,9 @@ func (r *release) explainFailure(failed failure) finding.Finding {
 	if len(frames) > 0 {
 		at = r.locateFrame(frames[len(frames)-1])
 	}
+	if found, isFound := r.atMalformedValue(text); isFound {
+		return found.WithRelated(at, "tpl is called here")
+	}
 	found := inPlainWords(text, at).InFile(at)
 	if len(frames) > 1 {
 		found = found.WithRelated(r.locateFrame(frames[0]), "that template is included from here")

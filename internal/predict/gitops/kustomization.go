@@ -3,9 +3,11 @@ package gitops
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
@@ -41,6 +43,7 @@ func (r *render) kustomization(ctx context.Context) error {
 	}
 	r.substitute(variables)
 	r.addCommonMetadata()
+	r.dropMistypedLabels()
 	r.refuseWithoutNamespace()
 	r.refuseEncrypted()
 	return nil
@@ -60,6 +63,24 @@ func resourcesIn(t tree, folder string) (resources []any, err error) {
 		return err
 	})
 	return resources, err
+}
+
+// dropMistypedLabels does what Flux does when it adds its own labels: it reads none of the others if one is no string.
+func (r *render) dropMistypedLabels() {
+	labels := manifest.Field("metadata", "labels")
+	for i, object := range r.Objects {
+		written := object.Block(labels)
+		for _, key := range slices.Sorted(maps.Keys(written)) {
+			if _, isText := written[key].(string); isText || written[key] == nil {
+				continue
+			}
+			found := rule.WrongType.At(object, labels.Child(key), "%s loses all its labels: Flux drops them, since %s is not a string", object, key)
+			r.Findings = append(r.Findings, found.As(finding.Warning).WithFix("quote the value, so that YAML reads it as a string"))
+			r.Objects[i] = &manifest.Object{Unstructured: *object.DeepCopy(), Origin: object.Origin, Phase: object.Phase}
+			r.Objects[i].SetLabels(nil)
+			break
+		}
+	}
 }
 
 // refuseWithoutNamespace reports the objects without a namespace. Flux, unlike kubectl, has no default one.

@@ -18,6 +18,8 @@ var (
 	unmatchedPatch = regexp.MustCompile(`(?:no resource matches strategic merge patch "|no matches for Id )` + resourceID)
 	registeredID   = regexp.MustCompile(`already registered id: ` + resourceID)
 	failedPointer  = regexp.MustCompile(`(?:missing path: "?|missing key: |nonexistent key: |testing value )([^\s":]+)`)
+	// refusedFile is why a resource is no file of objects. What follows is only that it is no folder either.
+	refusedFile = regexp.MustCompile(`accumulation err='accumulating resources from '([^']+)': ([^']+)': must build at directory: '[^']*': file is not directory`)
 	// quotation is where an error quotes a whole patch, configuration or object.
 	quotation = regexp.MustCompile("(?s)`.*`|\\[patch: .*\\]|\\{.*\\}|literal sources? .*")
 	// undecodedLine is where it quotes a line of an env file, as numbers and as text.
@@ -45,6 +47,9 @@ func (t *tree) explain(err error) finding.Finding {
 	cause := text
 	if i := strings.LastIndex(text, "': "); i >= 0 {
 		cause = text[i+len("': "):]
+	}
+	if match := refusedFile.FindStringSubmatch(text); match != nil {
+		cause = match[1] + ": " + match[2]
 	}
 	return rule.InvalidKustomization.New("kustomize cannot build this: %s", strings.Join(strings.Fields(cause), " ")).
 		InFile(at).

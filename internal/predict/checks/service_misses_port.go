@@ -73,6 +73,13 @@ func (w wiring) spare() []corev1.ContainerPort {
 	})
 }
 
+// undeclared returns the ports of the Service that lead to no port of the pods.
+func (w wiring) undeclared() []corev1.ServicePort {
+	return slices.DeleteFunc(slices.Clone(w.service.Spec.Ports), func(port corev1.ServicePort) bool {
+		return declares(w.declared, kube.PortNumber(port.TargetPort, w.declared))
+	})
+}
+
 func (p *pass) missedPort(w wiring, field manifest.Path, port corev1.ServicePort) (finding.Finding, bool) {
 	at, number, spare := field.Child("targetPort"), kube.PortNumber(port.TargetPort, w.declared), w.spare()
 	hasProtocol := slices.ContainsFunc(w.declared, func(other corev1.ContainerPort) bool {
@@ -109,13 +116,15 @@ func (p *pass) hasLikelierTarget(w wiring, port corev1.ServicePort) bool {
 	if _, isNeeded := p.backendAt(w.object, port); isNeeded {
 		return true
 	}
+	// With more undeclared ports than spare ones, the pods are known to leave some out.
+	couldAllBeSlips := len(w.undeclared()) <= len(w.spare())
 	return slices.ContainsFunc(w.spare(), func(candidate corev1.ContainerPort) bool {
 		if candidate.Name != "" && candidate.Name == port.Name {
 			return true
 		}
 		isAlike := sideParts.MatchString(candidate.Name) == sideParts.MatchString(w.object.GetName()+" "+port.Name)
 		isOnly := len(w.declared) == 1 && len(w.service.Spec.Ports) == 1
-		return (isOnly || isAlike) && !p.isTargetOfAny(w.targets[0], candidate)
+		return (isOnly || isAlike && couldAllBeSlips) && !p.isTargetOfAny(w.targets[0], candidate)
 	})
 }
 

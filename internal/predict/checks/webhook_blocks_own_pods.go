@@ -32,6 +32,10 @@ func checkWebhookDeadlocks(p *pass) {
 				continue
 			}
 			for _, w := range p.serversOf(hook) {
+				// A chart's tests and Jobs often carry the labels of its server.
+				if w.Completes() || w.Phase == manifest.PhaseOnDemand {
+					continue
+				}
 				request := webhook.NewRequest(p, cluster.NewObject(kube.Pod, w.Pod), "pods")
 				if !hook.Matches(request) {
 					continue

@@ -146,8 +146,8 @@ func (g *group) judge(ctx context.Context, hasBase bool) (findings []finding.Fin
 	if g.cluster != nil {
 		findings = append(findings, g.cluster.Faults(g.installs, g.env, hasBase)...)
 	}
-	if g.isOnlyTested {
-		doubtTested(g.cluster.Root().Variant, findings)
+	for i, found := range findings {
+		findings[i] = g.weighRoot(found)
 	}
 	return slices.Concat(g.findings, findings), unchecked
 }

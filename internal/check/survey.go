@@ -50,6 +50,8 @@ type group struct {
 	family *family
 	// isOnlyTested means that a cluster comes of the test values of a chart, whose defaults the user has asked for.
 	isOnlyTested bool
+	// hasBlankRoot means that it comes of a chart whose values are given elsewhere, as by Terraform.
+	hasBlankRoot bool
 	// isInBoth means that the head and the base have a group of this name.
 	isInBoth bool
 	// findings come from comparing it with its base.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/berth-dev/berth/internal/finding"
@@ -46,6 +47,7 @@ func (s scope) relate(groups []*group) {
 		if g.cluster != nil {
 			root := g.cluster.Root()
 			g.isOnlyTested = root.Variant.IsTest && s.isNamed(root.Path)
+			g.hasBlankRoot = root.LeavesValuesBlank()
 			continue
 		}
 		install := g.installs[0].Install
@@ -149,11 +151,15 @@ func (f *family) weighVariant(variant source.Variant, found finding.Finding) fin
 	return found
 }
 
-// doubtTested lowers the errors of a cluster that only a chart's test values make. The defaults have their own cluster.
-func doubtTested(variant source.Variant, findings []finding.Finding) {
-	for i, found := range findings {
-		if found.Severity == finding.Error {
-			findings[i] = found.Doubted("this is with %s, which is for the chart's tests", variant.File)
-		}
+// weighRoot lowers the errors of a cluster that rest on the values that Berth has chosen for its root chart.
+func (g *group) weighRoot(found finding.Finding) finding.Finding {
+	isComputed := found.Location.Line == 0 || strings.Contains(found.Location.Text, "{{")
+	switch {
+	case found.Severity != finding.Error:
+	case g.isOnlyTested: // the defaults have their own cluster
+		return found.Doubted("this is with %s, which is for the chart's tests", g.cluster.Root().Variant.File)
+	case g.hasBlankRoot && isComputed:
+		return found.Doubted("%s leaves values blank; give them with -f, or under installs in .berth.yaml", g.cluster.Root().Path)
 	}
+	return found
 }

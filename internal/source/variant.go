@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
@@ -79,6 +80,22 @@ func WithVariants(ctx context.Context, installs []*Install, options Options, isW
 		return (&job{entry: entry{path: install.Path}, install: install}).render(ctx, options)
 	})
 }
+
+// LeavesValuesBlank reports whether a chart was rendered with no values, though its defaults leave some for others to fill in.
+func (i *Install) LeavesValuesBlank() bool {
+	if i.Kind != Chart || !i.Values.IsZero() {
+		return false
+	}
+	defaults, _ := common.ReadValuesFile(filepath.Join(i.Path, chartutil.ValuesfileName)) // the render reports a broken one
+	for _, value := range defaults {
+		if value == nil || value == "" {
+			return true
+		}
+	}
+	return len(defaults) == 0 && i.TemplatesMatch(readsValues)
+}
+
+var readsValues = regexp.MustCompile(`\.Values\b`)
 
 // TemplatesMatch reports whether a chart in a folder has a template with some text.
 func (i *Install) TemplatesMatch(pattern *regexp.Regexp) bool {

@@ -137,9 +137,10 @@ func (r *render) refuseFolder(t tree, block manifest.Path, file string) error {
 	return r.stop(found)
 }
 
-// mayLoadFromAnywhere reports whether the repository has Argo CD lift the load restrictions of kustomize.
+// mayLoadFromAnywhere is false if the settings of Argo CD are at hand, and keep the load restrictions of kustomize.
 func (r *render) mayLoadFromAnywhere() bool {
-	return strings.Contains(r.argoSetting("argocd-cm", "kustomize.buildOptions"), "LoadRestrictionsNone")
+	settings := r.lookUp(address{r.home, kube.Key(kube.ConfigMap, r.GitOpsObject.GetNamespace(), "argocd-cm")})
+	return settings == nil || strings.Contains(settings.Entries()["kustomize.buildOptions"].Text, "LoadRestrictionsNone")
 }
 
 // argoSetting returns a key of one of Argo CD's own ConfigMaps, or nothing.

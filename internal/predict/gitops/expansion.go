@@ -63,7 +63,7 @@ func (p *Plan) newExpansion(r *root) *expansion {
 func (e *expansion) enqueue(objects []*manifest.Object, parent *Unit) {
 	for _, object := range objects {
 		at := address{parent.destinationOrHome(), object.Key()}
-		if IsGitOpsObject(object) && !e.isDefined[at] {
+		if IsGitOpsObject(object) && !e.isDefined[at] && (parent == nil || !e.root.guessesAt(object)) {
 			e.isDefined[at] = true
 			e.pending = append(e.pending, newUnit(object, parent))
 		}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -157,6 +159,16 @@ func (s site) instanceRoots() []*root {
 		}
 	}
 	return roots
+}
+
+// guessesAt reports whether an object is one of the seeds, which Berth had to render without knowing their namespace.
+// That is so where a root deploys itself.
+func (r *root) guessesAt(object *manifest.Object) bool {
+	return r.install.Namespace == "" && slices.ContainsFunc(r.seeds, func(seed *manifest.Object) bool {
+		isUnplaced := seed.GetNamespace() == "" || seed.GetNamespace() == metav1.NamespaceDefault && r.install.Kind == source.Chart
+		return isUnplaced && seed.GroupKind() == object.GroupKind() && seed.GetName() == object.GetName() &&
+			bounds.Identity(source.FileOf(seed)) == bounds.Identity(source.FileOf(object))
+	})
 }
 
 // isInstance is true of a root that no file holds, since the Flux Operator makes it.

@@ -63,7 +63,9 @@ func isRemote(dependency *chart.Dependency) bool {
 func (l *loaded) missingDependencies() []finding.Finding {
 	var notes []finding.Finding
 	for i, first := range l.missing {
-		isAlike := func(other missingDependency) bool { return other.of == first.of && l.canFetch(other) == l.canFetch(first) }
+		isAlike := func(other missingDependency) bool {
+			return other.of == first.of && l.canFetch(other) == l.canFetch(first)
+		}
 		if slices.ContainsFunc(l.missing[:i], isAlike) {
 			continue
 		}

@@ -163,29 +163,6 @@ func (t *tree) addFile(l *layer, e entry, path string) {
 	}
 }
 
-func (t *tree) addResource(l *layer, e entry, file *manifest.File) {
-	if what, isOther := plain.Describe(file); isOther && l.isEdit {
-		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is applied with all YAML files below its path, and is not a manifest: it is %s", filepath.Base(e.path), what).
-			InFile(file.At(1, 1, 0)).WithRelated(l.locate(e.field, manifest.AtValue).Location, "the path is here").
-			WithFix("list it in .sourceignore, or give its folder a kustomization.yaml"))
-		return
-	} else if isOther {
-		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and is not a manifest: it is %s", e.path, e.field[0].Key, what).
-			In(l.locate(e.field, manifest.AtValue)).
-			WithFix("take it out of %s; to ship it in a ConfigMap, list it under configMapGenerator, in files", e.field[0].Key))
-		return
-	}
-	read := plain.Read(file.Documents())
-	t.resources[bounds.Identity(file.Name)] = read.Objects
-	t.read.Add(read)
-	for _, found := range read.Findings {
-		if found.Rule == rule.DuplicateField.Name {
-			found = found.WithRemark("kustomize refuses that")
-		}
-		t.leaveOut(l, e, found.As(finding.Error))
-	}
-}
-
 var remoteInPlugin = regexp.MustCompile(`(?i)(?:(?:path|env)"?:|-|=|\[|,)\s*["']?https?://`)
 
 // screenPlugin lets pass only the plugins that are part of kustomize and stay on this machine.

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func (u *Unit) claims(object *manifest.Object) bool {
 
 func conflict(earlier, later claim) (_ finding.Finding, isConflict bool) {
 	object := later.object
-	isEqual := reflect.DeepEqual(earlier.object.Object, object.Object)
+	isEqual := reflect.DeepEqual(contentOf(earlier.object), contentOf(object))
 	isShareable := object.GroupKind() == kube.Namespace || object.GroupKind() == kube.CRD
 	if earlier.unit == later.unit || isEqual && isShareable {
 		return finding.Finding{}, false
@@ -75,6 +76,13 @@ func conflict(earlier, later claim) (_ finding.Finding, isConflict bool) {
 		found = found.Doubted("if %s and %s are for different clusters, give each a folder of its own", a.GitOpsObject, b.GitOpsObject)
 	}
 	return found, true
+}
+
+// contentOf leaves out the metadata. Owners that differ only there make nothing fail.
+func contentOf(object *manifest.Object) map[string]any {
+	content := maps.Clone(object.Object)
+	delete(content, "metadata")
+	return content
 }
 
 // isDoubtful means that the object, or its name, may come from what the render had to do without.

@@ -129,6 +129,13 @@ func (s site) root(checkout func() Checkout) *root {
 		return nil
 	default:
 		r.name = checkout().relative(cmp.Or(s.install.Variant.File, s.folder))
+		// One that syncs its own folder makes the others, with its patches and variables.
+		syncsItself := func(seed *manifest.Object) bool {
+			return seed.GroupKind() == kube.Kustomization && pathOf(seed) == r.name
+		}
+		if i := slices.IndexFunc(r.seeds, syncsItself); i >= 0 {
+			r.seeds = r.seeds[i : i+1]
+		}
 		return r
 	}
 	r.name = pathOf(r.seeds[0])

@@ -48,6 +48,8 @@ var otherFiles = []otherFile{
 	{what: "a kubeconfig", hints: []string{"clusters:", "contexts:", "users:"}, text: regexp.MustCompile(`(?m)^kind:\s*Config\s*$[\s\S]*^(users|clusters|contexts):|^(clusters|contexts):[\s\S]*^kind:\s*Config\s*$`), typed: true},
 	{what: "the configuration of a tool", typed: true, hints: []string{"skaffold", "k8s.io/", "k3d.io"}, text: regexp.MustCompile(
 		`(?m)\A(?:.*\n){0,30}apiVersion:\s*["']?(skaffold|kind\.x-k8s\.io|kubeadm\.k8s\.io|k3d\.io|audit\.k8s\.io|apiserver\.k8s\.io|(\w+\.)?config\.k8s\.io)/`)},
+	{what: "the configuration of a Talos machine", typed: true, hints: []string{"apiVersion: v1alpha1"}, text: regexp.MustCompile(
+		`(?m)^apiVersion: v1alpha1\s*\nkind: \w+Config\s*$`)},
 	{what: Binary, hints: []string{"\x00"}, text: regexp.MustCompile(`\x00`), typed: true},
 	{what: "a CoreDNS Corefile", name: regexp.MustCompile(`(?i)corefile`), text: regexp.MustCompile(`(?m)^\S*\.?:\d+\s*\{\s*$`)},
 	{what: "a kustomization", text: regexp.MustCompile(`(?m)(?:^|[{,]")(?:(?:configMap|secret)Generator|patches(?:StrategicMerge|Json6902))"?:`)},

@@ -188,7 +188,8 @@ func finish(result finding.Result, options Options) (finding.Result, error) {
 	if options.Silence != nil {
 		result = options.Silence(result)
 	}
-	result.Findings = foldKindred(foldSameMessages(foldRepeats(withoutEchoes(result.Findings))))
+	result.Findings = withoutEchoes(withoutDoubtedTwins(result.Findings))
+	result.Findings = foldKindred(foldSameMessages(foldRepeats(result.Findings)))
 	if !options.ListsUnchecked {
 		result.Findings = foldGaps(result.Findings)
 	}

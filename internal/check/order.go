@@ -23,7 +23,9 @@ func foldRepeats(findings []finding.Finding) []finding.Finding {
 			if !finding.NeedOneEdit(first, next) || next.Field == "" || next.IsAboutGap() {
 				break
 			}
-			first = first.WithRemark("also %s, in %s", next.Object, next.Field)
+			if next.Object != first.Object || next.Field != first.Field {
+				first = first.WithRemark("also %s, in %s", next.Object, next.Field)
+			}
 			repeats++
 		}
 		folded, findings = append(folded, first.WithRepeats(repeats, "")), findings[1+repeats:]
@@ -66,6 +68,17 @@ func acrossClusters(findings []finding.Finding) []finding.Finding {
 		joined = append(joined, found)
 	}
 	return joined
+}
+
+// withoutDoubtedTwins drops a warning that another install has as an error.
+func withoutDoubtedTwins(findings []finding.Finding) []finding.Finding {
+	isError := map[position]bool{}
+	for _, found := range findings {
+		isError[positionOf(found)] = found.Severity == finding.Error
+	}
+	return slices.DeleteFunc(findings, func(found finding.Finding) bool {
+		return found.Severity == finding.Warning && found.Field == "" && isError[positionOf(found.As(finding.Error))]
+	})
 }
 
 // withoutEchoes leaves a value that a chart's schema refuses to that finding, since Helm then renders nothing.

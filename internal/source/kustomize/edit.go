@@ -15,7 +15,7 @@ import (
 )
 
 func editLayer(folder string, edit *manifest.Object) (*layer, *finding.Finding) {
-	l := &layer{folder: folder, absolute: bounds.Identity(folder), written: *edit, isEdit: true}
+	l := &layer{folder: folder, absolute: bounds.Identity(folder), written: *edit, isEdit: true, fetched: map[string]string{}}
 	var fault *finding.Finding
 	l.Kustomization, fault = ReadEdit(edit)
 	return l, fault

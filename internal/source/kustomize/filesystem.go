@@ -65,6 +65,13 @@ func (l *layer) screened(isTop bool) types.Kustomization {
 			paths[i] = cmp.Or(l.fetched[path], path)
 		}
 	}
+	screened.ConfigMapGenerator, screened.SecretGenerator = slices.Clone(l.ConfigMapGenerator), slices.Clone(l.SecretGenerator)
+	for i, generator := range screened.ConfigMapGenerator {
+		screened.ConfigMapGenerator[i].GeneratorArgs = l.localized(generator.GeneratorArgs)
+	}
+	for i, generator := range screened.SecretGenerator {
+		screened.SecretGenerator[i].GeneratorArgs = l.localized(generator.GeneratorArgs)
+	}
 	// This also keeps a kustomization from being empty once its resources are left out.
 	if (isTop || len(screened.Resources) == 0) && (l.isEdit || len(l.written.Object) > 0) && !slices.Contains(screened.BuildMetadata, types.OriginAnnotations) {
 		screened.BuildMetadata = append(slices.Clip(screened.BuildMetadata), types.OriginAnnotations)

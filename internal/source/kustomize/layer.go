@@ -46,7 +46,7 @@ type layer struct {
 
 // readLayer returns as much as can be read, and a finding if kustomize would refuse the file.
 func (o Options) readLayer(folder string) (*layer, *finding.Finding) {
-	l := &layer{folder: folder, absolute: bounds.Identity(folder)}
+	l := &layer{folder: folder, absolute: bounds.Identity(folder), fetched: map[string]string{}}
 	name := fileIn(folder)
 	file, err := o.open(name)
 	if err != nil {

@@ -66,6 +66,8 @@ const (
 	// asPlugin is the configuration of a generator, transformer or validator.
 	asPlugin
 	asData
+	// asContent is a file that a generator takes whole, as one key.
+	asContent
 	// asValues is a file of values for a chart.
 	asValues
 )
@@ -93,8 +95,8 @@ var pathFields = []struct {
 	{"patchesStrategicMerge.*", asPatch}, {"patches.*", asPatch}, {"patches.*.path", asPatch}, {"patchesJson6902.*.path", asPatch},
 	{"generators.*", asPlugin}, {"transformers.*", asPlugin}, {"validators.*", asPlugin},
 	{"crds.*", asData}, {"configurations.*", asData}, {"openapi.path", asData}, {"replacements.*.path", asData},
-	{"configMapGenerator.*.files.*", asData}, {"configMapGenerator.*.envs.*", asData}, {"configMapGenerator.*.env", asData},
-	{"secretGenerator.*.files.*", asData}, {"secretGenerator.*.envs.*", asData}, {"secretGenerator.*.env", asData},
+	{"configMapGenerator.*.files.*", asContent}, {"configMapGenerator.*.envs.*", asData}, {"configMapGenerator.*.env", asData},
+	{"secretGenerator.*.files.*", asContent}, {"secretGenerator.*.envs.*", asData}, {"secretGenerator.*.env", asData},
 	{"helmCharts.*.valuesFile", asValues}, {"helmCharts.*.additionalValuesFiles.*", asValues},
 }
 

@@ -144,7 +144,7 @@ func (t *tree) addFile(l *layer, e entry, path string) {
 		l.outside = append(l.outside, e)
 	}
 	// Data is read byte for byte, unless it is a template.
-	if e.role == asData && (t.Overlay == nil || t.Overlay.Draft(path) == nil) {
+	if (e.role == asData || e.role == asContent) && (t.Overlay == nil || t.Overlay.Draft(path) == nil) {
 		return
 	}
 	file, err := t.open(path)
@@ -177,7 +177,10 @@ func (t *tree) screenPlugin(l *layer, field manifest.Path, file *manifest.File) 
 }
 
 func (t *tree) leaveOut(l *layer, e entry, why finding.Finding) {
-	if e.role != asResource && e.role != asValues {
+	if e.role == asContent && e.isRemote() {
+		t.standIn(l, e, why)
+		return
+	} else if e.role != asResource && e.role != asValues {
 		t.giveUp(why)
 		return
 	}

@@ -225,9 +225,9 @@ together may have 256 KiB. Large CRDs and dashboards go past that. Server-side a
 		Severity: finding.Error,
 		Stage:    finding.Apply,
 		Summary:  "Two installs of one cluster hold the same object",
-		Doc: `Each undoes the other's changes, and one that drops the object deletes it for both. Equal copies are a warning.
-So are namespaces and CRDs that differ, which are often shared, and equal ones pass. So does an object that Flux
-is told to merge or leave alone.`,
+		Doc: `Each undoes the other's changes, and one that drops the object deletes it for both. That is a warning, since both
+go on. It is an error where both refuse to share: ApplicationSets, and installs with FailOnSharedResource or
+disableTakeOwnership. Equal namespaces and CRDs pass, and so does an object that Flux is told to merge or leave alone.`,
 	})
 
 	UnavailableAPI = declare(finding.Rule{

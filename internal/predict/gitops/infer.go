@@ -36,10 +36,16 @@ type demands map[string]*demand
 func inferSources(checkout Checkout, objects []*manifest.Object) (Checkout, []finding.Finding) {
 	var notes []finding.Finding
 	all := demandsOf(objects)
+	isNamedByRemote := slices.ContainsFunc(slices.Collect(maps.Values(all)), func(d *demand) bool { return checkout.isRemote(d.URL) })
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		d := all[key]
 		isStated := slices.ContainsFunc(checkout.Sources, func(known config.Source) bool { return names(known, d.URL, d.Name) })
 		if isStated || checkout.isRemote(d.URL) {
+			continue
+		}
+		// Where the repository goes by its own address, one with the same layout is its sibling.
+		isGit := d.URL != "" && d.Name == "" && !strings.HasPrefix(d.URL, "oci://")
+		if isNamedByRemote && isGit && !d.hasNameOf(checkout.Root, checkout) {
 			continue
 		}
 		isOwn := d.Name == ownSource+"/"+ownSource
@@ -165,11 +171,15 @@ func (d *demand) likeliestFolder(root string) (likeliest string, most int) {
 
 // isShownBy reports whether the paths that a folder has are too many for chance. One is enough beside another sign.
 func (d *demand) isShownBy(present int, folder string, checkout Checkout) bool {
-	name := path.Base(normalURL(d.URL))
-	hasSameName := name == strings.ToLower(filepath.Base(bounds.Identity(folder))) ||
-		slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return name == path.Base(normalURL(remote)) })
 	hasMost := 3*present >= 2*len(d.paths)
-	return hasMost && (present > 1 || hasSameName || d.asksForItself(folder))
+	return hasMost && (present > 1 || d.hasNameOf(folder, checkout) || d.asksForItself(folder))
+}
+
+// hasNameOf reports whether the source is called like a folder, or like one of the remotes.
+func (d *demand) hasNameOf(folder string, checkout Checkout) bool {
+	name := path.Base(normalURL(d.URL))
+	return name == strings.ToLower(filepath.Base(bounds.Identity(folder))) ||
+		slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return name == path.Base(normalURL(remote)) })
 }
 
 // asksForItself reports whether one of the objects lies in a path that is asked for.

@@ -70,15 +70,22 @@ func conflict(earlier, later claim) (_ finding.Finding, isConflict bool) {
 		WithRelated(simulate.Where(earlier.object), "%s has it from here", earlier.unit.GitOpsObject.GetName()).
 		WithFix("leave it, and any other object that they share, to one of the two")
 	switch a, b := earlier.unit.seed(), later.unit.seed(); {
-	case isEqual || isShareable || earlier.isDoubtful() || later.isDoubtful():
-		found = found.As(finding.Warning)
 	case a != b && a.holdsGitOpsObjects() && b.holdsGitOpsObjects():
 		found = found.Doubted("if %s and %s are for different clusters, give each a folder of its own", a.GitOpsObject, b.GitOpsObject)
+	case !earlier.unit.refusesToShare() || !later.unit.refusesToShare() || earlier.isDoubtful() || later.isDoubtful():
+		found = found.As(finding.Warning)
+		found.IsLeftover = isEqual
 	}
 	return found, true
 }
 
-// contentOf leaves out the metadata. Owners that differ only there make nothing fail.
+// refusesToShare reports whether its controller fails at an object that another owns. The others take it over, and go on.
+func (u *Unit) refusesToShare() bool {
+	return u.GitOpsObject.GroupKind() == kube.ApplicationSet || u.hasSyncOption("FailOnSharedResource=true") ||
+		u.GitOpsObject.IsTrue(spec("install", "disableTakeOwnership"))
+}
+
+// contentOf leaves out the metadata. Owners that differ only there do no harm.
 func contentOf(object *manifest.Object) map[string]any {
 	content := maps.Clone(object.Object)
 	delete(content, "metadata")

@@ -101,17 +101,23 @@ func (r *render) refuseWithoutNamespace() {
 	})
 }
 
-// refuseEncrypted reports the first Secret that Flux is not told to decrypt.
+// refuseEncrypted reports a Secret that Flux is not told to decrypt. Flux refuses it only if it has data, which is then no base64.
+// Any other loses its sops block when Flux normalizes it, and is applied as it is.
 func (r *render) refuseEncrypted() {
-	i := slices.IndexFunc(r.Objects, func(object *manifest.Object) bool {
+	encrypted := slices.DeleteFunc(slices.Clone(r.Objects), func(object *manifest.Object) bool {
 		isEncrypted := object.GroupKind() == kube.Secret && object.Has(manifest.Field("sops", "mac"))
-		return isEncrypted && !hasMark(object, kube.Kustomization.Group+"/decrypt", "disabled")
+		return !isEncrypted || hasMark(object, kube.Kustomization.Group+"/decrypt", "disabled")
 	})
-	if i < 0 || r.GitOpsObject.Has(spec("decryption")) {
+	if len(encrypted) == 0 || r.GitOpsObject.Has(spec("decryption")) {
 		return
 	}
-	found := rule.MissingField.AtKey(r.GitOpsObject, spec(), "%s fails: %s is encrypted with sops, and it has no spec.decryption", r.GitOpsObject, r.Objects[i]).
-		WithRelated(simulate.Where(r.Objects[i]), "the Secret is here").
+	secret, severity, outcome := encrypted[0], finding.Warning, "applies ciphertext"
+	if i := slices.IndexFunc(encrypted, func(object *manifest.Object) bool { return len(object.Texts("data.*")) > 0 }); i >= 0 {
+		secret, severity, outcome = encrypted[i], finding.Error, "fails"
+	}
+	found := rule.MissingField.AtKey(r.GitOpsObject, spec(), "%s %s: %s is encrypted with sops, and it has no spec.decryption", r.GitOpsObject, outcome, secret).
+		As(severity).
+		WithRelated(simulate.Where(secret), "the Secret is here").
 		WithFix("add decryption: {provider: sops, secretRef: {name: ...}}")
 	if !r.root.isBootstrap || r.parent == nil {
 		found = found.Doubted("a patch that Berth does not see may add it")

@@ -43,9 +43,9 @@ func inferSources(checkout Checkout, objects []*manifest.Object) (Checkout, []fi
 		if isStated || checkout.isRemote(d.URL) {
 			continue
 		}
-		// Where the repository goes by its own address, one with the same layout is its sibling.
+		// Where the repository goes by its own address, another with the same layout is its sibling.
 		isGit := d.URL != "" && d.Name == "" && !strings.HasPrefix(d.URL, "oci://")
-		if isNamedByRemote && isGit && !d.hasNameOf(checkout.Root, checkout) {
+		if isNamedByRemote && isGit && !d.mayMirror(checkout) {
 			continue
 		}
 		isOwn := d.Name == ownSource+"/"+ownSource
@@ -173,6 +173,13 @@ func (d *demand) likeliestFolder(root string) (likeliest string, most int) {
 func (d *demand) isShownBy(present int, folder string, checkout Checkout) bool {
 	hasMost := 3*present >= 2*len(d.paths)
 	return hasMost && (present > 1 || d.hasNameOf(folder, checkout) || d.asksForItself(folder))
+}
+
+// mayMirror reports whether the source has the repository's name, on another host.
+func (d *demand) mayMirror(checkout Checkout) bool {
+	host, _, _ := strings.Cut(normalURL(d.URL), "/")
+	isOnHost := func(remote string) bool { return strings.HasPrefix(normalURL(remote), host+"/") }
+	return d.hasNameOf(checkout.Root, checkout) && !slices.ContainsFunc(checkout.Remotes, isOnHost)
 }
 
 // hasNameOf reports whether the source is called like a folder, or like one of the remotes.

@@ -127,7 +127,10 @@ func (t *tree) addEntry(l *layer, e entry) {
 	case err != nil:
 		t.leaveOut(l, e, missingPath(l, e))
 	case info.IsDir() && IsFolder(path) && e.role.mayBeFolder():
-		l.children = append(l.children, t.addLayer(path, e.role == asPlugin))
+		child := t.addLayer(path, e.role == asPlugin)
+		if l.children = append(l.children, child); isMislisted(e, child) {
+			t.leaveOut(l, e, mislisted(l, e))
+		}
 	case !info.Mode().IsRegular():
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and is neither a file nor a folder with a kustomization.yaml", e.path, e.field[0].Key).
 			In(l.locate(e.field, manifest.AtValue)).

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 
@@ -29,22 +28,20 @@ func newReleaseCommand(f *releaseFlags, command *cobra.Command, work func(*cobra
 func newList() *cobra.Command {
 	var f releaseFlags
 	var everywhere bool
-	command := &cobra.Command{Use: "list", Short: "List the releases", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "list", Short: "List the releases of Berth and of Helm", Args: cobra.NoArgs}
 	command.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list those of all namespaces")
 	f.output.addPlainTo(command)
 	return newReleaseCommand(&f, command, func(command *cobra.Command, s *session, _ []string) error {
 		if everywhere {
 			s.release.Namespace = ""
 		}
-		histories, err := s.Histories(command.Context(), s.release)
+		last, err := s.List(command.Context(), s.release.Namespace)
 		if err != nil {
 			return err
 		}
-		var last []*record.Revision
-		for _, history := range histories {
-			last = append(last, history.Last())
-			if history.Last().Status == record.Failed {
-				s.LearnSecrets(command.Context(), history.Last().Release) // its description quotes an error
+		for _, revision := range last {
+			if revision.Status == record.Failed {
+				s.LearnSecrets(command.Context(), revision.Release) // its description quotes an error
 			}
 		}
 		return f.output.writeWith(command, finding.Result{}, report.ListOf(last))
@@ -56,9 +53,9 @@ func newHistory() *cobra.Command {
 	command := &cobra.Command{Use: "history NAME", Short: "List the revisions of a release", Args: cobra.ExactArgs(1)}
 	f.output.addPlainTo(command)
 	return newReleaseCommand(&f, command, func(command *cobra.Command, s *session, _ []string) error {
-		history, err := s.History(command.Context(), s.release)
-		if err != nil || len(history) == 0 {
-			return cmp.Or(err, fmt.Errorf("%w %s", release.ErrNoRelease, s.release))
+		history, err := s.Revisions(command.Context(), s.release)
+		if err != nil {
+			return err
 		}
 		s.LearnSecrets(command.Context(), s.release)
 		return f.output.writeWith(command, finding.Result{}, report.ListOf(history))

@@ -28,7 +28,7 @@ func (f *scopeFlags) addTo(command *cobra.Command) {
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "namespace to look in (default: that of the context)")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look at the whole cluster")
 	flags.StringVarP(&f.selector, "selector", "l", "", "look only at objects with these `labels`")
-	flags.StringVar(&f.release, "release", "", "look only at the objects of the Helm release with this `name`")
+	flags.StringVar(&f.release, "release", "", "look only at the objects of the release of Helm or Berth with this `name`")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "`time` after which Berth reports what it has; one request may take a third of it")
 	f.cluster.addTo(command)
 	command.MarkFlagsMutuallyExclusive("release", "all-namespaces")

@@ -20,16 +20,16 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// diagnoseRelease examines the objects of a Helm release. Without its record, it finds them by Helm's marks.
-func (d *Diagnoser) diagnoseRelease(ctx context.Context, namespace, name string, stored *cluster.HelmRelease) (finding.Result, error) {
+// diagnoseRelease examines the objects of a release of Helm or Berth. Without its record, it finds them by their marks.
+func (d *Diagnoser) diagnoseRelease(ctx context.Context, namespace, name string, stored *cluster.Revision) (finding.Result, error) {
 	objects := where(d.everything(namespace, labels.Everything()), func(object *manifest.Object) bool {
 		annotations := object.GetAnnotations()
 		isHook := annotations[releasev1.HookAnnotation] != "" && object.GetLabels()["app.kubernetes.io/instance"] == name
-		return annotations[record.HelmNameAnnotation] == name || isHook
+		return annotations[record.HelmNameAnnotation] == name || isHook || record.Release{Namespace: namespace, Name: name}.Owns(object)
 	})
 	switch {
 	case stored == nil && len(objects) == 0:
-		return finding.Result{}, fmt.Errorf("there is no trace of a Helm release %q in the namespace %s", name, namespace)
+		return finding.Result{}, fmt.Errorf("there is no trace of a release %q in the namespace %s", name, namespace)
 	case stored == nil:
 		return d.Diagnose(ctx, objects), nil
 	}
@@ -52,7 +52,7 @@ func (d *Diagnoser) diagnoseRelease(ctx context.Context, namespace, name string,
 }
 
 // unmarkedParts returns the hooks of a release, and its objects in other namespaces, that are not among some that are known.
-func (d *Diagnoser) unmarkedParts(stored *cluster.HelmRelease, namespace string, known []*manifest.Object) []*manifest.Object {
+func (d *Diagnoser) unmarkedParts(stored *cluster.Revision, namespace string, known []*manifest.Object) []*manifest.Object {
 	elsewhere := where(stored.Objects, func(ref manifest.Ref) bool { return ref.Namespace != namespace })
 	isKnown := cluster.NewSet(known)
 	var parts []*manifest.Object
@@ -66,10 +66,15 @@ func (d *Diagnoser) unmarkedParts(stored *cluster.HelmRelease, namespace string,
 	return parts
 }
 
-// releaseRecord explains what Helm has recorded, where no object does.
-func (e examiner) releaseRecord(release *manifest.Object, stored *cluster.HelmRelease) graph.Result {
-	status, name := common.Status(stored.Status), fmt.Sprintf("revision %d of the Helm release %s", stored.Revision, release.GetName())
+// releaseRecord explains what the installer has recorded, where no object does.
+func (e examiner) releaseRecord(release *manifest.Object, stored *cluster.Revision) graph.Result {
+	described := describeRelease(cluster.Release{Name: release.GetName(), IsHelm: !stored.IsBerth})
+	status, name := common.Status(stored.Status), fmt.Sprintf("revision %d of %s", stored.Revision, described)
 	switch {
+	case stored.IsBerth && record.Status(status) == record.Pending:
+		return graph.Starting("%s is pending: a run is at work on it, or was killed", name)
+	case stored.IsBerth && record.Status(status) == record.Failed:
+		return e.failedRelease(release, name, newQuote(finding.FromTool, e.mask(release.GetNamespace(), stored.Description)))
 	case status == common.StatusFailed:
 		return e.failedRelease(release, name, newQuote(finding.FromHelm, e.mask(release.GetNamespace(), stored.Description)))
 	case status.IsPending() && e.isOver(2*progressDeadline, stored.Deployed):

@@ -29,9 +29,9 @@ type Question struct {
 	// Targets are objects or, without a name, all of a kind. Without any, all that can be unhealthy is meant.
 	Targets  []manifest.Key
 	Selector labels.Selector
-	// Release is the name of a Helm release, and Record its last revision if that is known.
+	// Release is the name of a release of Helm or Berth, and Record its last revision if that is known.
 	Release string
-	Record  *cluster.HelmRelease
+	Record  *cluster.Revision
 }
 
 // ErrUnseen means that the objects that were asked about cannot be read.

@@ -89,10 +89,10 @@ func (r *run) importHelm(ctx context.Context, of record.Release) error {
 	return nil
 }
 
-func (r *run) helmContent(ctx context.Context, revision *helmrelease.Release) (content record.Content, err error) {
-	content.Objects = r.objectsIn(revision.Manifest, revision.Namespace)
+func (m *Manager) helmContent(ctx context.Context, revision *helmrelease.Release) (content record.Content, err error) {
+	content.Objects = m.objectsIn(revision.Manifest, revision.Namespace)
 	for _, hook := range revision.Hooks {
-		content.Hooks = append(content.Hooks, r.objectsIn(hook.Manifest, revision.Namespace)...)
+		content.Hooks = append(content.Hooks, m.objectsIn(hook.Manifest, revision.Namespace)...)
 	}
 	slices.SortStableFunc(content.Hooks, helm.HookOrder)
 	redact.From(ctx).AddObjects(content.All()...)
@@ -102,13 +102,13 @@ func (r *run) helmContent(ctx context.Context, revision *helmrelease.Release) (c
 }
 
 // objectsIn reads a manifest that Helm has recorded, and places its objects as Helm has.
-func (r *run) objectsIn(text, namespace string) []*manifest.Object {
+func (m *Manager) objectsIn(text, namespace string) []*manifest.Object {
 	var objects []*manifest.Object
 	for _, document := range documentsOf(text) {
 		for _, written := range plain.Read(manifest.NewFile("", []byte(document)).Documents()).Objects {
 			object := withoutServerFields(written)
 			// A kind that is no longer served has no objects, so its namespace does not matter.
-			if isNamespaced, _ := r.client.IsObjectNamespaced(&object.Unstructured); isNamespaced {
+			if isNamespaced, _ := m.client.IsObjectNamespaced(&object.Unstructured); isNamespaced {
 				object.SetNamespace(cmp.Or(object.GetNamespace(), namespace))
 			} else {
 				object.SetNamespace("")

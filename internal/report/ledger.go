@@ -34,13 +34,19 @@ type Revision struct {
 	Started     time.Time     `json:"started"`
 	Source      string        `json:"source"`
 	Description string        `json:"description"`
+	// Installer is "berth" or "helm".
+	Installer string `json:"installer"`
 }
 
 func revisionOf(r *record.Revision) *Revision {
 	if r == nil {
 		return nil
 	}
-	return &Revision{r.Namespace, r.Name, r.Number, r.Status, r.Started, r.Source, r.Description}
+	installer := "berth"
+	if r.IsHelm {
+		installer = "helm"
+	}
+	return &Revision{r.Namespace, r.Name, r.Number, r.Status, r.Started, r.Source, r.Description, installer}
 }
 
 // LedgerOf reports a run.
@@ -81,9 +87,10 @@ func (l *Ledger) write(b *strings.Builder, palette Palette) {
 	}
 	if l.Revisions != nil {
 		table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "NAMESPACE\tNAME\tREVISION\tSTATUS\tSTARTED\tSOURCE\tDESCRIPTION")
+		fmt.Fprintln(table, "NAMESPACE\tNAME\tREVISION\tSTATUS\tSTARTED\tINSTALLER\tSOURCE\tDESCRIPTION")
 		for _, r := range l.Revisions {
-			fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t%s\n", r.Namespace, r.Name, r.Number, Printable(string(r.Status)), r.Started.Format(time.RFC3339), Printable(r.Source), Printable(r.Description))
+			fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t%s\t%s\n", Printable(r.Namespace), Printable(r.Name), r.Number,
+				Printable(string(r.Status)), r.Started.Format(time.RFC3339), r.Installer, Printable(r.Source), Printable(r.Description))
 		}
 		_ = table.Flush() // a builder takes all
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/why/snapshot"
 )
 
@@ -72,7 +73,7 @@ func (c Cluster) questionFor(scope Scope) (diagnose.Question, error) {
 		}
 	}
 	if scope.Release != "" {
-		question.Record = c.HelmRelease(scope.Namespace, scope.Release)
+		question.Record = c.LastRevision(record.Release{Namespace: scope.Namespace, Name: scope.Release})
 	}
 	return question, nil
 }

@@ -51,12 +51,12 @@ type Snapshot struct {
 
 // A Question is what was asked when the snapshot was taken.
 type Question struct {
-	Namespace string               `json:"namespace,omitempty"`
-	Targets   []manifest.Ref       `json:"targets,omitempty"`
-	Selector  string               `json:"selector,omitempty"`
-	Release   string               `json:"release,omitempty"`
-	Record    *cluster.HelmRelease `json:"record,omitempty"`
-	NoReplay  bool                 `json:"noReplay,omitempty"`
+	Namespace string            `json:"namespace,omitempty"`
+	Targets   []manifest.Ref    `json:"targets,omitempty"`
+	Selector  string            `json:"selector,omitempty"`
+	Release   string            `json:"release,omitempty"`
+	Record    *cluster.Revision `json:"record,omitempty"`
+	NoReplay  bool              `json:"noReplay,omitempty"`
 }
 
 // A Log is the end of that of one run.

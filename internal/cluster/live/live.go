@@ -47,7 +47,7 @@ type Cluster struct {
 	// first has the first copy of each object that was fetched, so that two look-ups agree.
 	first memo.Map[manifest.Key, *manifest.Object]
 
-	helmHistories memo.Map[record.Release, record.HelmHistory]
+	helmHistories memo.Map[record.Release, helmRecords]
 	values        memo.Map[cluster.Release, *cluster.Values]
 
 	mutex sync.Mutex

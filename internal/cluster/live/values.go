@@ -45,7 +45,7 @@ type chartRevision struct {
 
 // helmRevisions returns the last revision of a release, and the last before it that was deployed. Either may be nil.
 func (c *Cluster) helmRevisions(of record.Release) (last, earlier *chartRevision) {
-	history := c.helmHistory(of)
+	history, _ := c.HelmHistory(of) // the gaps have the error
 	if len(history) == 0 {
 		return nil, nil
 	}
@@ -66,7 +66,7 @@ func (c *Cluster) helmRevisions(of record.Release) (last, earlier *chartRevision
 
 // berthRevisions is helmRevisions for Berth's own records.
 func (c *Cluster) berthRevisions(of record.Release) (last, earlier *chartRevision) {
-	store := record.Store{Client: c.client}
+	store := c.Records()
 	history, err := store.History(c.ctx, of)
 	if history = history.Readable(); err != nil || len(history) == 0 {
 		return nil, nil

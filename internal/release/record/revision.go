@@ -76,6 +76,8 @@ type Revision struct {
 	// Parts is the number of Secrets that its content takes.
 	Parts int `json:"parts"`
 
+	// IsHelm means that Helm has recorded it. Its status is then one of Helm's, such as pending-upgrade or superseded.
+	IsHelm bool `json:"-"`
 	// Err says why an Unreadable revision is so, and how to go on.
 	Err error `json:"-"`
 }

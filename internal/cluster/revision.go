@@ -6,8 +6,9 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
-// A HelmRelease is what Helm has recorded of its last revision, without its values and manifests.
-type HelmRelease struct {
+// A Revision is what Helm or Berth has recorded of the last revision of a release, without its values and manifests.
+type Revision struct {
+	IsBerth     bool      `json:"berth,omitempty"`
 	Revision    int       `json:"revision"`
 	Status      string    `json:"status"`
 	Description string    `json:"description,omitempty"`

@@ -142,7 +142,7 @@ linters:
             - pkg: github.com/berth-dev/berth/internal/operator
             - pkg: github.com/berth-dev/berth/internal/cli
         jobs:
-          files: ['**/internal/{check,why,release}/**', '!$test']
+          files: ['**/internal/{check,why,release,rendered}/**', '!$test']
           deny:
             - pkg: github.com/berth-dev/berth/internal/report
             - pkg: github.com/berth-dev/berth/internal/operator

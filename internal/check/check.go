@@ -57,6 +57,11 @@ type Options struct {
 
 // Run checks the installs at some paths. Its findings are in a fixed order.
 func Run(ctx context.Context, options Options) (finding.Result, error) {
+	return run(ctx, options, nil)
+}
+
+// run passes the surveys to a function in place of judging them, if one is given. Its findings are folded all the same.
+func run(ctx context.Context, options Options, use func(head *survey, base *revision) []finding.Finding) (finding.Result, error) {
 	server, err := apiserver.New(options.Version)
 	if err != nil {
 		return finding.Result{}, err
@@ -94,8 +99,15 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 		return finding.Result{}, err
 	}
 	defer head.close()
-	if len(head.groups)+len(head.findings) == 0 {
+	if len(head.groups)+len(head.findings) == 0 && (use == nil || base.survey == nil) {
 		return finding.Result{}, fmt.Errorf("there is no manifest, chart or kustomization in %s", finding.List(options.Paths))
+	}
+	if use != nil {
+		result := finding.Result{Findings: slices.Concat(use(head, base), existing.findings)}
+		if options.Silence = nil; ctx.Err() != nil {
+			return finding.Result{}, ctx.Err()
+		}
+		return finish(result, options)
 	}
 	result := s.judge(ctx, head, base.compare(ctx, head))
 	result.Findings = withOmissions(result.Findings, head, base)

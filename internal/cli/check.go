@@ -12,6 +12,7 @@ import (
 	"github.com/berth-dev/berth/internal/check"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/config"
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
@@ -56,6 +57,15 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
   helm template ./chart | berth check -`,
 		RunE: f.run,
 	}
+	f.addInputTo(command)
+	command.Flags().StringVar(&f.base, "base", "", "previous `revision`, as a path or for git; only what is new since then is reported")
+	f.addJudgingTo(command)
+	f.output.addTo(command)
+	return command
+}
+
+// addInputTo adds the flags that say what is read, which render and diff take too.
+func (f *checkFlags) addInputTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	f.install.addTo(command)
@@ -64,9 +74,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	flags.StringSliceVarP(&f.apiVersions, "api-versions", "a", nil, "`API` that a chart finds on the cluster, beside the built-in ones")
 	addChoice(command, &f.installer, simulate.Installers, "installer", "", "what applies the install (default: helm for a chart, else kubectl)")
 	flags.StringArrayVar(&f.against, "against", nil, "`path` of objects that exist already, such as the previous release")
-	flags.StringVar(&f.base, "base", "", "previous `revision`, as a path or for git; only what is new since then is reported")
 	flags.BoolVar(&f.fetches, "fetch", false, "download remote charts, bases, repositories and schemas into the cache")
-	flags.StringArrayVar(&f.schemas, "schema-location", nil, "`folder`, URL or template with schemas of custom kinds, as for kubeconform; may be repeated")
 	flags.BoolVar(&f.fresh, "fresh", false, "nothing else exists on the cluster")
 	flags.BoolVar(&f.isLive, "cluster", false, "read the cluster of the current kubeconfig context, and change nothing")
 	f.cluster.addTo(command)
@@ -74,11 +82,29 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	command.MarkFlagsMutuallyExclusive("cluster", "kubernetes-version")
 	flags.BoolVar(&f.listsAll, "list-unchecked", false, "give each part that was not checked a note of its own")
 	flags.StringVar(&f.config, "config", "", "`file` to use in place of the nearest .berth.yaml")
-	f.output.addTo(command)
-	return command
+}
+
+// addJudgingTo adds the flags that change only the findings.
+func (f *checkFlags) addJudgingTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.schemas, "schema-location", nil, "`folder`, URL or template with schemas of custom kinds, as for kubeconform; may be repeated")
 }
 
 func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
+	var result finding.Result
+	err := f.withOptions(command, arguments, func(options check.Options) (err error) {
+		result, err = check.Run(command.Context(), options)
+		learnSecrets(command.Context(), options.Cluster, result)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return f.output.write(command, result)
+}
+
+// withOptions shows the progress of some work on what the arguments name.
+func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, work func(check.Options) error) error {
 	collector.Relax()
 	paths, charts, err := f.splitArguments(arguments)
 	if err != nil {
@@ -106,13 +132,8 @@ func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
 	}
 	progress := newProgress(command.ErrOrStderr())
 	options.Source.Stdin, options.Source.Progress = command.InOrStdin(), progress.update
-	result, err := check.Run(command.Context(), options)
-	progress.clear()
-	if err != nil {
-		return err
-	}
-	learnSecrets(command.Context(), options.Cluster, result)
-	return f.output.write(command, result)
+	defer progress.clear()
+	return work(options)
 }
 
 func (f *checkFlags) options(paths []string, configuration *config.Config) (check.Options, error) {

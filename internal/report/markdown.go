@@ -13,6 +13,10 @@ const longestPage = 60_000
 
 // markdownReport writes a page for a pull request's comment or a job's summary. It ends with the last entry that fits.
 func markdownReport(result finding.Result, ledger *Ledger) string {
+	return markdownPage(result, ledger, longestPage)
+}
+
+func markdownPage(result finding.Result, ledger *Ledger, room int) string {
 	var entries []string
 	for _, f := range result.Findings {
 		entries = append(entries, strings.Join(markdownFinding(f), "\n\n"))
@@ -23,7 +27,7 @@ func markdownReport(result finding.Result, ledger *Ledger) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "## Berth: %s\n\n%s\n", verdict(result), markdownText(outcome(result, ledger)))
 	for i, entry := range entries {
-		if page.Len()+len(entry) > longestPage {
+		if page.Len()+len(entry) > room {
 			fmt.Fprintf(&page, "\n**%d more do not fit in a comment.** `-o text` shows all.\n", len(entries)-i)
 			break
 		}

@@ -49,6 +49,16 @@ var (
 		Predicate: NoSchema.Predicate,
 		Fix:       "say where the schemas are with --schema-location",
 	}
+	NotCompared = finding.Gap{
+		Noun:      "install",
+		Predicate: "not compared in full: not rendered in the base",
+		Fix:       `run "berth render" on the base to see why`,
+	}
+	NotWhole = finding.Gap{
+		Noun:      "install",
+		Predicate: "not rendered in full",
+		Fix:       `run "berth check" to see why`,
+	}
 	Expected = finding.Gap{
 		Noun:      "object",
 		Predicate: "expected on the cluster, and in no install that was read",

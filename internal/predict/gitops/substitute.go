@@ -17,6 +17,9 @@ import (
 // standIn is the value of a variable that is secret or not known. A finding that has to do with it is dropped.
 const standIn = "berthunknown"
 
+// MarkUnknown makes the stand-ins in a text readable.
+func MarkUnknown(text, mark string) string { return strings.ReplaceAll(text, standIn, mark) }
+
 const (
 	substitutionSwitch = "kustomize.toolkit.fluxcd.io/substitute"
 	escapeFix          = "write $${...} for one that is meant for another program"

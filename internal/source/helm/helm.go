@@ -37,6 +37,8 @@ type Options struct {
 	Fetched map[string]string
 	// Cache has what the schemas of values refer to. It may be nil.
 	Cache *fetch.Cache
+	// Randomness is set by Render, from its context.
+	Randomness Randomness
 }
 
 // A Result is a rendered chart, with its objects in the order in which Helm applies them.
@@ -67,6 +69,7 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 			return Result{}, fmt.Errorf("release %q: %w", options.Release, err)
 		}
 	}
+	options.Randomness = randomnessIn(ctx)
 	supplied, broken, err := readValues(options.Values)
 	learnValues(ctx, supplied)
 	if err != nil || len(broken) > 0 {

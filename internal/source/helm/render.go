@@ -86,7 +86,7 @@ func (r *release) render(p *pass) (map[string]string, error) {
 	if values, isTable := top["Values"].(common.Values); isTable && p.change != nil {
 		p.change(values)
 	}
-	functions := steadyFunctions()
+	functions := r.options.Randomness.functions()
 	maps.Copy(functions, markFunctions)
 	functions["lookup"] = func(_, _, _, _ string) table {
 		p.lookedUp = true

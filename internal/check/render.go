@@ -3,13 +3,17 @@ package check
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/redact"
@@ -76,20 +80,34 @@ func Diff(ctx context.Context, options Options, selection rendered.Selection) (r
 // markPruned takes the installs of the base in the order of its groups.
 func markPruned(installs []*rendered.Install, base, head *survey) {
 	for _, old := range base.groups {
-		own, pruned := installs[:len(old.installs)], map[manifest.Key]bool{}
+		own := installs[:len(old.installs)]
 		installs = installs[len(own):]
-		i := slices.IndexFunc(head.groups, func(g *group) bool { return g.name == old.name })
-		if i < 0 {
+		at := slices.IndexFunc(head.groups, func(g *group) bool { return g.name == old.name })
+		if at < 0 {
 			continue
 		}
-		head.groups[i].prune(old)
-		for _, object := range placedObjects(old.installs) {
-			pruned[object.Key()] = head.groups[i].env.Pruned.Get(object.Key()) != nil
+		isPruned := map[*manifest.Object]bool{}
+		for _, removal := range head.groups[at].removals(old) {
+			isPruned[removal.Object] = true
 		}
-		for _, install := range own {
-			install.Pruned = pruned
+		for i, install := range own {
+			install.Pruned = map[manifest.Key]bool{}
+			for j, object := range install.Objects {
+				install.Pruned[object.Key()] = isPruned[old.installs[i].Objects[j]]
+			}
 		}
 	}
+}
+
+// removals returns what the installer of a group deletes of its base.
+func (g *group) removals(old *group) []gitops.Removal {
+	switch {
+	case g.cluster != nil && old.cluster != nil:
+		return g.cluster.Deletes(old.cluster, old.installs, g.env.Neighbours)
+	case g.cluster == nil && (g.installs[0].RunsHelm || g.installs[0].RunsKustomize):
+		return gitops.Dropped(old.installs[0], cluster.NewSet(g.installs[0].Objects), manifest.Location{})
+	}
+	return nil
 }
 
 // rendered returns the installs of each group. The move leads from the files of a base to the names that the user knows.
@@ -97,9 +115,11 @@ func (s *survey) rendered(m move) []*rendered.Install {
 	var all []*rendered.Install
 	for _, g := range s.groups {
 		for i, install := range g.installs {
-			next := &rendered.Install{ID: g.name, Objects: objectsAsApplied(install), Incomplete: install.Incomplete}
+			next := &rendered.Install{ID: g.name, Objects: objectsAsApplied(install, g.env.Server), Incomplete: install.Incomplete}
+			var gitOpsObject *manifest.Object
 			if g.cluster != nil {
-				ref := g.cluster.Units[i].GitOpsObject.Ref()
+				gitOpsObject = g.cluster.Units[i].GitOpsObject
+				ref := gitOpsObject.Ref()
 				next.Place, next.GitOpsObject = rendered.Place{Cluster: g.name, Install: ref.String()}, ref.Key()
 				next.ID = fmt.Sprintln(ref.Key().Group, ref)
 				next.Names = []string{ref.Name, ref.Namespace + "/" + ref.Name, ref.Kind + "/" + ref.Name, ref.Kind + "/" + ref.Namespace + "/" + ref.Name}
@@ -108,6 +128,9 @@ func (s *survey) rendered(m move) []*rendered.Install {
 				next.IsVariant = install.Defaults != nil
 			}
 			next.Findings = renderFindings(install.Install, next)
+			if install.Incomplete {
+				next.Inputs = inputsOf(install.Install, gitOpsObject)
+			}
 			all = append(all, next)
 		}
 	}
@@ -138,7 +161,7 @@ func describe(install *source.Install, m move) (name string, otherNames []string
 }
 
 // objectsAsApplied fills in the namespace that the user or a GitOps object has named, and none that Berth has assumed.
-func objectsAsApplied(install *simulate.Install) []*manifest.Object {
+func objectsAsApplied(install *simulate.Install, server *apiserver.Server) []*manifest.Object {
 	objects := make([]*manifest.Object, len(install.Objects))
 	for i, object := range install.Objects {
 		if object.GetNamespace() == "" || install.HasAssumedNamespace(object.Key()) {
@@ -147,6 +170,11 @@ func objectsAsApplied(install *simulate.Install) []*manifest.Object {
 		markUnknown := func(text string) string { return gitops.MarkUnknown(text, rendered.Unknown) }
 		objects[i] = &manifest.Object{Phase: object.Phase}
 		objects[i].Object, _ = rendered.MapTexts(object.Object, markUnknown).(map[string]any)
+		// Without its CRD, a kind is taken to be namespaced unless its name says otherwise. kubectl ignores a needless namespace.
+		_, isKnown := server.Scope(object.GroupKind())
+		if !isKnown && object.GetNamespace() == "" && install.Namespace != "" && !strings.HasPrefix(object.GetKind(), "Cluster") {
+			objects[i].SetNamespace(install.Namespace)
+		}
 	}
 	return objects
 }
@@ -159,6 +187,7 @@ func renderFindings(install *source.Install, as *rendered.Install) []finding.Fin
 		isKept := found.Severity == finding.Error || found.Is(rule.NotChecked) || isCause
 		if isKept && install.Relocate != nil {
 			found, isKept = install.Relocate(found)
+			isKept = isKept || found.Is(rule.NotChecked)
 		}
 		if isKept {
 			findings = append(findings, found)
@@ -168,4 +197,29 @@ func renderFindings(install *source.Install, as *rendered.Install) []finding.Fin
 		findings = append(findings, rule.NotChecked.New("%s is not rendered in full", as.Place).Within(rule.NotWhole, as.Place.String()))
 	}
 	return findings
+}
+
+// inputsOf returns a digest of what an install is made from, as far as that can be told without a render: its GitOps
+// object if it has one, its inline values, the versions that it would download, and the files in its folder.
+func inputsOf(install *source.Install, gitOpsObject *manifest.Object) string {
+	digest := sha256.New()
+	if gitOpsObject != nil {
+		fmt.Fprintln(digest, gitOpsObject.Object["spec"])
+	}
+	for _, inline := range install.Values.Inline {
+		fmt.Fprintln(digest, inline.Text)
+	}
+	for _, found := range install.Findings {
+		if found.Gap == rule.NotFetched {
+			fmt.Fprintln(digest, found.Parts)
+		}
+	}
+	entries, _ := os.ReadDir(install.Path) // what has no folder has no files
+	for _, entry := range entries {
+		if extension := filepath.Ext(entry.Name()); entry.Type().IsRegular() && (extension == ".yaml" || extension == ".yml") {
+			data, _ := manifest.ReadBytes(filepath.Join(install.Path, entry.Name())) // the render reports what cannot be read
+			fmt.Fprintln(digest, entry.Name(), string(data))
+		}
+	}
+	return string(digest.Sum(nil))
 }

@@ -82,7 +82,8 @@ func joinFlags(own, second *pflag.FlagSet) (onlyOwn, onlySecond []string) {
 		case flag.Name == "output":
 			shared.Value, shared.Usage = sharedValue{flag.Value, shared.Value}, flag.Usage+" (the last with --base)"
 		default:
-			shared.Value = sharedValue{flag.Value, shared.Value}
+			// The help knows an empty list by its type, and would else show it as a default.
+			shared.Value, shared.DefValue = sharedValue{flag.Value, shared.Value}, strings.TrimPrefix(shared.DefValue, "[]")
 		}
 	})
 	own.Lookup("base").Usage = strings.TrimPrefix(own.Lookup("base").Usage, "with --base: ")
@@ -100,7 +101,6 @@ func (v sharedValue) Set(text string) error {
 	return v.Value.Set(text)
 }
 
-// String is empty for an empty list, so that the help shows no default.
 func (v sharedValue) String() string { return strings.TrimPrefix(v.Value.String(), "[]") }
 
 func (f *diffBaseFlags) run(command *cobra.Command, arguments []string) error {

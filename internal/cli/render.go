@@ -39,7 +39,7 @@ Argo CD would deploy. Secrets are hidden, so output that is to be applied needs 
 The exit status is 0 if all was rendered, 1 if something could not be, and 2 if Berth could not do its job.`,
 		Example: `  berth render ./chart -f production.yaml -n edge
   berth render -o name
-  berth render --fetch --only-cluster clusters/production --only-install HelmRelease/web
+  berth render --only-cluster clusters/production --only-install HelmRelease/web
   berth render --only-object deployment/web`,
 		RunE: f.run,
 	}

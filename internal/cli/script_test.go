@@ -35,8 +35,9 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata/scripts",
-		Setup: func(env *testscript.Env) error { env.Setenv("EXAMPLES", examples); return nil },
+		Dir:           "testdata/scripts",
+		UpdateScripts: *update,
+		Setup:         func(env *testscript.Env) error { env.Setenv("EXAMPLES", examples); return nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"action-step": actionStep, "exits": exits, "capped": capped, "repeat": repeat, "resave": resave, "serve": serve, "publish": publish,
 		},

@@ -29,7 +29,8 @@ func imageChanges(before, after map[string]any) []ImageChange {
 		}
 		change := ImageChange{After: image}
 		if i := slices.IndexFunc(gone, func(old string) bool { return Repository(old) == Repository(image) }); i >= 0 {
-			change.Before, gone = gone[i], slices.Delete(gone, i, i+1)
+			change.Before = gone[i]
+			gone = slices.Delete(gone, i, i+1)
 		}
 		changes = append(changes, change)
 	}

@@ -11,8 +11,16 @@ func (d *Diff) noteGaps(base, head *Install) {
 	switch {
 	case head.HasFailed() && hadFailed:
 		d.Findings = append(d.Findings, notCompared(head, "in either revision"))
-	case head.Incomplete || head.HasFailed():
-		d.Findings, d.HasFailed = append(d.Findings, head.Findings...), d.HasFailed || head.HasFailed()
+	case head.HasFailed():
+		d.Findings, d.HasFailed = append(d.Findings, head.Findings...), true
+	case head.Incomplete && (base == nil || base.Inputs != head.Inputs):
+		cause := head.Findings[0]
+		d.Findings = append(d.Findings, rule.NotChecked.New("the change touches %s, which is not rendered in full", head.Place).
+			As(finding.Warning).
+			WithRemark("%s", cause.Text()).
+			WithFix("%s", cause.Advice()))
+	case head.Incomplete:
+		d.Findings = append(d.Findings, head.Findings...)
 	case base != nil && base.Incomplete:
 		d.Findings = append(d.Findings, notCompared(head, "in the base"))
 	}

@@ -38,6 +38,8 @@ type Install struct {
 	// Incomplete means that it may have more objects, and Findings say what could not be rendered.
 	Incomplete bool
 	Findings   []finding.Finding
+	// Inputs, of one that is incomplete, is a digest that tells whether a change touches it.
+	Inputs string
 	// Pruned has those objects of an earlier revision that the installer is known to delete.
 	Pruned map[manifest.Key]bool
 }

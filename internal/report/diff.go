@@ -113,6 +113,9 @@ func whereIn(diff rendered.Diff, places []rendered.Place) string {
 	for _, place := range places {
 		names = appendNew(names, name(place))
 	}
+	if n := len(names); n > 1 && n == diff.Clusters && !slices.ContainsFunc(places, func(place rendered.Place) bool { return place.Cluster == "" }) {
+		return fmt.Sprintf("in all %d clusters", n)
+	}
 	return "in " + finding.ListOf(namedPlaces, names)
 }
 
@@ -160,8 +163,15 @@ func describeImage(image rendered.ImageChange) string {
 
 // A section is the changes with fields to show, of the same places.
 type section struct {
-	title   string
-	changes []rendered.Change
+	title  string
+	places []rendered.Place
+	hunks  []hunk
+}
+
+// A hunk is a change, and the other objects whose fields change in the same way.
+type hunk struct {
+	rendered.Change
+	alike []string
 }
 
 func sectionsOf(diff rendered.Diff) []section {
@@ -170,11 +180,17 @@ func sectionsOf(diff rendered.Diff) []section {
 		if change.IsNoise() {
 			continue
 		}
-		if n := len(sections); n == 0 || !slices.Equal(sections[n-1].changes[0].Places, change.Places) {
-			sections = append(sections, section{title: titleOf(diff, change.Places)})
+		if n := len(sections); n == 0 || !slices.Equal(sections[n-1].places, change.Places) {
+			sections = append(sections, section{title: titleOf(diff, change.Places), places: change.Places})
 		}
 		last := &sections[len(sections)-1]
-		last.changes = append(last.changes, change)
+		isSameField := func(a, b rendered.Field) bool { return a.Path == b.Path && slices.Equal(a.Lines, b.Lines) }
+		isAlike := func(h hunk) bool { return len(h.Fields) > 0 && slices.EqualFunc(h.Fields, change.Fields, isSameField) }
+		if i := slices.IndexFunc(last.hunks, isAlike); i >= 0 {
+			last.hunks[i].alike = append(last.hunks[i].alike, change.Object.String())
+		} else {
+			last.hunks = append(last.hunks, hunk{Change: change})
+		}
 	}
 	return sections
 }
@@ -217,8 +233,11 @@ func noiseRemark(diff rendered.Diff) string {
 }
 
 // changeLines writes a change with the signs of a diff in the first column. Lines of the user's never start there.
-func changeLines(change rendered.Change) []string {
+func changeLines(change hunk) []string {
 	lines := []string{fmt.Sprintf("@@ %s: %s @@", Printable(change.Object.String()), change.Action)}
+	for _, other := range change.alike {
+		lines = append(lines, fmt.Sprintf("@@ and %s @@", Printable(other)))
+	}
 	for _, field := range change.Fields {
 		indent := ""
 		if field.Path != "" {
@@ -243,7 +262,7 @@ func textDiff(diff rendered.Diff, options Options) string {
 	}
 	for _, section := range sectionsOf(diff) {
 		b.WriteString("\n" + palette.Paint(Bold, "=== "+Printable(section.title)) + "\n")
-		for _, change := range section.changes {
+		for _, change := range section.hunks {
 			for _, line := range changeLines(change) {
 				if line != "" && diffStyles[line[0]] != "" {
 					line = palette.Paint(diffStyles[line[0]], line)

@@ -19,6 +19,8 @@ const (
 	// The most that one object, and one of its lines, may take.
 	longestChange   = 200
 	longestDiffLine = 300
+	// mostAlike is how many more objects one hunk names.
+	mostAlike = 20
 	// shortDiff is the size up to which the fields are shown unfolded.
 	shortDiff = 3_000
 )
@@ -31,7 +33,7 @@ func markdownDiff(diff rendered.Diff, checked finding.Result) string {
 	var gaps []string
 	for _, found := range diff.Findings {
 		gap := found.Message
-		if found.Severity == finding.Note && found.Fix != "" {
+		if found.Severity != finding.Error && found.Fix != "" {
 			gap += "; " + found.Fix
 		}
 		gaps = append(gaps, "- **Not compared:** "+markdownText(gap))
@@ -90,7 +92,7 @@ func writeSections(page *strings.Builder, sections []section) {
 	var blocks []*block
 	size := 0
 	for i, section := range sections {
-		for _, change := range section.changes {
+		for _, change := range section.hunks {
 			text := briefChange(change)
 			blocks, size = append(blocks, &block{section: i, text: text}), size+len(text)
 		}
@@ -129,8 +131,11 @@ func writeSections(page *strings.Builder, sections []section) {
 	}
 }
 
-func briefChange(change rendered.Change) string {
+func briefChange(change hunk) string {
 	var text strings.Builder
+	if more := len(change.alike) - mostAlike; more > 1 {
+		change.alike = append(slices.Clip(change.alike[:mostAlike]), finding.Plural(more, "more object"))
+	}
 	lines := changeLines(change)
 	for _, line := range lines[:min(len(lines), longestChange)] {
 		text.WriteString(cut(line) + "\n")

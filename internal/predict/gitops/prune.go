@@ -21,7 +21,7 @@ type Removal struct {
 
 // Pruned returns the objects of an earlier revision that the controllers delete. That revision's units come placed, in their order.
 func (c *Cluster) Pruned(before *Cluster, installs []*simulate.Install, now cluster.Set) []Removal {
-	current, wasWhole := map[address]*Unit{}, map[address]bool{}
+	wasWhole := map[address]bool{}
 	for _, u := range before.Units {
 		wasWhole[u.address()] = !u.Incomplete
 	}
@@ -30,6 +30,14 @@ func (c *Cluster) Pruned(before *Cluster, installs []*simulate.Install, now clus
 		if whole, isOld := wasWhole[u.address()]; u.Incomplete && (whole || !isOld) {
 			return nil
 		}
+	}
+	return c.Deletes(before, installs, now)
+}
+
+// Deletes is Pruned for a reader who is told what could not be rendered. It takes those parts to hold none of the objects.
+func (c *Cluster) Deletes(before *Cluster, installs []*simulate.Install, now cluster.Set) []Removal {
+	current := map[address]*Unit{}
+	for _, u := range c.Units {
 		current[u.address()] = u
 	}
 	var removals []Removal

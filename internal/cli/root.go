@@ -74,7 +74,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see %q", err, command.CommandPath()+" --help")
 	})
 	root.PersistentFlags().Var(limit.Flag{}, "limit", "change a limit on input or on a render")
-	root.AddCommand(newCheck(), newRender(), newWhy(), newSnapshot(), newApply(), withBaseForm(newDiff()), newList(),
+	root.AddCommand(newCheck(), newRender(), newWhy(), newWait(), newSnapshot(), newApply(), withBaseForm(newDiff()), newList(),
 		newStatus(), newHistory(), newRollback(), newDelete(), newHandBack(), newOperator(), newExplain(), newRules(), newVersion())
 	return root
 }

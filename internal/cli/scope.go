@@ -24,12 +24,16 @@ type scopeFlags struct {
 }
 
 func (f *scopeFlags) addTo(command *cobra.Command) {
+	f.addWithTimeout(command, time.Minute, "`time` after which Berth reports what it has; one request may take a third of it")
+}
+
+func (f *scopeFlags) addWithTimeout(command *cobra.Command, timeout time.Duration, usage string) {
 	flags := command.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "namespace to look in (default: that of the context)")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look at the whole cluster")
 	flags.StringVarP(&f.selector, "selector", "l", "", "look only at objects with these `labels`")
 	flags.StringVar(&f.release, "release", "", "look only at the objects of the release of Helm or Berth with this `name`")
-	flags.DurationVar(&f.timeout, "timeout", time.Minute, "`time` after which Berth reports what it has; one request may take a third of it")
+	flags.DurationVar(&f.timeout, "timeout", timeout, usage)
 	f.cluster.addTo(command)
 	command.MarkFlagsMutuallyExclusive("release", "all-namespaces")
 	command.MarkFlagsMutuallyExclusive("release", "selector")

@@ -114,3 +114,11 @@ func (f Finding) Wording() Wording {
 	}
 	return wording
 }
+
+// WithCause has a subject say which finding it waits for, if one affects it.
+func (r Result) WithCause(subject Subject) Subject {
+	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return slices.Contains(f.Affects, subject.Object) }); i >= 0 {
+		subject.WaitsFor = r.Findings[i].Text()
+	}
+	return subject
+}

@@ -11,6 +11,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"github.com/berth-dev/berth/internal/diagnose/judge"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/kube/health"
@@ -18,19 +19,14 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// The pauses between two diagnoses grow, since a wait that is long is for something slow.
-const (
-	shortestPause = time.Second
-	longestPause  = 10 * time.Second
-	// lastLook is the time that a diagnosis gets once that of the wait is up.
-	lastLook = 15 * time.Second
-)
+// lastLook is the time that a diagnosis gets once that of the wait is up.
+const lastLook = 15 * time.Second
 
 // A wait ends when its objects have reached their goal, or as soon as a diagnosis finds a cause that cannot heal.
 type wait struct {
 	*run
 	watcher *watcher
-	judge   *judge
+	judge   *judge.Judge
 	objects []*manifest.Object
 	// workloads are examined also while they are ready, since a pod without a probe is so between two crashes.
 	workloads []manifest.Ref
@@ -74,10 +70,10 @@ func (r *run) waitFor(ctx context.Context, objects []*manifest.Object, g goal, w
 	following, stop := context.WithCancel(ctx)
 	defer stop()
 	defer r.observer.Waiting(nil)
-	w := wait{r, r.startWatcher(following, namesOf(objects), g), newJudge(r.started), objects, workloads}
+	w := wait{r, r.startWatcher(following, namesOf(objects), g), judge.New(r.started), objects, workloads}
 	started := time.Now()
-	for due := time.After(shortestPause); ; {
-		if len(w.watcher.pending()) > 0 || w.judge.seesCrashes {
+	for due := time.After(judge.Pause(0)); ; {
+		if len(w.watcher.pending()) > 0 || w.judge.SeesCrashes {
 			select {
 			case <-ctx.Done():
 				return w.timedOut(ctx)
@@ -95,7 +91,7 @@ func (r *run) waitFor(ctx context.Context, objects []*manifest.Object, g goal, w
 		if isOver, err := w.review(ctx); isOver {
 			return err
 		}
-		due = time.After(min(max(shortestPause, time.Since(started)/10), longestPause))
+		due = time.After(judge.Pause(time.Since(started)))
 	}
 }
 
@@ -128,7 +124,7 @@ func (w wait) review(ctx context.Context) (bool, error) {
 	seen, err := w.diagnose(ctx, w.names(before), w.endedJobs(), quickInRun)
 	pending := w.watcher.pending()
 	if err != nil {
-		return len(pending) == 0 && !w.judge.seesCrashes, nil // the watch is enough to go on with
+		return len(pending) == 0 && !w.judge.SeesCrashes, nil // the watch is enough to go on with
 	}
 	var waiting []finding.Subject
 	for _, subject := range seen.Subjects {
@@ -138,25 +134,18 @@ func (w wait) review(ctx context.Context) (bool, error) {
 		case subject.State == finding.Healthy && lacks != "":
 			waiting = append(waiting, finding.Subject{Object: subject.Object, State: finding.Starting, Message: lacks})
 		case lacks != "", subject.State == finding.Failing:
-			waiting = append(waiting, withCause(subject, seen.Findings))
+			waiting = append(waiting, seen.WithCause(subject))
 		}
 	}
-	if w.judge.isHopeless(seen, pending, time.Now()) {
+	if w.judge.IsHopeless(seen.Result, seen.observed, pending, time.Now()) {
 		w.blame(seen)
 		return true, faultOf(seen.Findings...)
 	}
-	if len(pending) == 0 && !w.judge.seesCrashes {
+	if len(pending) == 0 && !w.judge.SeesCrashes {
 		return true, nil
 	}
 	w.observer.Waiting(waiting)
 	return false, nil
-}
-
-func withCause(subject finding.Subject, findings []finding.Finding) finding.Subject {
-	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return slices.Contains(f.Affects, subject.Object) }); i >= 0 {
-		subject.WaitsFor = findings[i].Text()
-	}
-	return subject
 }
 
 func (w wait) timedOut(ctx context.Context) error {

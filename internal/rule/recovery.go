@@ -23,6 +23,9 @@ var (
 	longGrace = &finding.Grace{Period: 45 * time.Second, WhileOthersStart: true}
 
 	// A program may need a few tries. The third ends after about 10 seconds, the fourth after 30, and the fifth after 70.
+	// untilNewInput is for a fault that Flux or Argo CD reports of its input. The next revision may be on its way.
+	untilNewInput = &finding.Grace{Period: 15 * time.Second, WhileOthersStart: true}
+
 	threeCrashes = &finding.Grace{Crashes: 3}
 	fourCrashes  = &finding.Grace{Crashes: 4, WhileOthersStart: true}
 	fiveCrashes  = &finding.Grace{Crashes: 5, WhileOthersStart: true}

@@ -1,4 +1,5 @@
-package release
+// Package judge tells from a series of diagnoses when waiting is of no more use.
+package judge
 
 import (
 	"slices"
@@ -16,10 +17,21 @@ import (
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// A judge remembers the causes of one wait.
-type judge struct {
-	// seesCrashes means that the last diagnosis has found a pod in a crash loop.
-	seesCrashes bool
+// The pauses between two diagnoses grow, since a wait that is long is for something slow.
+const (
+	shortestPause = time.Second
+	longestPause  = 10 * time.Second
+)
+
+// Pause returns the time until the next diagnosis of a wait that has lasted so long.
+func Pause(waited time.Duration) time.Duration {
+	return min(max(shortestPause, waited/10), longestPause)
+}
+
+// A Judge remembers the causes of one wait.
+type Judge struct {
+	// SeesCrashes means that the last diagnosis has found a pod in a crash loop.
+	SeesCrashes bool
 
 	started time.Time
 	causes  map[finding.Cause]*sighting
@@ -33,21 +45,22 @@ type sighting struct{ first, last time.Time }
 // lapse is how long a cause must be gone to count as new. A crash loop hides its cause now and then.
 const lapse = 20 * time.Second
 
-func newJudge(started time.Time) *judge {
-	return &judge{started: started, causes: map[finding.Cause]*sighting{}, inherited: map[types.UID]int{}}
+// New takes the time at which the change began. The earlier crashes of a pod do not count.
+func New(started time.Time) *Judge {
+	return &Judge{started: started, causes: map[finding.Cause]*sighting{}, inherited: map[types.UID]int{}}
 }
 
-// isHopeless reports whether an error that holds up the wait has been seen twice, and has outlasted the grace period of its rule.
-func (j *judge) isHopeless(seen diagnosis, pending map[manifest.Key]string, now time.Time) bool {
+// IsHopeless reports whether an error that holds up the wait has been seen twice, and has outlasted the grace period of its rule.
+func (j *Judge) IsHopeless(seen finding.Result, observed cluster.Observed, pending map[manifest.Key]string, now time.Time) bool {
 	isHopeless := false
 	isStarting := slices.ContainsFunc(seen.Subjects, func(subject finding.Subject) bool { return subject.State == finding.Starting })
-	j.seesCrashes = false
+	j.SeesCrashes = false
 	for _, found := range seen.Findings {
 		if found.Severity != finding.Error {
 			continue
 		}
-		tries := j.triesBehind(found, seen.observed, now)
-		j.seesCrashes = j.seesCrashes || tries.isLooping
+		tries := j.triesBehind(found, observed, now)
+		j.SeesCrashes = j.SeesCrashes || tries.isLooping
 		if !tries.isLooping && !slices.ContainsFunc(found.Affects, func(name manifest.Ref) bool { return pending[name.Key()] != "" }) {
 			continue
 		}
@@ -74,7 +87,7 @@ type tries struct {
 	isLooping, areOver bool
 }
 
-func (j *judge) triesBehind(found finding.Finding, observed cluster.Observed, now time.Time) tries {
+func (j *Judge) triesBehind(found finding.Finding, observed cluster.Observed, now time.Time) tries {
 	var t tries
 	for i, link := range found.Chain {
 		switch object, _ := observed.Get(link.Object.Key()); {

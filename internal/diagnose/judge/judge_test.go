@@ -1,4 +1,4 @@
-package release
+package judge
 
 import (
 	"math/bits"
@@ -44,13 +44,14 @@ func TestWhenACauseEndsTheWait(t *testing.T) {
 		"a Secret that an operator may make":    {rule: rule.MissingPodSource, otherStartsUntil: 100, want: 114},
 		"an image that is not there":            {rule: rule.ImageNotPulled, want: 8},
 		"a registry that is slow":               {rule: rule.ImageNotPulled, mayHeal: true, want: never},
+		"a build that Flux reports":             {rule: rule.InvalidKustomization, want: 15},
 		"a server elsewhere":                    {rule: rule.CannotConnect, restarts: looping, want: never},
 		"a crash loop":                          {rule: rule.ContainerCrashes, restarts: looping, want: 70},
 		"two crashes":                           {rule: rule.ContainerCrashes, restarts: func(int) int32 { return 1 }, want: never},
 		"crashes from before the run":           {rule: rule.BadArgument, isOldPod: true, restarts: func(int) int32 { return 9 }, want: never},
 	} {
 		t.Run(name, func(t *testing.T) {
-			j, got := newJudge(started), never
+			j, got := New(started), never
 			for second := 0; second < 300 && got == never; second++ {
 				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a", CreationTimestamp: metav1.NewTime(started)}}
 				if test.isOldPod {
@@ -63,11 +64,11 @@ func TestWhenACauseEndsTheWait(t *testing.T) {
 				moment := oneMoment{pod: cluster.NewObject(kube.Pod, pod), now: started.Add(time.Duration(second) * time.Second)}
 				found := test.rule.New("a cause").As(finding.Error)
 				found.Chain, found.Affects, found.MayHeal = []finding.Link{{Object: moment.pod.Ref()}}, []manifest.Ref{moment.pod.Ref()}, test.mayHeal
-				seen := diagnosis{Result: finding.Result{Findings: []finding.Finding{found}}, observed: moment}
+				seen := finding.Result{Findings: []finding.Finding{found}}
 				if second < test.otherStartsUntil {
 					seen.Subjects = []finding.Subject{{State: finding.Starting}}
 				}
-				if j.isHopeless(seen, map[manifest.Key]string{moment.pod.Key(): "is not ready"}, moment.now) {
+				if j.IsHopeless(seen, moment, map[manifest.Key]string{moment.pod.Key(): "is not ready"}, moment.now) {
 					got = second
 				}
 			}

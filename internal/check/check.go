@@ -47,6 +47,8 @@ type Options struct {
 	Base string
 	// Sources are the repositories of Flux and Argo CD that are on disk.
 	Sources []config.Source
+	// Configured are the paths that the configuration has entries for. They are checked, whatever deploys them.
+	Configured []string
 	// Provided are patterns of objects that exist there.
 	Provided []manifest.Ref
 	// ListsUnchecked keeps a note for each part that was not checked, in place of one for each reason.

@@ -17,12 +17,19 @@ import (
 )
 
 // A scope tells what is deployed from what only lies below the paths that the user has named.
-type scope struct{ named []string }
+type scope struct {
+	named []string
+	// isConfigured has the identities of the installs of the configuration.
+	isConfigured map[string]bool
+}
 
-func scopeOf(paths []string) scope {
-	var s scope
-	for _, path := range paths {
+func scopeOf(options Options) scope {
+	s := scope{isConfigured: map[string]bool{}}
+	for _, path := range options.Paths {
 		s.named = append(s.named, source.Named(path))
+	}
+	for _, path := range options.Configured {
+		s.isConfigured[bounds.Identity(path)] = path != ""
 	}
 	return s
 }
@@ -53,7 +60,7 @@ var (
 	asideFolder = regexp.MustCompile(`(?i)(?:^|/)(?:[._]?(?:tests|test[-_]?data|fixtures?|archived?|attic|deprecated|disabled|retired|unused|node_modules)|__\w+__|[^/]*\{\{[^/]*)(?:/|$)`)
 	// testFolder is also a common name for an environment, which then has others beside it.
 	testFolder      = regexp.MustCompile(`^(?:.*/)?test(?:/|$)`)
-	environmentName = regexp.MustCompile(`(?i)^(?:base|dev|development|prod|production|prd|stage|staging|stg|qa|uat|live|demo)$`)
+	environmentName = regexp.MustCompile(`(?i)^(?:base|dev|development|prod|production|prd|stage|staging|stg|qa|uat|acc|acceptance|live|demo)(?:$|[-_.\d])`)
 	environmentsDir = regexp.MustCompile(`(?i)^(?:overlays?|clusters?|envs?|environments?|stages?|namespaces)$`)
 	// starterName is what "helm create --starter" replaces.
 	starterName = regexp.MustCompile(`(?m)^name:.*<CHARTNAME>`)
@@ -62,7 +69,7 @@ var (
 // isAside reports whether the place of a path shows that nobody installs it.
 func (s scope) isAside(path string) bool {
 	named, below := s.around(path)
-	if below == "." {
+	if below == "." || s.isConfigured[bounds.Identity(path)] {
 		return false
 	}
 	if match := testFolder.FindString(below); match != "" && !isEnvironment(filepath.Join(named, match)) {
@@ -95,10 +102,12 @@ func (s scope) deployed(plan *gitops.Plan) (kept, spare []*source.Install) {
 	for _, install := range plan.Rest {
 		unused, used := source.Split([]*source.Install{install}, func(path string) bool {
 			named, below := s.around(path)
-			return isDecided[named] && below != "." && !plan.Starts(install, path)
+			isRoot := install.IsOfHelmfile || s.isConfigured[bounds.Identity(path)] || plan.Starts(install, path)
+			return isDecided[named] && below != "." && !isRoot
 		})
 		plugged, unused := source.Split(unused, plan.IsForPlugin)
-		kept, spare = slices.Concat(kept, used, throughPlugin(plugged)), append(spare, unused...)
+		generated, unused := source.Split(unused, plan.MayBeGenerated)
+		kept, spare = slices.Concat(kept, used, throughPlugin(plugged), throughGenerator(generated)), append(spare, unused...)
 	}
 	return kept, spare
 }
@@ -112,6 +121,19 @@ func throughPlugin(installs []*source.Install) []*source.Install {
 				return found.Doubted("a plugin of Argo CD reads it first"), true
 			}
 			return found, false
+		}
+	}
+	return installs
+}
+
+// throughGenerator lowers the errors of the installs that an ApplicationSet may deploy, with parameters that Berth does not know.
+func throughGenerator(installs []*source.Install) []*source.Install {
+	for _, install := range installs {
+		install.Relocate = func(found finding.Finding) (finding.Finding, bool) {
+			if found.Severity == finding.Error {
+				return found.Doubted("an ApplicationSet that Berth cannot run may deploy it, with values of its own"), !found.AsksForValues
+			}
+			return found, true
 		}
 	}
 	return installs

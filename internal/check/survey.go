@@ -115,15 +115,18 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 	}
 	s.group(made, checkout)
 	if s.Installer != simulate.Berth {
-		scopeOf(s.Paths).relate(made.groups)
+		scopeOf(s.Options).relate(made.groups)
 	}
 	return made, nil
 }
 
 // follow renders what Flux and Argo CD would make of some installs, and keeps of the others those that may be in use.
 func (s setting) follow(ctx context.Context, made *survey, installs []*source.Install, checkout func() gitops.Checkout) (err error) {
-	scope := scopeOf(s.Paths)
+	scope := scopeOf(s.Options)
 	aside, installs := source.Split(installs, scope.isAside)
+	if len(installs) == 0 { // a run that checks nothing must not pass for a clean one
+		aside, installs = nil, aside
+	}
 	made.addons.server = s.serverFor(s.view, writtenObjects(installs))
 	if installs, err = source.WithVariants(ctx, installs, made.addons.options, mayBeRoot); err != nil {
 		return err
@@ -137,6 +140,9 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 		return err
 	}
 	kept, spare := scope.deployed(made.plan)
+	if len(spare) > 0 { // a CRD that nothing deploys may be out of date
+		made.addons.server = s.serverFor(s.view, writtenObjects(kept))
+	}
 	made.findings = slices.Concat(made.plan.Notes, scope.undeployedNotes(slices.Concat(spare, made.plan.Unreached(aside)), kept))
 	made.spare = spare
 	for _, install := range kept {

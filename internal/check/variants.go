@@ -55,7 +55,7 @@ func (s scope) relate(groups []*group) {
 		if defaults == nil {
 			defaults = install
 		}
-		if defaults.Kind != source.Chart || !defaults.Values.IsZero() {
+		if defaults.Kind != source.Chart || defaults.IsOfHelmfile || !defaults.Values.IsZero() {
 			continue
 		}
 		if families[defaults] == nil {
@@ -111,15 +111,18 @@ func (f *family) weighDefaults(ctx context.Context, found finding.Finding) (_ fi
 		return found, true
 	}
 	var spared, hit []string
+	isHitInUse := false
 	for _, variant := range f.defaults.Variants {
 		if name := filepath.Base(variant.Variant.File); f.has(ctx, variant, found) {
-			hit = append(hit, name)
+			hit, isHitInUse = append(hit, name), isHitInUse || !variant.Variant.IsTest
 		} else {
 			spared = append(spared, name)
 		}
 	}
 	lacksValues := found.AsksForValues || found.Is(rule.ValueBreaksSchema)
 	switch {
+	case len(spared) > 0 && isHitInUse && !lacksValues && !f.mayBeLayered():
+		return found.WithRemark("this is so with %s, and not with %s", finding.List(hit), finding.List(spared)), true
 	case len(spared) > 0 && len(hit) > 0:
 		return found.Doubted("this is so with %s, and not with %s", finding.List(hit), finding.List(spared)), true
 	case len(spared) > 0:
@@ -128,6 +131,10 @@ func (f *family) weighDefaults(ctx context.Context, found finding.Finding) (_ fi
 		return f.needsValues(found), true
 	}
 	return found, true
+}
+
+func (f *family) mayBeLayered() bool {
+	return slices.ContainsFunc(f.defaults.Variants, func(variant *source.Install) bool { return variant.Variant.MayBeLayer() })
 }
 
 func (f *family) needsValues(refusal finding.Finding) finding.Finding {
@@ -143,6 +150,8 @@ func (f *family) weighVariant(variant source.Variant, found finding.Finding) fin
 		return found
 	case found.Severity == finding.Error && found.AsksForValues:
 		return found.Doubted("this is with %s alone; give all the values of that install with -f", variant.File)
+	case found.Severity == finding.Error && f.mayBeLayered() && (found.Location.File != variant.File || found.Is(rule.MissingField)):
+		return found.Doubted("this is with %s alone; if the files are layered, give them with -f", variant.File)
 	case found.Severity == finding.Error && variant.IsTest && f.isNamed:
 		return found.Doubted("this is with %s, and not with the defaults", variant.File)
 	case found.Location.File != variant.File:

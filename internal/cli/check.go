@@ -156,6 +156,9 @@ func (f *checkFlags) options(paths []string, configuration *config.Config) (chec
 		Silence:   configuration.Silence,
 	}
 	options.ListsUnchecked, options.SchemaLocations = f.listsAll, slices.Concat(f.schemas, configuration.SchemaLocations)
+	for _, install := range configuration.Installs {
+		options.Configured = append(options.Configured, install.Path)
+	}
 	if f.fresh {
 		options.Cluster = cluster.Fresh()
 	}

@@ -48,6 +48,8 @@ type Finding struct {
 	MayHeal bool `json:"-"`
 	// AsksForValues marks a chart that refuses its values on purpose.
 	AsksForValues bool `json:"-"`
+	// HoldsForAnyValues marks a template that cannot be parsed.
+	HoldsForAnyValues bool `json:"-"`
 	// Repeats is how many more findings this one stands for.
 	Repeats int `json:"-"`
 	// IsLeftover marks what is only untidy, with no sign of a slip. Many of those are told as one.

@@ -45,7 +45,8 @@ func loadHelmfiles(ctx context.Context, found *discovery, options Options) ([]*I
 		}
 		findings, releases := file.share(files)
 		if len(findings) > 0 {
-			installs = append(installs, &Install{Kind: Chart, Path: file.path, Result: plain.Result{Findings: findings, Incomplete: true}})
+			faults := plain.Result{Findings: findings, Incomplete: true}
+			installs = append(installs, &Install{Kind: Chart, Path: file.path, IsOfHelmfile: true, Result: faults})
 		}
 		for _, release := range releases {
 			job := releaseJob{release, newReleaseInstall(file.path, release, options.settingsAt(file.path)[0])}
@@ -136,7 +137,10 @@ func newReleaseInstall(path string, release *helmfile.Release, given Settings) *
 		Release: release.Name, Namespace: cmp.Or(release.Namespace, given.Namespace), Values: release.Values,
 		CreateNamespace: release.CreateNamespace, SkipCRDs: release.SkipCRDs,
 	}
-	return &Install{Kind: Chart, Path: path, Instance: release.Instance(), Settings: settings, TakesValues: true, Relocate: release.Weigh}
+	return &Install{
+		Kind: Chart, Path: path, IsOfHelmfile: true, Instance: release.Instance(),
+		Settings: settings, TakesValues: true, Relocate: release.Weigh,
+	}
 }
 
 // render returns the paths of the chart's file:// dependencies.

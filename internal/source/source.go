@@ -37,6 +37,8 @@ type Install struct {
 	Kind Kind
 	// Path is that of the chart or kustomization. For the loose manifests it is the first path given.
 	Path string
+	// IsOfHelmfile means that it is a release of one, or stands for the faults of one.
+	IsOfHelmfile bool
 	// Instance is set if Path is a helmfile. It tells the environments and the clusters of one release apart.
 	Instance string
 	Settings

@@ -25,10 +25,15 @@ type Variant struct {
 
 var (
 	environmentValues = regexp.MustCompile(`^values[-._].+\.ya?ml$`)
-	// notForHelm are the names of values that another tool must decrypt or fill in first, and of schemas.
-	notForHelm = regexp.MustCompile(`(?i)[-._](sops|enc|encrypted|tmpl|tpl|template|schema)[-._]`)
+	// notForHelm are the names of values that another tool must decrypt or fill in first, of schemas and of examples.
+	notForHelm = regexp.MustCompile(`(?i)[-._](sops|enc|encrypted|tmpl|tpl|template|schema|example|sample|dist)[-._]`)
 	testValues = regexp.MustCompile(`-values\.ya?ml$`)
 )
+
+var layerName = regexp.MustCompile(`(?i)^values[-._](?:common|base|global|shared|defaults?|secrets?)\.`)
+
+// MayBeLayer reports whether its name says that it is used together with other files.
+func (v Variant) MayBeLayer() bool { return layerName.MatchString(filepath.Base(v.File)) }
 
 // variants returns none for a chart that has been given values.
 func (i *Install) variants(options Options) []Variant {

@@ -131,13 +131,17 @@ func (all demands) addValueFiles(holder *manifest.Object, block manifest.Path) {
 	}
 }
 
-// add takes the part of a path that comes before any pattern or variable.
-func (all demands) add(named config.Source, holder *manifest.Object, name string) {
+// fixedPart returns the part of a path that comes before any pattern or variable, from "/".
+func fixedPart(name string) string {
 	if i := strings.IndexAny(name, "*?[{$"); i >= 0 {
 		name = path.Dir(name[:i])
 	}
+	return path.Join("/", name)
+}
+
+func (all demands) add(named config.Source, holder *manifest.Object, name string) {
 	key := cmp.Or(named.Name, normalURL(named.URL))
-	if name = path.Join("/", name); name == "/" || key == "" || strings.ContainsAny(key, "{$") {
+	if name = fixedPart(name); name == "/" || key == "" || strings.ContainsAny(key, "{$") {
 		return
 	}
 	if all[key] == nil {

@@ -51,9 +51,10 @@ type Plan struct {
 
 	options Options
 	// roots are those that start a cluster, and read has the identity of each file that they read.
-	roots      []*root
-	read       map[string]bool
-	forPlugins []string
+	roots         []*root
+	read          map[string]bool
+	forPlugins    []string
+	forGenerators []string
 	// env are the objects of all paths, which a root that is not whole may rely on.
 	env     cluster.Set
 	ignored memo.Map[string, []gitignore.Pattern]
@@ -90,6 +91,7 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 	for _, e := range made {
 		p.Clusters, p.roots = append(p.Clusters, e.clusters()...), append(p.roots, e.root)
 		p.Deploys, p.forPlugins = p.Deploys || e.deploys, append(p.forPlugins, e.plugged...)
+		p.forGenerators = append(p.forGenerators, e.generated...)
 		maps.Copy(p.read, e.reached)
 	}
 	p.Rest = p.Unreached(installs)
@@ -174,6 +176,11 @@ func (p *Plan) IsForPlugin(path string) bool {
 		path = filepath.Dir(path)
 	}
 	return slices.Contains(p.forPlugins, bounds.Identity(path))
+}
+
+// MayBeGenerated reports whether a path lies where an ApplicationSet that could not be run takes its sources from.
+func (p *Plan) MayBeGenerated(path string) bool {
+	return slices.ContainsFunc(p.forGenerators, func(folder string) bool { return bounds.IsWithin(folder, bounds.Identity(path)) })
 }
 
 // Uses reports whether a cluster starts in a folder, or reads a file of it.

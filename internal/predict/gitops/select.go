@@ -48,6 +48,8 @@ type territory struct {
 	synced, catalogs map[string]bool
 	// plugged are the paths that a plugin of Argo CD renders.
 	plugged []string
+	// generated are the folders in which an ApplicationSet that could not be run finds its sources.
+	generated []string
 }
 
 func (e *expansion) survey() {
@@ -62,6 +64,9 @@ func (e *expansion) survey() {
 			e.synced[bounds.Identity(u.Path)] = true
 		}
 		e.plugged = append(e.plugged, e.pluginPaths(u.GitOpsObject)...)
+		if u.Incomplete && u.GitOpsObject.GroupKind() == kube.ApplicationSet {
+			e.generated = append(e.generated, e.templatePaths(u.GitOpsObject)...)
+		}
 		if u.parent != nil && u.GitOpsObject.GroupKind() != kube.FluxRelease {
 			e.leads = true
 			e.catalogs[bounds.Identity(filepath.Join(e.original(source.FileOf(u.GitOpsObject)), "..", ".."))] = true
@@ -79,6 +84,18 @@ func (p *Plan) pluginPaths(application *manifest.Object) []string {
 		folder, isAtHand := p.options.Checkout().folderOf(application.Text(block.Child("repoURL")), "")
 		if isAtHand && application.Has(block.Child("plugin")) {
 			paths = append(paths, bounds.Identity(tree{root: folder}.join(application.Text(block.Child("path")))))
+		}
+	}
+	return paths
+}
+
+// templatePaths returns the part before any parameter of each path of the checkout that an ApplicationSet's template names.
+func (p *Plan) templatePaths(set *manifest.Object) []string {
+	var paths []string
+	for _, block := range slices.Concat(set.Expand("spec.template.spec.source"), set.Expand("spec.template.spec.sources.*")) {
+		folder, isAtHand := p.options.Checkout().folderOf(set.Text(block.Child("repoURL")), "")
+		if name := fixedPart(set.Text(block.Child("path"))); isAtHand && name != "/" && !set.Has(block.Child("plugin")) {
+			paths = append(paths, bounds.Identity(filepath.Join(folder, name)))
 		}
 	}
 	return paths
@@ -114,6 +131,8 @@ func (e *expansion) leavesOut(r *root, rootLeads bool) bool {
 var (
 	exampleFolder = regexp.MustCompile(`(?i)(?:^|/)(?:examples?|samples?|docs?)(?:/|$)`)
 	clusterFolder = regexp.MustCompile(`(?i)(?:^|/)(?:clusters|bootstrap)(?:/|$)`)
+	// environmentFolder matches the top of an environment, and a folder right in there.
+	environmentFolder = regexp.MustCompile(`(?i)(?:^|/)(?:envs?|environments?|sites)/[^/]+(?:/[^/]+)?$`)
 )
 
 func (p *Plan) isExample(r *root) bool {
@@ -127,7 +146,8 @@ func (e *expansion) isPeer(r *root) bool {
 		own = e.units[0].Path
 	}
 	isSibling := filepath.Dir(bounds.Identity(own)) == filepath.Dir(bounds.Identity(r.folder))
-	return isSibling || clusterFolder.MatchString(e.options.Checkout().relative(r.folder))
+	place := e.options.Checkout().relative(r.folder)
+	return isSibling || clusterFolder.MatchString(place) || r.rank() == syncs && environmentFolder.MatchString(place)
 }
 
 func isFlux(r *root) bool {

@@ -113,7 +113,7 @@ func (u *Unit) isSuspended() bool {
 
 // doubts reports whether a finding may come from what the render had to do without.
 func (u *Unit) doubts(found finding.Finding) bool {
-	if found.Object == u.GitOpsObject.Ref() && !found.Quotes(hasStandIn) {
+	if found.HoldsForAnyValues || found.Object == u.GitOpsObject.Ref() && !found.Quotes(hasStandIn) {
 		return false
 	}
 	if u.hasStandIns {

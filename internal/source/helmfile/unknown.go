@@ -102,7 +102,7 @@ func (r *Release) Weigh(found finding.Finding) (_ finding.Finding, isSure bool) 
 	}
 	found = inEnvironments(found, r.Environments, r.allEnvironments)
 	switch {
-	case r.doubt == doubt{}:
+	case r.doubt == doubt{}, found.HoldsForAnyValues:
 		return found, true
 	case found.Quotes(hasStandIn) || found.Location == r.chart.at || !isAboutItsLine(found):
 		return found, false
@@ -118,7 +118,7 @@ func isAboutItsLine(found finding.Finding) bool {
 	switch {
 	case found.Location.Line == 0, strings.Contains(line, "{{"), secretReference.MatchString(line):
 		return false
-	case found.Is(rule.UnknownField, rule.UnusedValue):
+	case found.Is(rule.UnknownField, rule.UnusedValue, rule.RemovedAPI, rule.UnknownAPI):
 		return true
 	}
 	// A finding at the key of a map may be about what the map lacks.

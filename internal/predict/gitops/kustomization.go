@@ -112,7 +112,7 @@ func (r *render) refuseEncrypted() {
 		return
 	}
 	secret, severity, outcome := encrypted[0], finding.Warning, "applies ciphertext"
-	if i := slices.IndexFunc(encrypted, func(object *manifest.Object) bool { return len(object.Texts("data.*")) > 0 }); i >= 0 {
+	if i := slices.IndexFunc(encrypted, func(object *manifest.Object) bool { return len(object.Block(manifest.Field("data"))) > 0 }); i >= 0 {
 		secret, severity, outcome = encrypted[i], finding.Error, "fails"
 	}
 	found := rule.MissingField.AtKey(r.GitOpsObject, spec(), "%s %s: %s is encrypted with sops, and it has no spec.decryption", r.GitOpsObject, outcome, secret).

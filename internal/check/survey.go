@@ -125,7 +125,7 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 	scope := scopeOf(s.Options)
 	aside, installs := source.Split(installs, scope.isAside)
 	if len(installs) == 0 { // a run that checks nothing must not pass for a clean one
-		aside, installs = nil, aside
+		aside, installs = source.Split(aside, isStarter)
 	}
 	made.addons.server = s.serverFor(s.view, writtenObjects(installs))
 	if installs, err = source.WithVariants(ctx, installs, made.addons.options, mayBeRoot); err != nil {

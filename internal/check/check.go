@@ -41,6 +41,8 @@ type Options struct {
 	// Live is the running cluster, if there is one. Replay allows calls to its webhooks.
 	Live   *live.Cluster
 	Replay bool
+	// Helm says how a Helm release on that cluster is upgraded.
+	Helm HelmOptions
 	// Against are paths of objects that exist on the cluster too.
 	Against []string
 	// Base is the previous revision of the paths, as a path or for git.

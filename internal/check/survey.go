@@ -85,11 +85,14 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 	options := s.Source
 	definitions, _ := s.view.List(kube.CRD, "")
 	options.APIVersions = slices.Concat(options.APIVersions, manifest.DefinedAPIs(definitions))
-	read, err := source.Load(ctx, s.Paths, options)
+	// What Flux, Argo CD or an Addon renders is no release of Helm's command line.
+	withReleases := options
+	withReleases.Live = s.helmReleases(ctx)
+	read, err := source.Load(ctx, s.Paths, withReleases)
 	if err != nil {
 		return nil, err
 	}
-	charts, err := source.LoadRemote(ctx, s.Charts, options)
+	charts, err := source.LoadRemote(ctx, s.Charts, withReleases)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +194,9 @@ func (s setting) group(made *survey, checkout func() gitops.Checkout) {
 	}
 	env := s.withLive(simulate.Environment{Cluster: s.view, Server: made.server.With(everywhere), Neighbours: cluster.NewSet(all), Provided: s.Provided})
 	for _, install := range made.rest {
-		made.groups = append(made.groups, &group{name: s.nameOf(install, checkout), installs: []*simulate.Install{install}, env: env})
+		g := &group{name: s.nameOf(install, checkout), installs: []*simulate.Install{install}, env: env}
+		s.upgrade(g)
+		made.groups = append(made.groups, g)
 	}
 }
 
@@ -219,8 +224,11 @@ func (s setting) groupOf(c *gitops.Cluster, server *apiserver.Server) *group {
 
 func (s setting) withLive(env simulate.Environment) simulate.Environment {
 	if s.Live != nil {
-		if env.DryRunner = s.Live; s.Replay {
+		if env.DryRunner, env.Updater = s.Live, s.Live; s.Replay {
 			env.Caller = s.Live
+		}
+		if s.runsOtherVersion() {
+			env.RunningVersion = s.Live.Version
 		}
 	}
 	return env

@@ -55,7 +55,7 @@ func (s scope) relate(groups []*group) {
 		if defaults == nil {
 			defaults = install
 		}
-		if defaults.Kind != source.Chart || defaults.IsOfHelmfile || !defaults.Values.IsZero() {
+		if defaults.Kind != source.Chart || defaults.IsOfHelmfile || !defaults.Values.IsZero() || defaults.Live.IsUpgrade() {
 			continue
 		}
 		if families[defaults] == nil {

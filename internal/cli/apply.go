@@ -57,16 +57,19 @@ func (f *applyFlags) run(command *cobra.Command, args []string) error {
 
 func newDiff() *cobra.Command {
 	var f inputFlags
+	var upgrade helmFlags
 	command := &cobra.Command{
 		Use:   "diff NAME PATH",
 		Short: "Show what apply would change",
 		Long: `Show what apply would change, from server-side dry runs. The values of Secrets are masked, and hooks are left out.
+For a release of Helm, it shows what helm upgrade would change.
 
 As for kubectl diff, the exit status is 0 if nothing would change, 1 if something would, and 2 on an error.`,
 		Args: cobra.ExactArgs(2),
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return f.withInput(command, args, func(s *session, input release.Input) error {
+			input.Check.Helm = upgrade.options()
 			outcome, err := s.Diff(command.Context(), s.release, input, f.options)
 			if err != nil {
 				return err
@@ -82,6 +85,7 @@ As for kubectl diff, the exit status is 0 if nothing would change, 1 if somethin
 		})
 	}
 	f.addTo(command)
+	upgrade.addTo(command)
 	f.output.addPlainTo(command)
 	return command
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ type checkFlags struct {
 	install installFlags
 	output  outputFlags
 	cluster clusterFlags
+	helm    helmFlags
 	chart   fetch.Chart
 
 	config      string
@@ -51,6 +53,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 		Example: `  berth check deploy/
   berth check ./chart -f production.yaml -n edge --kubernetes-version 1.34
   berth check ./chart -n edge --cluster
+  berth check ./chart --release shop --cluster --reuse-values
   berth check oci://registry.example/charts/shop --version 1.2.0 -f production.yaml --fetch
   berth check overlays/next --against overlays/current
   berth check --fetch --base origin/main -o markdown
@@ -70,7 +73,7 @@ func (f *checkFlags) addInputTo(command *cobra.Command) {
 	flags.SortFlags = false
 	f.install.addTo(command)
 	addChartFlags(command, &f.chart)
-	flags.StringVar(&f.version, "kubernetes-version", "", "`release` of Kubernetes to judge by (default "+apiserver.Newest.String()+")")
+	flags.StringVar(&f.version, "kubernetes-version", "", "`release` of Kubernetes to judge by (default: the cluster's, or "+apiserver.Newest.String()+")")
 	flags.StringSliceVarP(&f.apiVersions, "api-versions", "a", nil, "`API` that a chart finds on the cluster, beside the built-in ones")
 	addChoice(command, &f.installer, simulate.Installers, "installer", "", "what applies the install (default: helm for a chart, else kubectl)")
 	flags.StringArrayVar(&f.against, "against", nil, "`path` of objects that exist already, such as the previous release")
@@ -79,7 +82,8 @@ func (f *checkFlags) addInputTo(command *cobra.Command) {
 	flags.BoolVar(&f.isLive, "cluster", false, "read the cluster of the current kubeconfig context, and change nothing")
 	f.cluster.addTo(command)
 	command.MarkFlagsMutuallyExclusive("cluster", "fresh")
-	command.MarkFlagsMutuallyExclusive("cluster", "kubernetes-version")
+	f.helm.addTo(command)
+	flags.BoolVar(&f.helm.takesOwnership, "take-ownership", false, "as for helm upgrade: adopt the objects that exist already")
 	flags.BoolVar(&f.listsAll, "list-unchecked", false, "give each part that was not checked a note of its own")
 	flags.StringVar(&f.config, "config", "", "`file` to use in place of the nearest .berth.yaml")
 }
@@ -123,6 +127,10 @@ func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, wor
 		return err
 	}
 	options.Charts = f.remoteCharts(charts, paths, configuration)
+	isNamed := f.install.Release != "" || slices.ContainsFunc(configuration.Installs, func(entry config.Install) bool { return entry.Release != "" })
+	if flag := f.helm.given(command); flag != "" && (!f.isLive || !isNamed || cmp.Or(options.Installer, simulate.Helm) != simulate.Helm) {
+		return fmt.Errorf("--%s is about a release that Helm has installed: it needs --cluster and --release, and no other installer", flag)
+	}
 	if f.isLive {
 		if err := f.useCluster(command.Context(), &options); err != nil {
 			return err
@@ -151,6 +159,7 @@ func (f *checkFlags) options(paths []string, configuration *config.Config) (chec
 		Version:   version,
 		Installer: cmp.Or(f.installer, simulate.Installer(configuration.Installer)),
 		Cluster:   cluster.Any(),
+		Helm:      f.helm.options(),
 		Against:   f.against,
 		Provided:  configuration.Provided,
 		Silence:   configuration.Silence,
@@ -182,7 +191,9 @@ func (f *checkFlags) useCluster(ctx context.Context, options *check.Options) err
 	for i, chart := range options.Charts {
 		options.Charts[i].Settings.Namespace = cmp.Or(chart.Settings.Namespace, namespace)
 	}
-	options.Version, err = apiserver.ParseVersion(connected.Version)
+	if f.version == "" {
+		options.Version, err = apiserver.ParseVersion(connected.Version)
+	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/fluxcd/pkg/ssa"
@@ -15,7 +16,8 @@ import (
 	"github.com/berth-dev/berth/internal/release/record"
 )
 
-// Diff returns what Apply would change, from dry runs. The findings are what it would be refused for.
+// Diff returns what Apply would change, or "helm upgrade" in a release of Helm, from dry runs.
+// The findings are what it would be refused for.
 func (m *Manager) Diff(ctx context.Context, release record.Release, input Input, options Options) (Outcome, error) {
 	r, err := m.newRun(ctx, release, options)
 	if err != nil {
@@ -24,6 +26,16 @@ func (m *Manager) Diff(ctx context.Context, release record.Release, input Input,
 	p, err := r.consider(ctx, input)
 	if err = cmp.Or(err, r.claimRelease()); err != nil {
 		return r.end(err)
+	}
+	if len(r.recorded) == 0 && !options.TakeOwnership {
+		if history, err := p.view.HelmHistory(release); err != nil {
+			return r.end(err)
+		} else if history.Current() != nil {
+			return r.end(p.diffHelm(ctx, history))
+		}
+	}
+	if flags := input.Check.Helm; flags.NeedsValues() {
+		return r.end(fmt.Errorf("--%s is for a release that stays with Helm, and %s is none", flags.Reuse, release))
 	}
 	outcome, err := r.end(p.diff(ctx))
 	p.locate(ctx, outcome.Findings)
@@ -73,12 +85,18 @@ func (r *run) changeOf(ctx context.Context, object *manifest.Object) (Change, er
 			err = nil // its namespace or its CRD is yet to come
 		}
 		return Change{Object: object.Ref(), Action: Created, Diff: unified(ctx, nil, &p.wanted.Unstructured)}, err
-	case len(p.changedFields()) == 0:
+	}
+	return p.change(ctx)
+}
+
+// change returns the zero value for an object that exists and would stay as it is.
+func (p projection) change(ctx context.Context) (_ Change, err error) {
+	if len(p.changedFields()) == 0 {
 		return Change{}, nil
 	}
 	before, after := p.live.DeepCopy(), p.merged.DeepCopy()
-	if object.GroupKind() == kube.Secret {
+	if p.live.GroupKind() == kube.Secret {
 		err = ssa.SanitizeUnstructuredData(before, after)
 	}
-	return Change{Object: object.Ref(), Action: Configured, Diff: unified(ctx, before, after)}, err
+	return Change{Object: p.merged.Ref(), Action: Configured, Diff: unified(ctx, before, after)}, err
 }

@@ -128,7 +128,7 @@ func (r *run) giveToHelm(ctx context.Context, name manifest.Ref, heir record.Rel
 		given.SetAnnotations(annotations)
 		if isMarked {
 			// None of these can fail on the metadata that an API server has stored.
-			_ = unstructured.SetNestedField(given.Object, "Helm", "metadata", "labels", "app.kubernetes.io/managed-by")
+			_ = unstructured.SetNestedField(given.Object, record.ManagedByHelm, "metadata", "labels", record.ManagedByLabel)
 			_ = unstructured.SetNestedField(given.Object, heir.Name, "metadata", "annotations", record.HelmNameAnnotation)
 			_ = unstructured.SetNestedField(given.Object, heir.Namespace, "metadata", "annotations", record.HelmNamespaceAnnotation)
 		}

@@ -100,6 +100,10 @@ func (p installRun) check(ctx context.Context) error {
 func (p installRun) load(ctx context.Context, target *helm.Target) (*simulate.Install, error) {
 	options := p.sourceOptions()
 	options.Target = target
+	return p.loadWith(ctx, options)
+}
+
+func (p installRun) loadWith(ctx context.Context, options source.Options) (*simulate.Install, error) {
 	read, err := source.Load(ctx, []string{p.Path}, options)
 	if err != nil {
 		return nil, err

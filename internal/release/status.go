@@ -2,16 +2,20 @@ package release
 
 import (
 	"context"
+	"errors"
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
-// Status diagnoses the last revision of a release. The changes of its outcome are the drift: what an apply would put back.
+// Status diagnoses the last revision of a release of Berth or Helm.
+// The changes of its outcome are the drift: what an apply would put back.
 func (m *Manager) Status(ctx context.Context, release record.Release) (Outcome, finding.Result, error) {
 	outcome, content, err := m.compare(ctx, release)
-	if err != nil {
+	if errors.Is(err, ErrNoRelease) {
+		return m.statusOfHelm(ctx, release)
+	} else if err != nil {
 		return Outcome{}, finding.Result{}, err
 	}
 	examined := content.Objects

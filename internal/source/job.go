@@ -60,8 +60,13 @@ func (j *job) run(ctx context.Context, options Options) error {
 // isCheck reports whether what is read is only judged, and never applied.
 func (o Options) isCheck() bool { return !o.IsRelease && o.Target == nil }
 
-func (j *job) render(ctx context.Context, options Options) error {
+func (j *job) render(ctx context.Context, options Options) (err error) {
 	j.install.givenRelease = j.install.Release
+	if options.Live != nil && j.install.Release != "" {
+		if j.install.Live, err = options.Live(j.install.Namespace, j.install.Release); err != nil {
+			return err
+		}
+	}
 	fetched, failures := helm.FetchDependencies(ctx, j.path, options.Cache)
 	rendered, err := options.renderChart(ctx, j.path, helm.Options{
 		Repackaging: options.Repackaging,
@@ -72,7 +77,8 @@ func (j *job) render(ctx context.Context, options Options) error {
 		Values:      j.install.Values,
 		APIVersions: options.APIVersions,
 		KubeMinor:   options.KubeMinor,
-		IsUpgrade:   options.IsUpgrade,
+		IsUpgrade:   options.IsUpgrade || j.install.Live.IsUpgrade(),
+		Live:        j.install.Live,
 		Target:      options.Target,
 		Bounds:      options.Bounds,
 	})

@@ -47,6 +47,8 @@ type Install struct {
 	// Digest is that of a chart's inputs, if it was rendered for a target.
 	Digest string
 	helm.Rendering
+	// Live is set for a chart that was rendered for a named release on a running cluster.
+	Live *helm.Live
 	// Renamed is set if the name of a chart's release is a guess.
 	Renamed helm.Renamer
 	// CRDs names the objects of a chart's crds/, also if they are skipped.
@@ -103,6 +105,8 @@ type Options struct {
 	Repackaging helm.Repackaging
 	// Target is set for a render that is to be installed.
 	Target *helm.Target
+	// Live, if set, is asked about each chart whose release is named. It may return nil.
+	Live func(namespace, release string) (*helm.Live, error)
 	// Facts, if set, returns what a package is told of the cluster.
 	Facts func() channel.Facts
 	// Cache, if set, has remote bases and the dependencies of charts.

@@ -35,9 +35,9 @@ var layerName = regexp.MustCompile(`(?i)^values[-._](?:common|base|global|shared
 // MayBeLayer reports whether its name says that it is used together with other files.
 func (v Variant) MayBeLayer() bool { return layerName.MatchString(filepath.Base(v.File)) }
 
-// variants returns none for a chart that has been given values.
+// variants returns none for a chart that has been given values, or that upgrades a release with its own.
 func (i *Install) variants(options Options) []Variant {
-	if i.Kind != Chart || !i.Values.IsZero() {
+	if i.Kind != Chart || !i.Values.IsZero() || i.Live.IsUpgrade() {
 		return nil
 	}
 	var all []Variant

@@ -115,3 +115,8 @@ func (c *Cluster) APIVersions() []string { return slices.Clone(c.apis.names) }
 func (c *Cluster) Serves(gvk schema.GroupVersionKind) bool {
 	return slices.Contains(c.apis.byKind[gvk.GroupKind()].versions, gvk.Version)
 }
+
+// Lacks reports whether the cluster surely does not serve an API. That of a server which does not answer is unknown.
+func (c *Cluster) Lacks(gvk schema.GroupVersionKind) bool {
+	return !c.Serves(gvk) && !c.apis.failed[gvk.Group]
+}

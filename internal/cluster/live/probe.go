@@ -10,7 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/dynamic"
 
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -26,12 +28,7 @@ func (c *Cluster) DryRun(ctx context.Context, object *manifest.Object, isUpdate 
 	if !c.Serves(gvk) || object.GetNamespace() != "" && c.namespaceIsAbsent(object.GetNamespace()) {
 		return nil, nil
 	}
-	api := c.apis.byKind[gvk.GroupKind()]
-	client := c.dynamic.Resource(gvk.GroupVersion().WithResource(api.Name)).Namespace(object.GetNamespace())
-	sent := object.DeepCopy()
-	for _, key := range []string{"uid", "resourceVersion", "managedFields"} {
-		unstructured.RemoveNestedField(sent.Object, "metadata", key)
-	}
+	client, sent := c.clientFor(gvk, object.GetNamespace()), sendable(object)
 	var returned *unstructured.Unstructured
 	var err error
 	if dryRun := []string{metav1.DryRunAll}; isUpdate {
@@ -39,13 +36,31 @@ func (c *Cluster) DryRun(ctx context.Context, object *manifest.Object, isUpdate 
 	} else {
 		returned, err = client.Create(ctx, sent, metav1.CreateOptions{DryRun: dryRun, FieldManager: "berth"})
 	}
+	return c.verdict(gvk, returned, err)
+}
+
+// clientFor takes an API that is served.
+func (c *Cluster) clientFor(gvk schema.GroupVersionKind, namespace string) dynamic.ResourceInterface {
+	return c.dynamic.Resource(gvk.GroupVersion().WithResource(c.apis.byKind[gvk.GroupKind()].Name)).Namespace(namespace)
+}
+
+func sendable(object *manifest.Object) *unstructured.Unstructured {
+	sent := object.DeepCopy()
+	for _, key := range []string{"uid", "resourceVersion", "managedFields"} {
+		unstructured.RemoveNestedField(sent.Object, "metadata", key)
+	}
+	return sent
+}
+
+// verdict takes the answer to a dry run.
+func (c *Cluster) verdict(gvk schema.GroupVersionKind, returned *unstructured.Unstructured, err error) (*manifest.Object, *metav1.Status) {
 	if err == nil {
 		return manifest.FromCluster(returned), nil
 	}
 	refusal, isAnswer := errors.AsType[*apierrors.StatusError](err)
 	switch {
 	case !isAnswer, apierrors.IsUnauthorized(err):
-		c.failed("dry-run "+api.Name, err)
+		c.failed("dry-run "+c.apis.byKind[gvk.GroupKind()].Name, err)
 	case notAuthorized.MatchString(err.Error()):
 		c.refused("dry-run objects")
 	default:

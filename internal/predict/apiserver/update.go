@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -80,8 +81,16 @@ func (a attempt) update(previous predecessor) (runtime.Object, field.ErrorList) 
 	// The object is that with none, since a port or a volume that was renamed would otherwise be there under both names.
 	object, withNone := a.replace(previous.stored, a.sent)
 	return object, slices.DeleteFunc(errs, func(err *field.Error) bool {
-		return !slices.ContainsFunc(withNone, func(other *field.Error) bool { return other.Field == err.Field && other.Detail == err.Detail })
+		return !slices.ContainsFunc(withNone, func(other *field.Error) bool {
+			return other.Field == err.Field && withoutDiff(other.Detail) == withoutDiff(err.Detail)
+		})
 	})
+}
+
+// withoutDiff returns the first line of an error's detail. What follows that is a diff of two objects.
+func withoutDiff(detail string) string {
+	line, _, _ := strings.Cut(detail, "\n")
+	return line
 }
 
 func (a attempt) mergeInto(previous predecessor) (content, error) {

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -30,14 +32,31 @@ func droppedVersion(c complaint) *Fault {
 
 var saysImmutable = regexp.MustCompile(`(?i)immutable|cannot change|may not change|updates to .* are forbidden|may not be changed|cannot be changed`)
 
+// ImmutableIn returns the fault that a real server's refusal names, if that is a change to a field that cannot be changed.
+func ImmutableIn(status *metav1.Status, object *manifest.Object) *Fault {
+	if status.Reason != metav1.StatusReasonInvalid || status.Details == nil {
+		return nil
+	}
+	for _, cause := range status.Details.Causes {
+		// The value comes before the detail, and may be a whole pod template.
+		said := withoutDiff(cause.Message)
+		detail := said[strings.LastIndex(said, ": ")+1:]
+		if fault := immutable(complaint{object: object, name: cause.Field, detail: strings.TrimSpace(detail)}); fault != nil {
+			fault.Field = manifest.ParsePath(cause.Field, object.Object)
+			return fault
+		}
+	}
+	return nil
+}
+
 func immutable(c complaint) *Fault {
 	if !saysImmutable.MatchString(c.detail) {
 		return nil
 	}
 	fault := refusal(rule.ImmutableField, nil, "it exists already, and %s cannot be changed", c.name).
 		withFix("keep the value that it has, or delete the %s and create it anew", c.object.GetKind())
-	if detail, _, _ := strings.Cut(c.detail, "\n"); detail != "field is immutable" {
-		fault.Problem += ": " + detail // what follows the first line is a diff
+	if detail := withoutDiff(c.detail); detail != "field is immutable" {
+		fault.Problem += ": " + detail
 	}
 	return fault
 }

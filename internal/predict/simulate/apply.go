@@ -42,7 +42,8 @@ func (s *Cluster) Apply(ctx context.Context) (findings []finding.Finding, unchec
 		}
 	}
 	findings = slices.Concat(findings, s.namespaceFindings(), s.definitionFindings(), s.clashes(), s.sizeFindings(oversized), s.ownershipFindings(), s.policyFindings(ctx))
-	return append(findings, s.dryRunFindings(ctx)...), unchecked
+	findings = append(findings, s.upgradeFindings()...)
+	return append(findings, s.dryRunFindings(ctx, findings)...), unchecked
 }
 
 // sourceFindings weighs what was found while reading by who installs it.

@@ -48,6 +48,10 @@ type Environment struct {
 	// DryRunner is nil without a running cluster, and Caller also if webhooks are not to be replayed.
 	DryRunner DryRunner
 	Caller    webhook.Caller
+	// Updater is set with a DryRunner for an install that is to be applied.
+	Updater Updater
+	// RunningVersion is set if the running cluster is of another Kubernetes than Server.
+	RunningVersion string
 }
 
 // A Cluster is the cluster as it will be once an install is applied.
@@ -183,7 +187,7 @@ func (s *Cluster) list(kind schema.GroupKind, namespace string) listing {
 
 // isPruned reports whether an upgrade deletes an object that it no longer holds.
 func (s *Cluster) isPruned(existing *manifest.Object) bool {
-	isOwned := s.RunsHelm && s.Owns(existing) ||
+	isOwned := s.RunsHelm && s.Upgrade == nil && s.Owns(existing) ||
 		s.IsBerth && record.Release{Namespace: s.TargetNamespace(), Name: s.Release}.Owns(existing) && len(record.ProtectionsOf(existing)) == 0
 	return s.env.Pruned.Get(existing.Key()) != nil || isOwned && s.own.Get(existing.Key()) == nil && !record.IsKeptByPolicy(existing)
 }

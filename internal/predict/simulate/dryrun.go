@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/cluster"
@@ -16,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/admission/webhook"
+	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -27,34 +27,114 @@ type DryRunner interface {
 
 const parallelDryRuns = 8
 
-// dryRunFindings asks the cluster about each object that Berth has no quarrel with.
-func (s *Cluster) dryRunFindings(ctx context.Context) []finding.Finding {
+// A dryRun is the answer of the cluster about one object.
+type dryRun struct {
+	refusal *metav1.Status
+	// mayKeepFields means that it was an update, and may have kept fields that the installer would remove.
+	mayKeepFields bool
+}
+
+// dryRunFindings asks the cluster about each object that Berth has found no error in. It is given what Berth has found.
+func (s *Cluster) dryRunFindings(ctx context.Context, predicted []finding.Finding) []finding.Finding {
 	if s.env.DryRunner == nil {
 		return nil
 	}
-	refusals := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) *metav1.Status {
-		if s.refused[object] || s.denied[object] || object.Phase == manifest.PhaseOnDemand || object.GroupKind() == kube.Pod || object.Object["sops"] != nil || s.keptInstead(object) != nil {
-			return nil
-		}
-		_, presence := s.Before.Get(object.Key())
-		_, refusal := s.env.DryRunner.DryRun(ctx, object, presence == cluster.Present)
-		return refusal
-	})
+	answers := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) dryRun { return s.dryRun(ctx, object) })
 	var findings []finding.Finding
-	for i, refusal := range refusals {
-		if refusal == nil {
+	for i, answer := range answers {
+		if answer.refusal == nil {
 			continue
 		}
-		object, refused := s.Objects[i], RefusalIn(refusal)
-		if s.isBeyondDryRun(object, refused) {
-			continue
-		}
-		for _, found := range s.explainRefusal(refusalOf(object, nameField), refused) {
-			s.denied[object] = true
-			findings = append(findings, found.During(finding.Apply))
+		object := s.Objects[i]
+		isWarnedOf := slices.ContainsFunc(predicted, func(found finding.Finding) bool {
+			return found.Object == object.Ref() && found.Stage == finding.Apply && found.Severity != finding.Note
+		})
+		for _, found := range s.explainDryRun(object, answer) {
+			if found.Severity == finding.Error || !isWarnedOf {
+				s.denied[object] = s.denied[object] || found.Severity == finding.Error
+				findings = append(findings, found.During(finding.Apply))
+			}
 		}
 	}
 	return findings
+}
+
+func (s *Cluster) dryRun(ctx context.Context, object *manifest.Object) (answer dryRun) {
+	isSent := object.Phase != manifest.PhaseOnDemand && s.keptInstead(object) == nil && (s.Upgrade == nil || object.Phase != manifest.PhaseCRDs)
+	if s.refused[object] || s.denied[object] || !isSent || object.Object["sops"] != nil {
+		return answer
+	}
+	_, presence := s.Before.Get(object.Key())
+	isAppliedOver := s.isUpdated(object) || s.Upgrade != nil && s.Upgrade.IsServerSide && s.isLeftoverHook(object)
+	switch {
+	case presence == cluster.Present && isAppliedOver && s.env.Updater != nil:
+		update, isExact := s.updateOf(object)
+		_, answer.refusal = s.env.Updater.DryRunUpdate(ctx, update)
+		answer.mayKeepFields = !isExact
+	case object.GroupKind() != kube.Pod: // a new one is sent as a workload
+		// For one that is deleted first, the server validates and admits it before it finds that it exists.
+		isUpdate := presence == cluster.Present && isAppliedOver
+		_, answer.refusal = s.env.DryRunner.DryRun(ctx, object, isUpdate)
+		answer.mayKeepFields = isUpdate
+	}
+	return answer
+}
+
+// explainDryRun drops only a refusal that comes of the install not being there yet. One that may not hold is a warning.
+func (s *Cluster) explainDryRun(object *manifest.Object, answer dryRun) []finding.Finding {
+	status, refusal, request := answer.refusal, RefusalIn(answer.refusal), refusalOf(object, nameField)
+	if refusal.isFromWebhook() || refusal.Is(message.PolicyDenied) {
+		return s.explainRefusal(request, refusal)
+	}
+	if status.Reason == metav1.StatusReasonAlreadyExists || s.bringsSchemaOf(object) || isSimulated(refusal) || s.awaitsInstall(refusal, object) {
+		return nil
+	}
+	if conflicts := conflictsIn(status, object); len(conflicts) > 0 {
+		return conflicts
+	}
+	if fault := apiserver.ImmutableIn(status, object); fault != nil {
+		return []finding.Finding{fault.Finding(object, "is refused")}
+	}
+	findings := s.explainRefusal(request, refusal)
+	if refusal.isServerError {
+		findings = []finding.Finding{request.RefusedFor(quoteAbout(object, finding.Brief(status.Message)))}
+	}
+	var doubt string
+	switch {
+	case refusal.reason == metav1.StatusReasonForbidden:
+	case s.env.RunningVersion != "":
+		doubt = "this is the answer of the cluster as it is, at " + s.env.RunningVersion
+	case refusal.isServerError && (answer.mayKeepFields || !strings.Contains(status.Message, "failed to create typed patch object")):
+		doubt = "the API server has failed on the dry run, and may not on the install"
+	case answer.mayKeepFields && s.IsBerth:
+		return nil // Berth first takes the fields of other installers, and then reports what is still refused
+	case answer.mayKeepFields:
+		doubt = "the dry run keeps the fields of the object on the cluster, and the installer may remove the one at fault"
+	}
+	for i, found := range findings {
+		if doubt != "" {
+			findings[i] = found.Doubted("%s", doubt)
+		}
+	}
+	return findings
+}
+
+// bringsSchemaOf reports whether the install replaces the CRD by which the cluster has judged an object.
+func (s *Cluster) bringsSchemaOf(object *manifest.Object) bool {
+	resource, _ := s.Server.Resource(object.GroupKind())
+	if resource.Definition == nil {
+		return false
+	}
+	own := s.Own(resource.Definition.Object.Key())
+	return own != nil && (s.keptInstead(own) == nil || s.MayInstallOverCRDs)
+}
+
+// quoteAbout withholds what the server says of a Secret, which may quote its values.
+func quoteAbout(object *manifest.Object, text string) string {
+	if object.GroupKind() == kube.Secret {
+		return withheld
+	}
+	return strings.Join(strings.Fields(text), " ")
 }
 
 // A Refusal is why the API server has turned a request away.
@@ -97,20 +177,6 @@ func (r Refusal) Reason() string {
 
 func (r Refusal) isFromWebhook() bool { return r.Is(message.WebhookDenied, message.WebhookCallFailed) }
 
-// isBeyondDryRun reports whether a refusal may come from the dry run differing from the real thing.
-func (s *Cluster) isBeyondDryRun(object *manifest.Object, refusal Refusal) bool {
-	if refusal.isFromWebhook() || refusal.Is(message.PolicyDenied) {
-		return false
-	}
-	resource, _ := s.Server.Resource(object.GroupKind())
-	if resource.Definition != nil && s.Own(resource.Definition.Object.Key()) != nil {
-		return true // the install brings another schema
-	}
-	// An update is sent by another manager than the installer, and so keeps fields that the installer would remove.
-	_, presence := s.Before.Get(object.Key())
-	return presence == cluster.Present && refusal.reason != metav1.StatusReasonForbidden && Stored[runtime.Object](s, object) != nil
-}
-
 // isSimulated reports whether the simulation knows better than a dry run, since it sees the install as a whole.
 func isSimulated(refusal Refusal) bool {
 	return refusal.Is(message.QuotaExceeded, message.QuotaNeedsResources, message.QuotaNotReady) ||
@@ -124,12 +190,7 @@ func (s *Cluster) explainRefusal(request rule.Request, refusal Refusal) []findin
 	if isSimulated(refusal) || s.awaitsInstall(refusal, object) {
 		return nil
 	}
-	quote := func(text string) string {
-		if object.GroupKind() == kube.Secret {
-			return withheld
-		}
-		return strings.Join(strings.Fields(text), " ")
-	}
+	quote := func(text string) string { return quoteAbout(object, text) }
 	switch refusal.Kind {
 	case message.WebhookCallFailed:
 		hook, isReplaced := s.hookNamed(refusal.Name)

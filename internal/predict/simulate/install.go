@@ -20,6 +20,8 @@ type Install struct {
 	// Objects have their namespaces filled in.
 	Objects []*manifest.Object
 	InstallerOptions
+	// Upgrade is set if Helm has a release of it on the running cluster.
+	Upgrade *HelmUpgrade
 
 	installerIsAssumed bool
 	// assumedNamespace are the objects whose namespace is a guess: neither they nor the user name one.
@@ -39,7 +41,7 @@ func NewInstall(read *source.Install, installer Installer, server *apiserver.Ser
 // With returns an install of other objects, which is applied in the same way.
 func (i *Install) With(read *source.Install, server *apiserver.Server) *Install {
 	install := &Install{
-		Install: read, InstallerOptions: i.InstallerOptions,
+		Install: read, InstallerOptions: i.InstallerOptions, Upgrade: i.Upgrade,
 		installerIsAssumed: i.installerIsAssumed, assumedNamespace: map[manifest.Key]bool{},
 	}
 	for _, object := range read.Objects {

@@ -6,6 +6,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
+	"github.com/berth-dev/berth/internal/release/record"
 )
 
 // An Installer is the program that applies an install.
@@ -29,6 +30,8 @@ type InstallerOptions struct {
 	// Name is the installer in a sentence.
 	Name  string
 	Modes apiserver.Modes
+	// FieldManager is its name in managedFields.
+	FieldManager string
 	// KeepsOrder means that it applies objects as they come, and does not put namespaces first.
 	KeepsOrder bool
 	// WaitsForCRDs means that one run can hold a CRD and resources of its kind.
@@ -58,21 +61,42 @@ type InstallerOptions struct {
 func (i Installer) options(isChart bool) InstallerOptions {
 	switch i {
 	case ServerSide:
-		return InstallerOptions{Name: "kubectl apply --server-side", Modes: apiserver.ServerSide, KeepsOrder: true}
+		return InstallerOptions{
+			Name: "kubectl apply --server-side", FieldManager: "kubectl", Modes: apiserver.ServerSide,
+			KeepsOrder: true,
+		}
 	case Helm:
-		return InstallerOptions{Name: "Helm", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, MayInstallOverCRDs: true, RunsHooks: true}
+		return InstallerOptions{
+			Name: "Helm", FieldManager: helmManager, Modes: apiserver.Lenient | apiserver.ServerSide,
+			RunsHelm: true, MayInstallOverCRDs: true, RunsHooks: true,
+		}
 	case Flux:
 		if isChart {
-			return InstallerOptions{Name: "Flux", Modes: apiserver.Lenient | apiserver.ServerSide, RunsHelm: true, RunsHooks: true}
+			return InstallerOptions{
+				Name: "Flux", FieldManager: "helm-controller", Modes: apiserver.Lenient | apiserver.ServerSide,
+				RunsHelm: true, RunsHooks: true,
+			}
 		}
-		return InstallerOptions{Name: "Flux", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsKustomize: true, Normalizes: true}
+		return InstallerOptions{
+			Name: "Flux", FieldManager: "kustomize-controller", Modes: apiserver.ServerSide,
+			WaitsForCRDs: true, RunsKustomize: true, Normalizes: true,
+		}
 	case ArgoCD:
-		return InstallerOptions{Name: "Argo CD", Modes: apiserver.Lenient, WaitsForCRDs: true, KeepsCopy: true, RunsWaves: true}
+		return InstallerOptions{
+			Name: "Argo CD", FieldManager: "argocd-controller", Modes: apiserver.Lenient,
+			WaitsForCRDs: true, KeepsCopy: true, RunsWaves: true,
+		}
 	case Berth:
-		return InstallerOptions{Name: "Berth", Modes: apiserver.ServerSide, WaitsForCRDs: true, RunsHooks: isChart, IsBerth: true}
+		return InstallerOptions{
+			Name: "Berth", FieldManager: record.FieldManager, Modes: apiserver.ServerSide,
+			WaitsForCRDs: true, RunsHooks: isChart, IsBerth: true,
+		}
 	case Kubectl:
 	}
-	return InstallerOptions{Name: "kubectl apply", Modes: apiserver.Strict, KeepsOrder: true, KeepsCopy: true}
+	return InstallerOptions{
+		Name: "kubectl apply", FieldManager: "kubectl-client-side-apply", Modes: apiserver.Strict,
+		KeepsOrder: true, KeepsCopy: true,
+	}
 }
 
 // dropsUnknownFields reports whether the API server never sees the unknown fields of an object. Flux sends a role as it is written.

@@ -15,12 +15,17 @@ func (s *Cluster) ownershipFindings() []finding.Finding {
 	if !s.RunsHelm || s.TakesOver || s.Kind != source.Chart {
 		return nil
 	}
+	verb := "install"
+	if s.Upgrade != nil {
+		verb = "upgrade"
+	}
 	var findings []finding.Finding
 	for _, foreign := range groupBy(s.Objects, s.foreignOwner) {
 		existing, _ := s.Before.Get(foreign[0].Key())
-		found := rule.NotOwnedByRelease.At(foreign[0], nameField, "%s already there, with %s as owner, so Helm refuses to install the release %q", andOthers(foreign), s.foreignOwner(foreign[0]), s.Release).
+		found := rule.NotOwnedByRelease.At(foreign[0], nameField, "%s already there, with %s as owner, so Helm refuses to %s the release %q",
+			andOthers(foreign), s.foreignOwner(foreign[0]), verb, s.Release).
 			WithFix("delete or rename what is there, or adopt it with helm's --take-ownership")
-		if other := existing.GetAnnotations()[record.HelmNameAnnotation]; other != "" {
+		if other := existing.GetAnnotations()[record.HelmNameAnnotation]; other != "" && s.Upgrade == nil {
 			found = found.WithFix("to upgrade that release, use its name and namespace (--release %s); otherwise rename the objects, or turn them off in the values", plain.ShellWord(other))
 			if s.Renamed != nil && other != s.Release {
 				found = found.Doubted("the name of the release is a guess")
@@ -34,7 +39,13 @@ func (s *Cluster) ownershipFindings() []finding.Finding {
 // foreignOwner describes who has an object of the install, unless that is this release or nobody.
 func (s *Cluster) foreignOwner(object *manifest.Object) string {
 	existing, _ := s.Before.Get(object.Key())
-	if existing == nil || object.Phase != manifest.PhaseMain || s.Owns(existing) {
+	if existing == nil || object.Phase != manifest.PhaseMain || s.Upgrade != nil && s.Upgrade.holds(object) {
+		return ""
+	}
+	if s.Owns(existing) {
+		if s.Upgrade != nil && existing.GetLabels()[record.ManagedByLabel] != record.ManagedByHelm {
+			return fmt.Sprintf("this release in its annotations, but not %s in its label %s", record.ManagedByHelm, record.ManagedByLabel)
+		}
 		return ""
 	}
 	if annotations := existing.GetAnnotations(); annotations[record.HelmNameAnnotation] != "" {

@@ -57,6 +57,27 @@ func (r Release) Mark(object *manifest.Object, isAdopted bool) *manifest.Object 
 	return marked
 }
 
+// The label that Helm asks of an object beside its annotations, and its value.
+const (
+	ManagedByLabel = "app.kubernetes.io/managed-by"
+	ManagedByHelm  = "Helm"
+)
+
+// MarkForHelm returns a copy of an object with the marks that Helm adds to it.
+func (r Release) MarkForHelm(object *manifest.Object) *manifest.Object {
+	marked := &manifest.Object{Unstructured: *object.DeepCopy()}
+	set := func(block, key, value string) {
+		if entries, _ := manifest.Field("metadata", block).In(marked.Object); entries == nil {
+			unstructured.RemoveNestedField(marked.Object, "metadata", block)
+		}
+		_ = unstructured.SetNestedField(marked.Object, value, "metadata", block, key) // the server refuses what is no map
+	}
+	set("labels", ManagedByLabel, ManagedByHelm)
+	set("annotations", HelmNameAnnotation, r.Name)
+	set("annotations", HelmNamespaceAnnotation, r.Namespace)
+	return marked
+}
+
 // Manager says who manages an object, for a sentence.
 func Manager(object *manifest.Object) string {
 	annotations := object.GetAnnotations()

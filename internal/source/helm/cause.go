@@ -44,6 +44,9 @@ func (s suspect) blame(place manifest.Place) manifest.Place {
 	switch {
 	case s.layer.flag != "":
 		place.Related = slices.Insert(place.Related, 0, manifest.Related{Message: fmt.Sprintf("it comes from %s %s", s.layer.flag, s.path)})
+	case s.layer.stored != "":
+		remark := fmt.Sprintf("it comes from %s, among %s", s.path, s.layer.stored)
+		place.Related = slices.Insert(place.Related, 0, manifest.Related{Message: remark})
 	case at.File == "":
 	case s.layer.isSupplied:
 		rendered := manifest.Related{Message: fmt.Sprintf("the value %s is rendered here", s.path), Location: place.Location}

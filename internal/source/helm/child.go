@@ -12,6 +12,10 @@ import (
 var renderTask = sandbox.Task[job, Question, output]{
 	Name: "chart",
 	Work: func(j job, oracle sandbox.Oracle[Question]) (output, error) {
+		if j.Options.Live != nil {
+			live := *j.Options.Live
+			live.Lookup, j.Options.Live = oracle, &live
+		}
 		release, fault := j.prepare()
 		switch {
 		case fault != nil:
@@ -33,6 +37,8 @@ func renderInChild(ctx context.Context, job job) func() (output, error) {
 	var oracle sandbox.Oracle[Question]
 	if target := job.Options.Target; target != nil {
 		oracle = target.Lookup
+	} else if live := job.Options.Live; live != nil {
+		oracle = live.Lookup
 	}
 	var result output
 	done := make(chan error, 1)

@@ -57,7 +57,7 @@ func (r *release) explainFailure(failed failure) finding.Finding {
 	if found, isFound := r.atMalformedValue(text); isFound {
 		return found.WithRelated(at, "tpl is called here")
 	}
-	found := inPlainWords(text, at).InFile(at)
+	found := r.withLostDefault(inPlainWords(text, at), text).InFile(at)
 	found.HoldsForAnyValues = strings.HasPrefix(text, "parse error")
 	if len(frames) > 1 {
 		found = found.WithRelated(r.locateFrame(frames[0]), "that template is included from here")

@@ -29,6 +29,8 @@ type Options struct {
 	IsUpgrade bool
 	// Target is nil for a check.
 	Target *Target
+	// Live is nil without a running cluster, or without the name of a release on it.
+	Live *Live
 	// Bounds hold what links and file:// dependencies may lead to.
 	Bounds bounds.Bounds
 	// Repackaging is the zero value for a chart that is installed as it is.

@@ -15,16 +15,16 @@ type layer struct {
 	values table
 	// prefix is where its values stand among all values: under the name of a subchart, or at the top.
 	prefix manifest.Path
-	// One of flag, origin and documents is set.
-	flag       string
-	origin     manifest.Origin
-	documents  []*manifest.Document
-	isSupplied bool
+	// One of flag, stored, origin and documents is set. stored names a part of the record of a release.
+	flag, stored string
+	origin       manifest.Origin
+	documents    []*manifest.Document
+	isSupplied   bool
 }
 
 // findLayers returns the sources of values, from the weakest to the strongest.
 func (r *release) findLayers() []layer {
-	layers := r.defaultLayers(r.chart, nil)
+	layers := append(r.defaultLayers(r.chart, nil), r.stored...)
 	for _, supplied := range r.supplied {
 		layers = append(layers, supplied.layer())
 	}
@@ -107,6 +107,9 @@ func (r *release) atValue(found finding.Finding, source layer, path manifest.Pat
 	found = found.InFile(manifest.Location{File: r.path})
 	if source.flag != "" {
 		return found.WithRemark("%s is given with %s", path, source.flag)
+	}
+	if source.stored != "" {
+		return found.WithRemark("%s is among %s", path, source.stored)
 	}
 	return found
 }

@@ -40,6 +40,8 @@ type release struct {
 	supplied   []supply
 	// config is the supplied values, merged.
 	config table
+	// stored are the values that an upgrade takes from the deployed revision, the weakest first.
+	stored []layer
 	// scopes and defaults are taken before Helm drops disabled subcharts and rewrites values.
 	scopes   *scope
 	defaults map[*common.File]table
@@ -80,6 +82,9 @@ func (j job) prepare() (*release, *finding.Finding) {
 			return nil, new(r.unmergeable(flagError(supplied, err)))
 		}
 	}
+	if j.Options.Live.IsUpgrade() {
+		r.reuseValues(j.Options.Live.Upgrade)
+	}
 	if err := chartutil.ProcessDependencies(r.chart, r.config); err != nil {
 		return nil, new(r.unmergeable(err))
 	}
@@ -102,6 +107,9 @@ func (r *release) values() (table, error) {
 
 // context returns the top object of the templates.
 func (r *release) context(capabilities *common.Capabilities) (common.Values, error) {
+	if r.options.Live.IsUpgrade() {
+		return r.contextAt(capabilities, r.options.Live.Upgrade.Revision, true)
+	}
 	return r.contextAt(capabilities, 1, r.options.IsUpgrade)
 }
 
@@ -120,10 +128,16 @@ func (r *release) contextAt(capabilities *common.Capabilities, revision int, isU
 func (r *release) capabilities(customAPIs []string) *common.Capabilities {
 	minor := r.kubeMinor()
 	version := common.KubeVersion{Version: fmt.Sprintf("v1.%d.0", minor), Major: "1", Minor: strconv.Itoa(minor)}
+	if r.options.Live.IsUpgrade() {
+		customAPIs = nil // an upgrade leaves crds/ alone
+	}
 	apis := slices.Concat(r.options.APIVersions, customAPIs)
-	if target := r.options.Target; target != nil {
-		version = target.kubeVersion()
-	} else {
+	switch target, live := r.options.Target, r.options.Live; {
+	case target != nil:
+		version = kubeVersion(target.KubeVersion)
+	case live != nil && live.KubeVersion != "":
+		version, apis = kubeVersion(live.KubeVersion), append(apis, live.APIVersions...)
+	default:
 		apis = append(apis, builtInAPIs(minor)...)
 	}
 	slices.Sort(apis)
@@ -155,8 +169,9 @@ func (r *release) kubeVersionFindings() []finding.Finding {
 	// Without a cluster the patch release is not known, so any may be the one.
 	named := fmt.Sprintf("1.%d", r.kubeMinor())
 	candidates := []string{named + ".0", named + ".99"}
-	if target := r.options.Target; target != nil {
-		named = new(target.kubeVersion()).String()
+	isOfServer := r.options.Target != nil || r.options.Live != nil && r.options.Live.KubeVersion != ""
+	if isOfServer {
+		named = r.capabilities(nil).KubeVersion.String()
 		candidates = []string{named}
 	}
 	constraint := r.chart.Metadata.KubeVersion
@@ -167,7 +182,7 @@ func (r *release) kubeVersionFindings() []finding.Finding {
 		In(r.inChartfile(r.chart, manifest.Field("kubeVersion"))).
 		WithFix("use a version of the chart that supports the cluster, or name the cluster's release with --kubernetes-version")
 	switch {
-	case r.options.Target != nil:
+	case isOfServer:
 		found = found.WithFix("use a version of the chart that supports the cluster")
 	case r.options.KubeMinor == 0:
 		found = found.As(finding.Warning)

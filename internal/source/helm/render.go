@@ -9,6 +9,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/berth-dev/berth/internal/manifest"
 )
 
 // mostFailures bounds how often a chart is rendered again without a template that failed.
@@ -30,7 +32,7 @@ type output struct {
 // A failure is an error of Helm's engine.
 type failure struct {
 	Text string
-	// AfterLookup means that a template had asked for an object on the cluster, and got none.
+	// AfterLookup means that a template had asked for an object on the cluster, and got none for want of knowing.
 	AfterLookup bool
 	// RestsOnGuess means that it does not happen with another release name or namespace than Berth has guessed.
 	RestsOnGuess bool
@@ -88,9 +90,8 @@ func (r *release) render(p *pass) (map[string]string, error) {
 	}
 	functions := r.options.Randomness.functions()
 	maps.Copy(functions, markFunctions)
-	functions["lookup"] = func(_, _, _, _ string) table {
-		p.lookedUp = true
-		return table{}
+	functions["lookup"] = func(apiVersion, kind, namespace, name string) (table, error) {
+		return r.lookup(p, manifest.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name})
 	}
 	return engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), edited(r.chart, p.edit), top)
 }

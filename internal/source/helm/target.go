@@ -32,11 +32,11 @@ type Target struct {
 }
 
 // kubeVersion compares with a chart's kubeVersion without a vendor's suffix, such as "-gke.1".
-func (t *Target) kubeVersion() common.KubeVersion {
-	if parsed, err := common.ParseKubeVersion(t.KubeVersion); err == nil {
+func kubeVersion(ofServer string) common.KubeVersion {
+	if parsed, err := common.ParseKubeVersion(ofServer); err == nil {
 		return *parsed
 	}
-	return common.KubeVersion{Version: t.KubeVersion}
+	return common.KubeVersion{Version: ofServer}
 }
 
 // A Question is a call of the template function lookup. Without a name, it asks for a list.

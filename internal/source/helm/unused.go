@@ -19,7 +19,7 @@ import (
 // unusedValues judges what the user supplies, and what a chart's own values supply to its subcharts.
 func (r *release) unusedValues() []finding.Finding {
 	hasSubcharts := len(r.scopes.subcharts) > 0
-	if len(r.supplied) == 0 && !hasSubcharts || len(r.missing) > 0 {
+	if len(r.supplied)+len(r.stored) == 0 && !hasSubcharts || len(r.missing) > 0 {
 		return nil
 	}
 	read := r.scopes.known(false)
@@ -45,7 +45,7 @@ func (r *release) unusedValues() []finding.Finding {
 		switch {
 		case source.isSupplied:
 			findings = append(findings, r.unusedIn(source, declared)...)
-		case len(source.prefix) == 0 && hasSubcharts:
+		case len(source.prefix) == 0 && hasSubcharts && source.stored == "":
 			findings = append(findings, r.unusedIn(source, read)...)
 		}
 	}

@@ -117,10 +117,10 @@ func blockedBy(history record.HelmHistory, of record.Release) []finding.Finding 
 		if current != last {
 			way = fmt.Sprintf("helm rollback %s %d -n %s", of.Name, current.Version, of.Namespace)
 		}
-		return []finding.Finding{rule.ReleaseFailed.New("Helm refuses to upgrade the release %s: its revision %d is %s", of, last.Version, status).
+		return []finding.Finding{rule.InstallerFails.New("Helm refuses to upgrade the release %s: its revision %d is %s", of, last.Version, status).
 			WithFix("wait if Helm is at work on it; if that was interrupted, run: %s", way)}
 	case current == last && (status == common.StatusUninstalling || status == common.StatusUnknown):
-		return []finding.Finding{rule.ReleaseFailed.New("Helm refuses to upgrade the release %s: it is %s, and has no deployed revision", of, status).
+		return []finding.Finding{rule.InstallerFails.New("Helm refuses to upgrade the release %s: it is %s, and has no deployed revision", of, status).
 			WithFix("finish that with: helm uninstall %s -n %s", of.Name, of.Namespace)}
 	}
 	return nil

@@ -27,17 +27,19 @@ type checkFlags struct {
 	helm    helmFlags
 	chart   fetch.Chart
 
-	config      string
-	version     string
-	apiVersions []string
-	installer   simulate.Installer
-	against     []string
-	schemas     []string
-	base        string
-	fetches     bool
-	fresh       bool
-	listsAll    bool
-	isLive      bool
+	config       string
+	version      string
+	apiVersions  []string
+	installer    simulate.Installer
+	against      []string
+	schemas      []string
+	base         string
+	fetches      bool
+	fresh        bool
+	listsAll     bool
+	isLive       bool
+	isInstalled  bool
+	isEverywhere bool
 }
 
 func newCheck() *cobra.Command {
@@ -54,6 +56,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
   berth check ./chart -f production.yaml -n edge --kubernetes-version 1.34
   berth check ./chart -n edge --cluster
   berth check ./chart --release shop --cluster --reuse-values
+  berth check --installed -A --kubernetes-version 1.36
   berth check oci://registry.example/charts/shop --version 1.2.0 -f production.yaml --fetch
   berth check overlays/next --against overlays/current
   berth check --fetch --base origin/main -o markdown
@@ -80,6 +83,8 @@ func (f *checkFlags) addInputTo(command *cobra.Command) {
 	flags.BoolVar(&f.fetches, "fetch", false, "download remote charts, bases, repositories and schemas into the cache")
 	flags.BoolVar(&f.fresh, "fresh", false, "nothing else exists on the cluster")
 	flags.BoolVar(&f.isLive, "cluster", false, "read the cluster of the current kubeconfig context, and change nothing")
+	flags.BoolVar(&f.isInstalled, "installed", false, "in place of a path, check what is on that cluster against its next Kubernetes")
+	flags.BoolVarP(&f.isEverywhere, "all-namespaces", "A", false, "with --installed, check the whole cluster")
 	f.cluster.addTo(command)
 	command.MarkFlagsMutuallyExclusive("cluster", "fresh")
 	f.helm.addTo(command)
@@ -110,6 +115,11 @@ func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
 // withOptions shows the progress of some work on what the arguments name.
 func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, work func(check.Options) error) error {
 	collector.Relax()
+	if f.isInstalled {
+		return f.runInstalled(command, arguments)
+	} else if f.isEverywhere {
+		return errors.New("--all-namespaces needs --installed")
+	}
 	paths, charts, err := f.splitArguments(arguments)
 	if err != nil {
 		return err

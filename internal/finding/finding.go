@@ -32,6 +32,8 @@ type Finding struct {
 	Affects []manifest.Ref `json:"affects,omitempty"`
 	// Clusters are those of a repository that have the fault, if it has several.
 	Clusters []string `json:"clusters,omitempty" redact:"name"`
+	// Release is the one on a cluster that has the fault, as NAMESPACE/NAME, where a report covers several.
+	Release string `json:"release,omitempty" redact:"name"`
 
 	// The rest is for Berth's own use, so that no code needs to read a message.
 
@@ -179,6 +181,12 @@ func repeatsClause(n int) string { return fmt.Sprintf(" (and %d more like it)", 
 // WithConsequence ends the message with what follows from the fault. The clause brings its own punctuation.
 func (f Finding) WithConsequence(clause string) Finding {
 	f.Message += clause
+	return f
+}
+
+// Introduced starts the message with where the fault is. The clause brings its own punctuation.
+func (f Finding) Introduced(clause string) Finding {
+	f.Message = clause + f.Message
 	return f
 }
 

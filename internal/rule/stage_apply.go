@@ -69,7 +69,8 @@ copies do kubectl no harm.`,
 		Stage:    finding.Apply,
 		Summary:  "The installer, such as Helm, Flux or kubectl, stops for a reason of its own",
 		Doc: `Its own records, its source or its permissions are in the way, and no object of the install is at fault. Berth
-reads this from the tool's error.`,
+reads this from the tool's error. For a Helm release on a cluster, check foresees a pending revision, a hook that an
+earlier run has left, and a field that another manager has set.`,
 	})
 
 	InvalidCRD = declare(finding.Rule{

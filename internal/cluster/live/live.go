@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
 
@@ -35,10 +36,11 @@ type Cluster struct {
 	// Version is what the API server calls its release, such as "v1.34.3".
 	Version string
 
-	ctx     context.Context // a look-up is lazy, and a View takes none
-	client  kubernetes.Interface
-	dynamic dynamic.Interface
-	apis    apis
+	ctx      context.Context // a look-up is lazy, and a View takes none
+	client   kubernetes.Interface
+	dynamic  dynamic.Interface
+	metadata metadata.Interface
+	apis     apis
 
 	clock *serverClock
 
@@ -81,6 +83,9 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	}
 	c := &Cluster{ctx: ctx, client: client, clock: clock}
 	if c.dynamic, err = dynamic.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if c.metadata, err = metadata.NewForConfig(config); err != nil {
 		return nil, err
 	}
 	var group errgroup.Group

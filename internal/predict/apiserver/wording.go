@@ -38,6 +38,9 @@ func ImmutableIn(status *metav1.Status, object *manifest.Object) *Fault {
 		return nil
 	}
 	for _, cause := range status.Details.Causes {
+		if cause.Type != metav1.CauseTypeFieldValueInvalid && cause.Type != metav1.CauseTypeForbidden {
+			continue
+		}
 		// The value comes before the detail, and may be a whole pod template.
 		said := withoutDiff(cause.Message)
 		detail := said[strings.LastIndex(said, ": ")+1:]

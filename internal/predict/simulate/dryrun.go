@@ -32,6 +32,8 @@ type dryRun struct {
 	refusal *metav1.Status
 	// mayKeepFields means that it was an update, and may have kept fields that the installer would remove.
 	mayKeepFields bool
+	// isSpared means that it was an update, and that the installer leaves the object alone or replaces it.
+	isSpared bool
 }
 
 // dryRunFindings asks the cluster about each object that Berth has found no error in. It is given what Berth has found.
@@ -39,7 +41,7 @@ func (s *Cluster) dryRunFindings(ctx context.Context, predicted []finding.Findin
 	if s.env.DryRunner == nil {
 		return nil
 	}
-	answers := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) dryRun { return s.dryRun(ctx, object) })
+	answers := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) dryRun { return s.sendDryRun(ctx, object) })
 	var findings []finding.Finding
 	for i, answer := range answers {
 		if answer.refusal == nil {
@@ -59,38 +61,49 @@ func (s *Cluster) dryRunFindings(ctx context.Context, predicted []finding.Findin
 	return findings
 }
 
-func (s *Cluster) dryRun(ctx context.Context, object *manifest.Object) (answer dryRun) {
+func (s *Cluster) sendDryRun(ctx context.Context, object *manifest.Object) (answer dryRun) {
 	isSent := object.Phase != manifest.PhaseOnDemand && s.keptInstead(object) == nil && (s.Upgrade == nil || object.Phase != manifest.PhaseCRDs)
 	if s.refused[object] || s.denied[object] || !isSent || object.Object["sops"] != nil {
 		return answer
 	}
 	_, presence := s.Before.Get(object.Key())
-	isAppliedOver := s.isUpdated(object) || s.Upgrade != nil && s.Upgrade.IsServerSide && s.isLeftoverHook(object)
+	isUpdate := presence == cluster.Present && !s.isCreatedAnew(object)
 	switch {
-	case presence == cluster.Present && isAppliedOver && s.env.Updater != nil:
+	case isUpdate && s.env.Updater != nil:
 		update, isExact := s.updateOf(object)
 		_, answer.refusal = s.env.Updater.DryRunUpdate(ctx, update)
 		answer.mayKeepFields = !isExact
 	case object.GroupKind() != kube.Pod: // a new one is sent as a workload
-		// For one that is deleted first, the server validates and admits it before it finds that it exists.
-		isUpdate := presence == cluster.Present && isAppliedOver
+		// The server validates and admits a hook before it finds that the last one is still there.
 		_, answer.refusal = s.env.DryRunner.DryRun(ctx, object, isUpdate)
 		answer.mayKeepFields = isUpdate
 	}
+	answer.isSpared = isUpdate && !s.isUpdated(object) && s.Upgrade == nil
 	return answer
 }
 
-// explainDryRun drops only a refusal that comes of the install not being there yet. One that may not hold is a warning.
+// isCreatedAnew is true of a hook, unless Helm 4 applies it over that of an earlier run.
+func (s *Cluster) isCreatedAnew(object *manifest.Object) bool {
+	isHook := object.Phase == manifest.PhasePreHook || object.Phase == manifest.PhasePostHook
+	return isHook && (s.Upgrade == nil || !s.Upgrade.IsServerSide || !s.isLeftoverHook(object))
+}
+
+// explainDryRun drops only a refusal that the installer does not meet, as one that comes of the install not being there yet.
+// One that it may not meet is a warning.
 func (s *Cluster) explainDryRun(object *manifest.Object, answer dryRun) []finding.Finding {
 	status, refusal, request := answer.refusal, RefusalIn(answer.refusal), refusalOf(object, nameField)
 	if refusal.isFromWebhook() || refusal.Is(message.PolicyDenied) {
 		return s.explainRefusal(request, refusal)
 	}
+	if conflicts := conflictsIn(status, object); len(conflicts) > 0 {
+		return conflicts
+	}
 	if status.Reason == metav1.StatusReasonAlreadyExists || s.bringsSchemaOf(object) || isSimulated(refusal) || s.awaitsInstall(refusal, object) {
 		return nil
 	}
-	if conflicts := conflictsIn(status, object); len(conflicts) > 0 {
-		return conflicts
+	// Berth's apply first settles whose fields are whose, and then reports what is still refused.
+	if status.Reason != metav1.StatusReasonForbidden && (answer.isSpared || answer.mayKeepFields && s.IsBerth) {
+		return nil
 	}
 	if fault := apiserver.ImmutableIn(status, object); fault != nil {
 		return []finding.Finding{fault.Finding(object, "is refused")}
@@ -106,8 +119,6 @@ func (s *Cluster) explainDryRun(object *manifest.Object, answer dryRun) []findin
 		doubt = "this is the answer of the cluster as it is, at " + s.env.RunningVersion
 	case refusal.isServerError && (answer.mayKeepFields || !strings.Contains(status.Message, "failed to create typed patch object")):
 		doubt = "the API server has failed on the dry run, and may not on the install"
-	case answer.mayKeepFields && s.IsBerth:
-		return nil // Berth first takes the fields of other installers, and then reports what is still refused
 	case answer.mayKeepFields:
 		doubt = "the dry run keeps the fields of the object on the cluster, and the installer may remove the one at fault"
 	}

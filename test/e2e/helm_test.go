@@ -18,7 +18,7 @@ func helmProgram(t *testing.T, variable string) string {
 	return program
 }
 
-func TestTakesOverFromHelmAndHandsBack(t *testing.T) {
+func TestWorksWithHelm(t *testing.T) {
 	t.Parallel()
 	for _, variable := range []string{"E2E_HELM3", "E2E_HELM4"} {
 		t.Run(variable, func(t *testing.T) {

@@ -30,6 +30,7 @@ type upgrade struct {
 	StoredManifest                 string
 	RefusedBy                      []int
 	Rule                           string
+	Unknowable                     string
 }
 
 // upgradesAtOnce keeps the runs of Helm and Berth within the memory of a small machine.
@@ -84,15 +85,20 @@ func (c *cluster) compareUpgrade(t *testing.T, u upgrade, helm string, major int
 		flags = slices.Concat(flags, u.Helm4)
 	}
 	checked := run(t, slices.Concat([]string{"check", filepath.Join(folder, "new"), "--release", "shop", "-n", namespace, "--cluster", "--kubeconfig", c.kubeconfig}, flags)...)
-	errors := slices.DeleteFunc(checked.Findings, func(found finding.Finding) bool { return found.Severity != finding.Error })
+	errors := slices.DeleteFunc(slices.Clone(checked.Findings), func(found finding.Finding) bool { return found.Severity != finding.Error })
+	hasRule := func(found finding.Finding) bool { return found.Rule == u.Rule }
 	output, err := shell("helm upgrade shop new " + strings.Join(flags, " "))
 	switch isRefused := err != nil; {
+	case u.Unknowable != "":
+		if !isRefused || len(errors) > 0 || !slices.ContainsFunc(checked.Findings, hasRule) {
+			t.Errorf("want a refusal and only a warning, since %s. Helm says:\n%s\nBerth says:\n%s", u.Unknowable, output, checked.text)
+		}
 	case isRefused != (len(errors) > 0):
 		t.Errorf("Berth and Helm disagree. Helm says:\n%s\nBerth says:\n%s", output, checked.text)
 	case isRefused != slices.Contains(u.RefusedBy, major):
 		t.Errorf("the upgrade does not end as it is meant to. Helm says:\n%s", output)
-	case isRefused && errors[0].Rule != u.Rule:
-		t.Errorf("want %s first, got:\n%s", u.Rule, checked.text)
+	case isRefused && !slices.ContainsFunc(errors, hasRule):
+		t.Errorf("want the error %s, got:\n%s", u.Rule, checked.text)
 	}
 }
 

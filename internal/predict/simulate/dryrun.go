@@ -111,6 +111,10 @@ func (s *Cluster) explainDryRun(object *manifest.Object, answer dryRun) []findin
 	findings := s.explainRefusal(request, refusal)
 	if refusal.isServerError {
 		findings = []finding.Finding{request.RefusedFor(quoteAbout(object, finding.Brief(status.Message)))}
+	} else if kept := s.keptField(object, status); kept != nil {
+		findings = []finding.Finding{rule.InvalidValue.At(object, kept.Parent(), "%s is refused: %s", object, quoteAbout(object, refusal.Reason())).
+			WithRemark("%s is not in the manifest: the object on the cluster has it, and the update keeps it", kept).
+			WithFix("first make this change on the cluster, with a kubectl patch that sets %s to null", kept)}
 	}
 	var doubt string
 	switch {
@@ -128,6 +132,18 @@ func (s *Cluster) explainDryRun(object *manifest.Object, answer dryRun) []findin
 		}
 	}
 	return findings
+}
+
+// keptField returns the field that a refusal forbids, if only the object on the cluster has it, as with a default.
+func (s *Cluster) keptField(object *manifest.Object, status *metav1.Status) manifest.Path {
+	existing, _ := s.Before.Get(object.Key())
+	if existing == nil || status.Details == nil || len(status.Details.Causes) == 0 || status.Details.Causes[0].Type != metav1.CauseTypeForbidden {
+		return nil
+	}
+	if field := manifest.ParsePath(status.Details.Causes[0].Field, existing.Object); existing.Has(field) && !object.Has(field) {
+		return field
+	}
+	return nil
 }
 
 // bringsSchemaOf reports whether the install replaces the CRD by which the cluster has judged an object.

@@ -4,7 +4,8 @@
 #   before, between                 shell lines for before the install, and for after it
 #   install, upgrade, helm4         flags of the install, of the upgrade, and of the upgrade by Helm 4 only
 #   storedStatus, storedManifest    the status of the last record, and more text in its manifest
-#   refusedBy, rule                 the major versions of Helm that refuse it, and Berth's first error
+#   refusedBy, rule                 the major versions of Helm that refuse it, and the rule of Berth's error
+#   unknowable                      why Berth can only warn of it
 
 # Objects
 
@@ -221,7 +222,8 @@
 
 - name: a node port outside the range
   refusedBy: [3, 4]
-  rule: refused-by-cluster
+  rule: invalid-value
+  unknowable: the range is a flag of the API server, and a dry run allocates no port
   templates: |
     apiVersion: v1
     kind: Service
@@ -468,13 +470,13 @@
   refusedBy: [4]
   rule: installer-fails
   between: |
-    kubectl -n NAMESPACE scale deployment/web --replicas=0
+    kubectl -n NAMESPACE scale deployment/web --replicas=1
   templates: |
     apiVersion: apps/v1
     kind: Deployment
     metadata: {name: web}
     spec:
-      replicas: 1
+      replicas: 0
       selector: {matchLabels: {app: web}}
       template:
         metadata: {labels: {app: web, tier: front}}

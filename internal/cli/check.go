@@ -66,6 +66,11 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	f.addInputTo(command)
 	command.Flags().StringVar(&f.base, "base", "", "previous `revision`, as a path or for git; only what is new since then is reported")
 	f.addJudgingTo(command)
+	flags := command.Flags()
+	f.helm.addTo(command)
+	flags.BoolVar(&f.helm.takesOwnership, "take-ownership", false, "as for helm upgrade: adopt the objects that exist already")
+	flags.BoolVar(&f.isInstalled, "installed", false, "in place of a path, check what is on the cluster against its next Kubernetes")
+	flags.BoolVarP(&f.isEverywhere, "all-namespaces", "A", false, "with --installed, check the whole cluster")
 	f.output.addTo(command)
 	return command
 }
@@ -83,12 +88,8 @@ func (f *checkFlags) addInputTo(command *cobra.Command) {
 	flags.BoolVar(&f.fetches, "fetch", false, "download remote charts, bases, repositories and schemas into the cache")
 	flags.BoolVar(&f.fresh, "fresh", false, "nothing else exists on the cluster")
 	flags.BoolVar(&f.isLive, "cluster", false, "read the cluster of the current kubeconfig context, and change nothing")
-	flags.BoolVar(&f.isInstalled, "installed", false, "in place of a path, check what is on that cluster against its next Kubernetes")
-	flags.BoolVarP(&f.isEverywhere, "all-namespaces", "A", false, "with --installed, check the whole cluster")
 	f.cluster.addTo(command)
 	command.MarkFlagsMutuallyExclusive("cluster", "fresh")
-	f.helm.addTo(command)
-	flags.BoolVar(&f.helm.takesOwnership, "take-ownership", false, "as for helm upgrade: adopt the objects that exist already")
 	flags.BoolVar(&f.listsAll, "list-unchecked", false, "give each part that was not checked a note of its own")
 	flags.StringVar(&f.config, "config", "", "`file` to use in place of the nearest .berth.yaml")
 }
@@ -100,6 +101,11 @@ func (f *checkFlags) addJudgingTo(command *cobra.Command) {
 }
 
 func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
+	if f.isInstalled {
+		return f.runInstalled(command, arguments)
+	} else if f.isEverywhere {
+		return errors.New("--all-namespaces needs --installed")
+	}
 	var result finding.Result
 	err := f.withOptions(command, arguments, func(options check.Options) (err error) {
 		result, err = check.Run(command.Context(), options)
@@ -115,11 +121,6 @@ func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
 // withOptions shows the progress of some work on what the arguments name.
 func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, work func(check.Options) error) error {
 	collector.Relax()
-	if f.isInstalled {
-		return f.runInstalled(command, arguments)
-	} else if f.isEverywhere {
-		return errors.New("--all-namespaces needs --installed")
-	}
 	paths, charts, err := f.splitArguments(arguments)
 	if err != nil {
 		return err

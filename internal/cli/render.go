@@ -44,6 +44,7 @@ The exit status is 0 if all was rendered, 1 if something could not be, and 2 if 
 		RunE: f.run,
 	}
 	f.addInputTo(command)
+	f.helm.addTo(command)
 	addSelection(command, &f.selection)
 	command.Flags().BoolVar(&f.showsSecrets, "show-secrets", false, "print secrets, and let charts make real random values")
 	command.Flags().BoolVar(&f.skipsHooks, "no-hooks", false, "leave out hooks and tests")

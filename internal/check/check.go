@@ -178,6 +178,7 @@ func (g *group) simulate(ctx context.Context) (findings []finding.Finding, unche
 		simulated := simulate.NewCluster(install, g.env)
 		applied, unknown := simulated.Apply(ctx)
 		predicted := slices.Concat(applied, simulated.RunPods(ctx), checks.Run(simulated))
+		predicted = append(predicted, simulated.WarningFindings(predicted)...)
 		for _, found := range doubtGuessedName(ctx, install, g.env, predicted) {
 			isSure := !install.RestsOnAbsentDefault(found)
 			if isSure && install.Relocate != nil {
@@ -205,7 +206,7 @@ func finish(result finding.Result, options Options) (finding.Result, error) {
 		result = options.Silence(result)
 	}
 	result.Findings = withoutEchoes(withoutDoubtedTwins(result.Findings))
-	result.Findings = foldKindred(foldSameMessages(foldRepeats(result.Findings)))
+	result.Findings = foldKindred(foldSameMessages(foldRepeats(foldServerWarnings(result.Findings))))
 	if !options.ListsUnchecked {
 		result.Findings = foldGaps(result.Findings)
 	}

@@ -75,6 +75,25 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 	return folded
 }
 
+// foldServerWarnings joins those that say the same of any field of any object.
+func foldServerWarnings(findings []finding.Finding) []finding.Finding {
+	var folded []finding.Finding
+	indexes := map[finding.Cause]int{}
+	for _, found := range findings {
+		i, isRepeat := indexes[found.Cause()]
+		if !isRepeat || !found.Is(rule.ServerWarning) {
+			indexes[found.Cause()], folded = len(folded), append(folded, found)
+			continue
+		}
+		if found.Severity != finding.Note && folded[i].Repeats < shownRepeats && found.Location != folded[i].Location {
+			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
+		}
+		folded[i] = folded[i].WithRepeats(1, "")
+		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
+	}
+	return folded
+}
+
 // fewLeftovers is how many leftovers of one rule are still told one by one.
 const fewLeftovers = 3
 

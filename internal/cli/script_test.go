@@ -40,6 +40,7 @@ func TestScripts(t *testing.T) {
 		Setup:         func(env *testscript.Env) error { env.Setenv("EXAMPLES", examples); return nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"action-step": actionStep, "exits": exits, "capped": capped, "repeat": repeat, "resave": resave, "serve": serve, "publish": publish,
+			"github": github,
 		},
 	})
 }

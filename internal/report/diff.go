@@ -114,7 +114,7 @@ func whereIn(diff rendered.Diff, places []rendered.Place) string {
 		names = appendNew(names, name(place))
 	}
 	if n := len(names); n > 1 && n == diff.Clusters && !slices.ContainsFunc(places, func(place rendered.Place) bool { return place.Cluster == "" }) {
-		return fmt.Sprintf("in all %d clusters", n)
+		return strings.Replace(fmt.Sprintf("in all %d clusters", n), "all 2 ", "both ", 1)
 	}
 	return "in " + finding.ListOf(namedPlaces, names)
 }

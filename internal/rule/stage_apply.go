@@ -209,6 +209,16 @@ place.`,
 		NeedsWholeInstall: true,
 	})
 
+	ServerWarning = declare(finding.Rule{
+		Name:     "server-warning",
+		Severity: finding.Warning,
+		Stage:    finding.Apply,
+		Summary:  "The API server accepts an object, and warns of it",
+		Doc: `These are the warnings that kubectl prints, and that Flux and Argo CD leave in a log: a fraction of a byte, a
+field that does nothing any more, a selector that matches no pod. With --cluster they include those of webhooks and
+policies. What is only deprecated or needless, and works as it is written, is a note.`,
+	})
+
 	StoredVersionDropped = declare(finding.Rule{
 		Name:     "stored-version-dropped",
 		Severity: finding.Error,

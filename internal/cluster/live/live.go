@@ -71,7 +71,7 @@ type listing struct {
 // Connect reads the version and the APIs of a cluster. The context bounds all later look-ups too.
 func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Burst, config.WarningHandler, config.UserAgent = 200, 400, rest.NoWarnings{}, "berth"
+	config.QPS, config.Burst, config.WarningHandlerWithContext, config.UserAgent = 200, 400, cluster.WarningHandler{}, "berth"
 	if config.Timeout == 0 {
 		config.Timeout = requestTimeout
 	}

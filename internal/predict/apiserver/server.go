@@ -113,6 +113,8 @@ type Request struct {
 // A Verdict is the answer to a request.
 type Verdict struct {
 	Faults []Fault
+	// Warnings are upstream's texts, for ReadWarnings.
+	Warnings []string
 	// Unchecked means that there was nothing to judge the object by, such as its CRD.
 	Unchecked bool
 	// LacksSchema means that this is so for want of a CRD or a schema.
@@ -142,6 +144,7 @@ func (s *Server) Submit(request Request) Verdict {
 	}
 	verdict := submit(endpoint, request)
 	verdict.Faults = s.version.weighCosts(request.Object, verdict.Faults)
+	verdict.Warnings = append(verdict.Warnings, s.deprecationOf(request.Object)...)
 	return verdict
 }
 

@@ -9,7 +9,7 @@ import (
 
 // storedIfSound is the short way for what most objects are: new, plainly written and valid.
 // It returns nil for all others, whose faults are then looked for one by one.
-func (b builtIn) storedIfSound(request Request) runtime.Object {
+func (b builtIn) storedIfSound(request Request, warnings *[]string) runtime.Object {
 	object := request.Object
 	if request.Existing != nil || object.GetName() == "" || hasLifeOnCluster(object) {
 		return nil
@@ -18,7 +18,7 @@ func (b builtIn) storedIfSound(request Request) runtime.Object {
 	if versioned == nil || request.Modes&ServerSide != 0 && len(duplicateItems(object.Object)) > 0 {
 		return nil
 	}
-	return b.createTyped(versioned)
+	return b.createTyped(versioned, warnings)
 }
 
 func hasLifeOnCluster(object *manifest.Object) bool {
@@ -34,8 +34,8 @@ func hasLifeOnCluster(object *manifest.Object) bool {
 var metadataField = manifest.Field("metadata")
 
 // createTyped changes its argument, and returns nil if that is refused.
-func (b builtIn) createTyped(versioned runtime.Object) runtime.Object {
-	a := attempt{endpoint: b}
+func (b builtIn) createTyped(versioned runtime.Object, warnings *[]string) runtime.Object {
+	a := attempt{endpoint: b, warnings: warnings}
 	object, metadata, errs := a.prepare(b.internal(versioned))
 	if errs == nil {
 		object, errs = a.validateNew(object, metadata)
@@ -51,5 +51,5 @@ func (b builtIn) createTyped(versioned runtime.Object) runtime.Object {
 func (s *Server) Accepts(pod *corev1.Pod) bool {
 	endpoint, _ := s.route(corev1.SchemeGroupVersion.WithKind("Pod"))
 	pods, isBuiltIn := endpoint.(builtIn)
-	return isBuiltIn && pods.createTyped(pod.DeepCopy()) != nil
+	return isBuiltIn && pods.createTyped(pod.DeepCopy(), nil) != nil
 }

@@ -45,8 +45,9 @@ const (
 
 func submit(endpoint endpoint, request Request) Verdict {
 	if b, isBuiltIn := endpoint.(builtIn); isBuiltIn {
-		if stored := b.storedIfSound(request); stored != nil {
-			return Verdict{Stored: stored}
+		var warnings []string
+		if stored := b.storedIfSound(request, &warnings); stored != nil {
+			return Verdict{Stored: stored, Warnings: warnings}
 		}
 	}
 	sent := asSent(request.Object)
@@ -55,7 +56,7 @@ func submit(endpoint endpoint, request Request) Verdict {
 	verdict := Verdict{Faults: slices.Clone(unreadable), Unchecked: len(encrypted) > 0}
 
 	for _, modes := range distinctModes(request, sent) {
-		attempt := attempt{endpoint: endpoint, sent: sent, serverSide: modes == ServerSide}
+		attempt := attempt{endpoint: endpoint, sent: sent, serverSide: modes == ServerSide, warnings: &verdict.Warnings}
 		object, errs := attempt.run(request.Existing)
 		if verdict.Stored == nil && object != nil {
 			verdict.Stored, _ = endpoint.encode(object) // without it, no rule looks at the object
@@ -65,6 +66,13 @@ func submit(endpoint endpoint, request Request) Verdict {
 				verdict.add(fault, modes)
 			}
 		}
+	}
+	switch {
+	case len(encrypted) > 0:
+		verdict.Warnings = nil
+	case request.Existing != nil && request.Object.GroupKind() != CRDKind:
+		// An update warns only if it changes something, and numbers the items of the merged lists.
+		_, _ = attempt{endpoint: endpoint, warnings: &verdict.Warnings}.create(sent)
 	}
 	if request.Object.GetName() == "" && request.Modes&^Lenient != 0 && !slices.ContainsFunc(verdict.Faults, isAboutName) {
 		verdict.Faults = append(verdict.Faults, unnamed())
@@ -162,6 +170,8 @@ type attempt struct {
 	endpoint   endpoint
 	sent       content
 	serverSide bool
+	// warnings, if set, gets those of an object that is accepted.
+	warnings *[]string
 }
 
 func (a attempt) run(existing *manifest.Object) (runtime.Object, field.ErrorList) {
@@ -192,6 +202,9 @@ func (a attempt) validateNew(object runtime.Object, metadata metav1.Object) (run
 	ctx, strategy := a.context(metadata), a.endpoint.strategy()
 	strategy.PrepareForCreate(ctx, object)
 	errs := rest.ValidateCreate(ctx, object, strategy)
+	if a.warnings != nil && len(errs) == 0 {
+		*a.warnings = strategy.WarningsOnCreate(ctx, object)
+	}
 	return object, append(errs, nodePortErrors(object, errs)...)
 }
 

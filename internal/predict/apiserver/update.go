@@ -131,5 +131,8 @@ func (a attempt) replace(stored runtime.Object, sent content) (runtime.Object, f
 	ctx, strategy := a.context(metadata), a.endpoint.strategy()
 	strategy.PrepareForUpdate(ctx, object, old)
 	errs = rest.ValidateUpdate(ctx, object, old, strategy)
+	if a.warnings != nil && len(errs) == 0 {
+		*a.warnings = strategy.WarningsOnUpdate(ctx, object, old)
+	}
 	return object, append(errs, nodePortErrors(object, errs)...)
 }

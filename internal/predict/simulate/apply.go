@@ -20,6 +20,7 @@ func (s *Cluster) Apply(ctx context.Context) (findings []finding.Finding, unchec
 	var oversized []*manifest.Object
 	for i, verdict := range parallel.Map(s.Objects, s.submit) {
 		object := s.Objects[i]
+		s.warnings.add(object, verdict.Warnings...)
 		if verdict.Unchecked {
 			unchecked++
 		}

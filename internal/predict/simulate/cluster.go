@@ -70,6 +70,7 @@ type Cluster struct {
 	// ambiguous are the keys that loose manifests define in more than one folder.
 	ambiguous map[manifest.Key]bool
 	stored    map[*manifest.Object]runtime.Object
+	warnings  serverWarnings
 	// refused are the objects that are not valid, and denied those that admission turns away.
 	refused, denied map[*manifest.Object]bool
 	workloads       map[*manifest.Object]*Workload

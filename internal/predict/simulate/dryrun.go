@@ -41,7 +41,9 @@ func (s *Cluster) dryRunFindings(ctx context.Context, predicted []finding.Findin
 	if s.env.DryRunner == nil {
 		return nil
 	}
-	answers := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) dryRun { return s.sendDryRun(ctx, object) })
+	answers := parallel.MapN(parallelDryRuns, s.Objects, func(object *manifest.Object) dryRun {
+		return s.sendDryRun(s.warnings.listen(ctx, object), object)
+	})
 	var findings []finding.Finding
 	for i, answer := range answers {
 		if answer.refusal == nil {

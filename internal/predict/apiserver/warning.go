@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -77,7 +76,9 @@ func (s *Server) ReadWarnings(object *manifest.Object, texts []string) []Warning
 		if warning.locate(object); kind.field != nil {
 			warning.Field = kind.field
 		}
-		if max(kind.since, releaseIn(text)) <= s.version.Minor() && !awaitsCertificate(object) {
+		// A Pod's requests default to its limits, which have the warning themselves.
+		isCopy := warning.Field.Parent().LastKey() == "requests" && !object.Has(warning.Field)
+		if max(kind.since, releaseIn(text)) <= s.version.Minor() && !isCopy && !awaitsCertificate(object) {
 			warnings = append(warnings, warning)
 		}
 	}
@@ -140,5 +141,5 @@ func (s *Server) deprecationOf(object *manifest.Object) []string {
 		return nil
 	}
 	typed.GetObjectKind().SetGroupVersionKind(gvk)
-	return []string{cmp.Or(deprecation.WarningMessage(typed), gvk.Kind+" is deprecated")}
+	return []string{deprecation.WarningMessage(typed)}
 }

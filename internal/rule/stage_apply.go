@@ -13,6 +13,16 @@ var (
 its kind is not served.`,
 	})
 
+	CRDNotUpgraded = declare(finding.Rule{
+		Name:     "crd-not-upgraded",
+		Severity: finding.Warning,
+		Stage:    finding.Apply,
+		Summary:  "A new version of a chart changes or adds a CRD in crds/, which an upgrade does not apply",
+		Doc: `Helm installs crds/ once, and so does Flux unless spec.upgrade.crds says otherwise. The new controller then runs
+with the old schemas. The rule is silent if only descriptions differ, and if another install or the cluster has the
+new CRD.`,
+	})
+
 	CRDTooLate = declare(finding.Rule{
 		Name:     "crd-too-late",
 		Severity: finding.Error,

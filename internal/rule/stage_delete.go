@@ -4,6 +4,15 @@ import "github.com/berth-dev/berth/internal/finding"
 
 // The faults that show when something is deleted.
 var (
+	DataLeftBehind = declare(finding.Rule{
+		Name:     "data-left-behind",
+		Severity: finding.Warning,
+		Stage:    finding.Delete,
+		Summary:  "A new version of a chart renames or drops a claim, a StatefulSet or a Secret",
+		Doc: `To Kubernetes a new name is a new object: its volumes start empty, and its passwords are generated again. The rule
+is silent where a change of the values asks for the new name, and where the pods still mount the old claim.`,
+	})
+
 	PrunesData = declare(finding.Rule{
 		Name:     "prunes-data",
 		Severity: finding.Warning,

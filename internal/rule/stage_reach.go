@@ -129,4 +129,13 @@ warning. Berth is silent where an operator or a custom resource may make or labe
 		ConfirmedBy: symptoms{finding.NoEndpoints},
 		Grace:       mediumGrace,
 	})
+
+	ServiceTurnsPublic = declare(finding.Rule{
+		Name:     "service-turns-public",
+		Severity: finding.Warning,
+		Stage:    finding.Reach,
+		Summary:  "A new version of a chart opens a Service to more clients",
+		Doc: `It becomes a LoadBalancer or a NodePort, or loses its loadBalancerSourceRanges or the annotation that keeps its
+load balancer internal. The rule is silent where the values ask for that.`,
+	})
 )

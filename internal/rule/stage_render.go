@@ -74,6 +74,16 @@ broken one might hold as unknown.`,
 "---" in the middle of an object, and a template whose trimming joins the key to a comment above it.`,
 	})
 
+	MovedValue = declare(finding.Rule{
+		Name:     "moved-value",
+		Severity: finding.Warning,
+		Stage:    finding.Render,
+		Summary:  "The old version of a chart read a value, and the new one does not",
+		Doc: `Helm ignores the value, and the objects fall back to the chart's default. Berth renders both versions with and
+without it, and names a new key only after a render has shown that key's effect. It knows the old version from
+--base, --against or the release on the cluster.`,
+	})
+
 	NotAManifest = declare(finding.Rule{
 		Name:     "not-a-manifest",
 		Severity: finding.Error,

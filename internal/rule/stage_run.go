@@ -422,6 +422,24 @@ pod has an fsGroup. It is a warning, since some distributions fill one in.`,
 		Doc:      `The image is made for another user or other capabilities than the securityContext gives it.`,
 		Grace:    threeCrashes,
 	})
+
+	DatabaseMajorUpgrade = declare(finding.Rule{
+		Name:     "database-major-upgrade",
+		Severity: finding.Warning,
+		Stage:    finding.Run,
+		Summary:  "A new version of a chart runs another major version of a database on the existing volume",
+		Doc: `PostgreSQL does not start on the files of another major version. Others convert them, with no way back, or only
+from the version before. The rule is silent where the values choose the image's tag, and without a claim.`,
+	})
+
+	PasswordRegenerated = declare(finding.Rule{
+		Name:     "password-regenerated",
+		Severity: finding.Warning,
+		Stage:    finding.Run,
+		Summary:  "An upgrade replaces a password with a new random one",
+		Doc: `What was set up or encrypted with the old one keeps it. Berth renders the upgrade with the old objects as the
+answers to lookup, so a chart that keeps its passwords passes. Under Argo CD, lookup finds nothing.`,
+	})
 )
 
 // rbacFaults keep an account from the rights that are meant for it.

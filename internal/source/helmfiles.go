@@ -152,6 +152,6 @@ func (j releaseJob) render(ctx context.Context, options Options) (dependencies [
 		Release: j.install.Release, Namespace: j.install.Namespace, Values: j.install.Values,
 		APIVersions: options.APIVersions, KubeMinor: options.KubeMinor, IsUpgrade: options.IsUpgrade, Bounds: options.Bounds,
 	})
-	j.install.Result, j.install.Release = rendered.Result, rendered.Release
+	j.install.Result, j.install.Release, j.install.Inputs = rendered.Result, rendered.Release, rendered.Inputs
 	return rendered.Dependencies, err
 }

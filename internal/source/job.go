@@ -83,7 +83,7 @@ func (j *job) render(ctx context.Context, options Options) (err error) {
 		Bounds:      options.Bounds,
 	})
 	j.install.Result, j.install.Release, j.install.Digest = rendered.Result, rendered.Release, rendered.Digest
-	j.install.Renamed = rendered.Renamed
+	j.install.Renamed, j.install.Inputs = rendered.Renamed, rendered.Inputs
 	j.install.TakesValues, j.install.Findings = true, append(j.install.Findings, failures...)
 	j.isLibrary, j.dependencies, j.install.Rendering = rendered.IsLibrary, rendered.Dependencies, rendered.Rendering
 	return err

@@ -51,6 +51,8 @@ type Install struct {
 	Live *helm.Live
 	// Renamed is set if the name of a chart's release is a guess.
 	Renamed helm.Renamer
+	// Inputs are set for a chart, unless it is isolated or cannot be loaded.
+	Inputs *helm.Inputs
 	// CRDs names the objects of a chart's crds/, also if they are skipped.
 	CRDs []manifest.Ref
 	// Skipped is set by Result.Only.

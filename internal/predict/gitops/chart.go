@@ -26,6 +26,7 @@ func (r *render) renderChart(ctx context.Context, path, root string, options sou
 	options.APIVersions, options.Bounds = slices.Concat(options.APIVersions, r.apis, manifest.DefinedAPIs(definitions)), bounds.Source(root)
 	chart, err := source.Render(ctx, path, r.Settings, options)
 	r.files, r.chart = slices.Concat(r.files, r.Values.Files, []string{ownFile(path)}), path
+	r.Inputs = chart.Inputs
 	chart.Incomplete = chart.Incomplete || r.lacksValues
 	return chart.Result, err
 }

@@ -30,7 +30,10 @@ var renderTask = sandbox.Task[job, Question, output]{
 }
 
 // ServeIfChild renders a chart and exits, if Render started this process to do so.
-func ServeIfChild() { renderTask.Serve() }
+func ServeIfChild() {
+	renderTask.Serve()
+	experimentTask.Serve()
+}
 
 // renderInChild starts a render, and returns the function that waits for it.
 func renderInChild(ctx context.Context, job job) func() (output, error) {

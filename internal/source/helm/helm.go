@@ -54,6 +54,8 @@ type Result struct {
 	Digest string
 	// Renamed is set if the name of the release is a guess.
 	Renamed Renamer
+	// Inputs are nil for a chart that cannot be loaded.
+	Inputs *Inputs
 	Rendering
 }
 
@@ -101,6 +103,7 @@ func (j job) run(ctx context.Context) (Result, error) {
 		return result, nil
 	}
 	result.Findings, result.Renamed = release.judgeInputs(ctx), j.renamer()
+	result.Inputs = &Inputs{recipe{Job: j}, release}
 	output, err := await()
 	if err != nil {
 		return Result{}, err

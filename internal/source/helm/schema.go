@@ -146,12 +146,13 @@ func (r *release) explainViolation(violation *jsonschema.ValidationError, path m
 	}
 	source, _ := r.layerOf(path)
 	found := rule.ValueBreaksSchema.New("%s not fit the chart's schema: %s", name, problem).
+		For(ValueTarget(path)).
 		WithFix("change it to what %s asks for at %s", chartutil.SchemafileName, fetch.WithoutLogin(strings.TrimPrefix(violation.SchemaURL, schemaURL)))
 	return []finding.Finding{r.atValue(found, source, path, manifest.AtValue)}
 }
 
 func (r *release) forbiddenKey(path manifest.Path) finding.Finding {
-	found := rule.ValueBreaksSchema.New("the chart's schema does not allow the value %s", path).WithFix("remove it")
+	found := rule.ValueBreaksSchema.New("the chart's schema does not allow the value %s", path).For(ValueTarget(path)).WithFix("remove it")
 	for _, defaults := range r.layers() {
 		if !defaults.isSupplied && defaults.has(path.Parent()) {
 			parent, _ := path.Parent()[len(defaults.prefix):].In(defaults.values)

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/berth-dev/berth/internal/manifest"
@@ -130,4 +132,35 @@ func (s schemaKeys) declareIn(known *usage) {
 		_ = json.Unmarshal(raw, &child) // a schema may be just true or false
 		child.declareIn(known.at(key))
 	}
+}
+
+// readsWithSubcharts adds what each subchart can read, under its key.
+func (s *scope) readsWithSubcharts() *usage {
+	reads := s.reads()
+	for key, subchart := range s.subcharts {
+		if subchart != nil {
+			reads.at(key).add(subchart.readsWithSubcharts())
+		}
+	}
+	return reads
+}
+
+func (s *scope) lacksSubchart() bool {
+	for _, subchart := range s.subcharts {
+		if subchart == nil || subchart.lacksSubchart() {
+			return true
+		}
+	}
+	return false
+}
+
+// files returns those of the chart and its subcharts, in a fixed order.
+func (s *scope) files() []*common.File {
+	files := s.chart.Raw
+	for _, key := range slices.Sorted(maps.Keys(s.subcharts)) {
+		if s.subcharts[key] != nil {
+			files = slices.Concat(files, s.subcharts[key].files())
+		}
+	}
+	return files
 }

@@ -85,7 +85,7 @@ func (r *release) unusedIn(source layer, known *usage) []finding.Finding {
 		if likely == nil && isForOthers(path) {
 			continue
 		}
-		found := rule.UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).WithFix("remove it")
+		found := rule.UnusedValue.New("the value %s has no effect: nothing in the chart reads it", path).For(ValueTarget(path)).WithFix("remove it")
 		if found.IsLeftover = likely == nil; likely != nil {
 			found = found.WithFix("did you mean %s?", likely)
 		}

@@ -1,0 +1,74 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"github.com/berth-dev/berth/internal/base/parallel"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/predict/upgrade"
+	"github.com/berth-dev/berth/internal/rule"
+)
+
+// follow notes which release of an earlier revision each install of a group replaces.
+func (g *group) follow(earlier []*simulate.Install, isSame func(old, next *simulate.Install) bool) {
+	for _, install := range g.installs {
+		i := slices.IndexFunc(earlier, func(old *simulate.Install) bool {
+			return old.Inputs != nil && install.Inputs != nil && isSame(old, install)
+		})
+		if i >= 0 {
+			g.replaces(install, upgrade.PreviousOf(earlier[i]))
+		}
+	}
+}
+
+// replaces has an install judged as the upgrade of a release.
+func (g *group) replaces(install *simulate.Install, previous upgrade.Previous) {
+	if g.previous == nil {
+		g.previous = map[*simulate.Install]upgrade.Previous{}
+	}
+	g.previous[install] = previous
+}
+
+func isSameRelease(old, next *simulate.Install) bool {
+	return old.Release == next.Release && old.TargetNamespace() == next.TargetNamespace()
+}
+
+// isSameChart is for --against, whose other charts get the same --release.
+func isSameChart(old, next *simulate.Install) bool {
+	return isSameRelease(old, next) && old.Inputs.Metadata().Name == next.Inputs.Metadata().Name && next.Variant.File == ""
+}
+
+// judgeUpgrades adds to each install what its new chart does to the previous release.
+func (s *survey) judgeUpgrades(ctx context.Context) {
+	type job struct {
+		*group
+		install *simulate.Install
+	}
+	var jobs []job
+	for _, g := range s.groups {
+		for install := range g.previous {
+			jobs = append(jobs, job{g, install})
+		}
+	}
+	results := make([][]finding.Finding, len(jobs))
+	_ = parallel.UntilError(ctx, jobs, func(i int, j job) error { // Run sees whether the context has ended
+		results[i] = upgrade.Judge(ctx, j.previous[j.install], j.install, j.env)
+		return nil
+	})
+	for i, j := range jobs {
+		j.install.Findings = results[i]
+		for k, found := range results[i] {
+			if found.Location.File == "" && found.Is(rule.DataLeftBehind, rule.NotChecked) {
+				results[i][k] = found.InFile(manifest.Location{File: j.install.Path})
+			}
+			if found.Is(rule.DataLeftBehind) {
+				j.findings = slices.DeleteFunc(j.findings, func(pruned finding.Finding) bool {
+					return pruned.Is(rule.PrunesData) && pruned.Object.Key() == found.Target.Object
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package moved
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/berth-dev/berth/internal/manifest"
+)
+
+// A catalogue has the keys of the two charts, and says which of the new ones are worth a render.
+type catalogue struct {
+	old, next            Chart
+	known, earlier, read map[string]bool
+	// isMap marks the keys of the new chart that have others below them.
+	isMap map[string]bool
+}
+
+func newCatalogue(old, next Chart) *catalogue {
+	set := func(keys []manifest.Path) map[string]bool {
+		has := map[string]bool{}
+		for _, key := range keys {
+			has[key.String()] = true
+		}
+		return has
+	}
+	c := &catalogue{old: old, next: next, known: set(next.Keys), earlier: set(old.Keys), read: set(next.Read), isMap: map[string]bool{}}
+	for _, key := range next.Keys {
+		c.isMap[key.Parent().String()] = true
+	}
+	return c
+}
+
+func (c *catalogue) isKnown(key manifest.Path) bool  { return c.known[key.String()] }
+func (c *catalogue) wasKnown(key manifest.Path) bool { return c.earlier[key.String()] }
+func (c *catalogue) isRead(key manifest.Path) bool   { return c.read[key.String()] }
+
+// A candidate is a key that may have taken the place of another.
+type candidate struct {
+	key manifest.Path
+	// isKnown means that the chart names it, and not only a map above it.
+	isKnown bool
+	// likeness is that of the two names, from 0 to 1, and promise adds all else that speaks for it.
+	likeness, promise float64
+}
+
+const (
+	closeLikeness = 0.6
+	leastPromise  = 0.45
+)
+
+func byLikeness(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) }
+
+// candidates returns the likeliest first. The hints are texts that may name the key: an error, or the fields that the value set.
+func (c *catalogue) candidates(key manifest.Path, value any, hints []string) []candidate {
+	words, hint := wordsOf(key.String()), strings.Join(hints, " ")
+	hinted := wordsOf(hint)
+	oldDefault, _ := key.In(c.old.Defaults)
+	var all []candidate
+	isListed := map[string]bool{key.String(): true}
+	// add rates the key that a place in the new chart and the last steps of the old key make.
+	add := func(place manifest.Path, kept int) {
+		next := candidate{key: place.Join(key[len(key)-kept:])}
+		name := next.key.String()
+		standard, _ := next.key.In(c.next.Defaults)
+		if isListed[name] || c.isMap[name] && !isList(value) || !isLike(standard, value) {
+			return
+		}
+		isListed[name], next.isKnown = true, c.known[name]
+		next.likeness = likeness(words, wordsOf(name))
+		last := wordsOf(next.key.LastKey())
+		next.promise = next.likeness + 0.2*likeness(wordsOf(key.LastKey()), last)
+		if !next.isKnown {
+			// The steps that were kept are alike by design, so it is the place that counts.
+			next.promise = 0.1 + 0.9*likeness(wordsOf(key[:len(key)-kept].String()), wordsOf(place.String()))
+			if kept == len(key) {
+				next.promise = 0.15
+			}
+		}
+		for _, bonus := range []struct {
+			applies bool
+			weight  float64
+		}{
+			{!c.wasKnown(place), 0.3},
+			{next.isKnown && !isZero(standard) && reflect.DeepEqual(standard, oldDefault), 0.2},
+			{next.isKnown && len(last) > 0 && !slices.ContainsFunc(last, func(word string) bool { return !slices.Contains(hinted, word) }), 0.2},
+			{len(place) > 0 && strings.Contains(hint, name), 0.5},
+		} {
+			if bonus.applies {
+				next.promise += bonus.weight
+			}
+		}
+		if next.promise >= leastPromise {
+			all = append(all, next)
+		}
+	}
+	for _, place := range c.next.Keys {
+		add(place, 0)
+	}
+	for _, place := range c.next.Keys {
+		standard, _ := place.In(c.next.Defaults)
+		if _, isTable := standard.(Table); isTable || standard == nil {
+			for kept := 1; kept <= len(key); kept++ {
+				// A map that the chart declares in full takes no other keys, unless that is where the rest belongs.
+				if !c.isMap[place.String()] || kept > 1 && c.isKnown(place.Child(key[len(key)-kept].Key)) || !c.wasKnown(place) || key.HasPrefix(place.Parent()) {
+					add(place, kept)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
+	return interleaved(all)
+}
+
+// interleaved takes turns between the keys that the chart names and those in its open maps, so that neither crowds the other out.
+func interleaved(sorted []candidate) []candidate {
+	var known, open, all []candidate
+	for _, c := range sorted {
+		if c.isKnown {
+			known = append(known, c)
+		} else {
+			open = append(open, c)
+		}
+	}
+	for i := range max(len(known), len(open)) {
+		all = append(append(all, known[min(i, len(known)):min(i+1, len(known))]...), open[min(i, len(open)):min(i+1, len(open))]...)
+	}
+	return all
+}
+
+func isList(value any) bool {
+	_, is := value.([]any)
+	return is
+}
+
+func isZero(value any) bool { return scalarText(value) == "" || reflect.ValueOf(value).IsZero() }
+
+// isLike reports whether a value could stand where a chart has some default.
+func isLike(standard, value any) bool {
+	_, isSwitch := value.(bool)
+	switch standard := standard.(type) {
+	case nil:
+		return true
+	case Table:
+		return len(standard) == 0 && isList(value) // charts often write {} for an empty list
+	case []any:
+		return isList(value)
+	case bool:
+		return isSwitch
+	case string:
+		return standard == "" || !isSwitch && !isList(value)
+	}
+	return !isSwitch && !isList(value)
+}
+
+var wordPattern = regexp.MustCompile(`[A-Z]+s?\b|[A-Z]?[a-z0-9]+|[A-Z]+`)
+
+// wordsOf splits at dots and capitals, and makes "logs" one with "log" and "enabled" with "enable".
+func wordsOf(text string) []string {
+	var words []string
+	for _, word := range wordPattern.FindAllString(text, -1) {
+		word = strings.ToLower(word)
+		for _, ending := range []string{"s", "d", "e"} {
+			if len(word) > 3 {
+				word = strings.TrimSuffix(word, ending)
+			}
+		}
+		if !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// likeness is the share of the words that two names have in common. A word may be part of a longer one.
+func likeness(a, b []string) float64 {
+	found := func(words, among []string) (count float64) {
+		for _, word := range words {
+			if slices.ContainsFunc(among, func(other string) bool {
+				return word == other || min(len(word), len(other)) > 3 && (strings.Contains(word, other) || strings.Contains(other, word))
+			}) {
+				count++
+			}
+		}
+		return count
+	}
+	return (found(a, b) + found(b, a)) / float64(max(len(a)+len(b), 1))
+}

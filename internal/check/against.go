@@ -18,6 +18,7 @@ import (
 type existing struct {
 	objects  []*manifest.Object
 	hasChart bool
+	installs []*simulate.Install
 	// findings are notes on what could not be read. Those paths are not what is being checked.
 	findings []finding.Finding
 }
@@ -46,7 +47,8 @@ func readAgainst(ctx context.Context, options Options, server *apiserver.Server)
 	}
 	server = server.With(writtenObjects(read.Installs))
 	for _, install := range read.Installs {
-		result.objects = append(result.objects, simulate.NewInstall(install, options.Installer, server).Installed()...)
+		placed := simulate.NewInstall(install, options.Installer, server)
+		result.objects, result.installs = append(result.objects, placed.Installed()...), append(result.installs, placed)
 		result.hasChart = result.hasChart || install.Kind == source.Chart
 		for _, found := range install.Findings {
 			if install.Incomplete && found.Severity != finding.Warning {

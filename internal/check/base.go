@@ -96,6 +96,7 @@ func (r *revision) compare(ctx context.Context, head *survey) map[string]int {
 		if i := slices.IndexFunc(head.groups, func(g *group) bool { return g.name == old.name }); i >= 0 {
 			head.groups[i].succeed(old)
 			head.groups[i].prune(old)
+			head.groups[i].follow(old.installs, isSameRelease)
 			head.groups[i].watchReferences(old)
 			head.groups[i].isInBoth, old.isInBoth = true, true
 		}

@@ -113,7 +113,12 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 		}
 		return finish(result, options)
 	}
-	result := s.judge(ctx, head, base.compare(ctx, head))
+	for _, g := range head.groups {
+		g.follow(existing.installs, isSameChart)
+	}
+	known := base.compare(ctx, head)
+	head.judgeUpgrades(ctx)
+	result := s.judge(ctx, head, known)
 	result.Findings = withOmissions(result.Findings, head, base)
 	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); ctx.Err() != nil {
 		return finding.Result{}, ctx.Err()

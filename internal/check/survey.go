@@ -18,6 +18,7 @@ import (
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/predict/upgrade"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/channel"
 )
@@ -54,6 +55,8 @@ type group struct {
 	hasBlankRoot bool
 	// isInBoth means that the head and the base have a group of this name.
 	isInBoth bool
+	// previous has the release that each of its installs upgrades, if that is known.
+	previous map[*simulate.Install]upgrade.Previous
 	// findings come from comparing it with its base.
 	findings []finding.Finding
 	// withoutSchema are the custom resources that nothing describes, once it has been judged.

@@ -74,6 +74,7 @@ func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
 		}
 		install.KeepsCopy = install.KeepsCopy && !u.hasSyncOption("Replace=true")
 		install.Recreates = u.hasSyncOption("Force=true")
+		install.IgnoresSecrets = slices.Contains(u.GitOpsObject.Texts("spec.ignoreDifferences.*.kind"), kube.Secret.Kind)
 		return install
 	}
 	install := simulate.NewInstall(u.Install, simulate.Flux, server)
@@ -83,6 +84,7 @@ func (u *Unit) Place(server *apiserver.Server) *simulate.Install {
 	storage := u.GitOpsObject.Text(spec("storageNamespace"))
 	install.StoresElsewhere = storage == "" && u.destination == u.home || cmp.Or(storage, u.GitOpsObject.GetNamespace()) != u.Namespace
 	install.ReplacesCRDs = u.GitOpsObject.Text(spec("upgrade", "crds")) == "CreateReplace"
+	install.CreatesCRDs = u.GitOpsObject.Text(spec("upgrade", "crds")) == "Create"
 	return install
 }
 

@@ -56,6 +56,10 @@ type InstallerOptions struct {
 	Normalizes bool
 	// TakesOver, ReplacesCRDs and Recreates are options: for objects of others, for crds/, and for a change to an immutable field.
 	TakesOver, ReplacesCRDs, Recreates bool
+	// CreatesCRDs means that an upgrade adds what is new in crds/.
+	CreatesCRDs bool
+	// IgnoresSecrets means that it is told to overlook changes in the data of some Secrets.
+	IgnoresSecrets bool
 }
 
 func (i Installer) options(isChart bool) InstallerOptions {

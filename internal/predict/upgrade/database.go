@@ -38,7 +38,7 @@ var databases = []database{
 	{"PostgreSQL", []string{"postgres", "postgresql", "postgresql-repmgr", "postgis"}, regexp.MustCompile(`^(9\.\d|\d\d)(?:[.-]|$)`), refusesFiles},
 	{"PostgreSQL", []string{"timescaledb", "timescaledb-ha", "pgvector", "pgvecto-rs"}, regexp.MustCompile(`\bpg(\d\d)`), refusesFiles},
 	{"MySQL", []string{"mysql", "percona-server"}, twoNumbers, stepwise},
-	{"MariaDB", []string{"mariadb", "mariadb-galera"}, firstNumber, oneWay},
+	{"MariaDB", []string{"mariadb", "mariadb-galera"}, twoNumbers, oneWay},
 	{"MongoDB", []string{"mongo", "mongodb", "mongodb-sharded"}, regexp.MustCompile(`^([34]\.\d|\d+)(?:[.-]|$)`), stepwise},
 	{"Elasticsearch", []string{"elasticsearch"}, firstNumber, stepwise},
 	{"OpenSearch", []string{"opensearch"}, firstNumber, stepwise},

@@ -58,6 +58,7 @@ func exposures(old, next release) []harm {
 		switch h.before, h.after = string(corev1.ServiceTypeClusterIP), string(typeOf(service)); {
 		case reach(service) == 0:
 		case was == nil && !isInternal && !slices.ContainsFunc(old.list(kube.Service), func(other *manifest.Object) bool { return reach(other) > 0 }):
+			h.restsOnAbsence = true
 			report(typeField, fmt.Sprintf(setType, h.after), "the new chart adds %s of the type %s, which is open beyond the cluster", service, h.after)
 		case was == nil:
 		case reach(service) > reach(was) && !isInternal:

@@ -54,7 +54,7 @@ func sharesKey(a, b *manifest.Object) bool {
 
 func leftBehind(old, heir *manifest.Object, consequence string) harm {
 	h := harm{id: harmID{"gone", old.GetKind(), old.GetName()}, before: old.GetName(), objects: []string{old.GetName()}}
-	if heir != nil {
+	if h.restsOnAbsence = heir == nil; heir != nil {
 		h.after = heir.GetName()
 	}
 	h.found = func() finding.Finding {

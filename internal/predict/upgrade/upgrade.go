@@ -57,9 +57,9 @@ func Judge(ctx context.Context, previous Previous, install *simulate.Install, en
 	}
 	var err error
 	u.values, err = u.MovedValues(ctx)
-	var harms []harm
+	harms := u.unaskedHarms(ctx)
 	if isWhole {
-		harms = slices.Concat(u.unaskedHarms(ctx), u.regeneratedPasswords(ctx))
+		harms = append(harms, u.regeneratedPasswords(ctx)...)
 	}
 	return slices.Concat(u.withValueFindings(install.Findings, harms), u.findingsOf(harms), u.staleCRDs(), u.untriedValues(err))
 }
@@ -74,7 +74,9 @@ type harm struct {
 	before, after string
 	// objects are the names of those that it concerns, and field is a part of the path of the field.
 	objects []string
-	field string
+	field   string
+	// restsOnAbsence means that only an object that a revision lacks shows it.
+	restsOnAbsence bool
 	// cause, if set, is the moved value that it follows from.
 	cause *moved.Value
 }
@@ -101,7 +103,11 @@ func (u *upgrade) unaskedHarms(ctx context.Context) []harm {
 	hasNewValues := !reflect.DeepEqual(u.Old.Values(), u.Next.Values())
 	var harms []harm
 	for _, h := range harmsOf(u.previous.Objects, u.install.Objects) {
-		if has, isKnown := chartAlone(h); isKnown && !has {
+		if h.restsOnAbsence && (u.previous.Incomplete || u.install.Incomplete) {
+			continue
+		}
+		// What an incomplete install lacks may be there in a render that does not fail.
+		if has, isKnown := chartAlone(h); !has && (isKnown || u.install.Incomplete) {
 			continue
 		}
 		// A stored chart is rendered with the new one's subcharts, so the harm may be theirs.
@@ -161,5 +167,5 @@ func (u *upgrade) versions() (old, next string) {
 	if u.Old.Version() == u.Next.Version() {
 		return "the chart before this change", "this one"
 	}
-	return u.Old.Metadata().Name + " " + u.Old.Version(), u.Next.Version()
+	return "version " + u.Old.Version() + " of the chart", u.Next.Version()
 }

@@ -23,13 +23,18 @@ func (u *upgrade) withValueFindings(findings []finding.Finding, harms []harm) []
 	fixes := map[int][]string{}
 	var added []finding.Finding
 	for i, value := range u.values.Values {
-		at := slices.IndexFunc(findings, func(found finding.Finding) bool { return refuses(found, value) })
-		switch {
-		case at >= 0 && value.Fate == moved.Dropped && findings[at].Is(rule.TemplateFails):
-			// The chart's own words are all that is known.
-		case at >= 0:
-			fixes[at] = append(fixes[at], adviceFor(value))
-		case value.Refusal == "" || value.Fate != moved.Dropped:
+		isRefused := false
+		for at, found := range findings {
+			isRefusal := refuses(found, value)
+			// Without a successor, the chart's own words say more.
+			if isRefusal && (value.Fate != moved.Dropped || !found.AsksForValues) || asksFor(found, value) {
+				fixes[at] = append(fixes[at], adviceFor(value))
+			}
+			isRefused = isRefused || isRefusal
+		}
+		// A value without which the chart renders may only be the switch that leads to a fault.
+		isSure := value.Refusal == "" || value.Fate != moved.Dropped || strings.Contains(value.Refusal, value.Key.String())
+		if !isRefused && isSure {
 			found := u.findingOf(value)
 			for _, h := range harms {
 				if h.cause == &u.values.Values[i] {
@@ -52,10 +57,18 @@ func refuses(found finding.Finding, value moved.Value) bool {
 	if found.Is(rule.ValueBreaksSchema) {
 		return overlaps(found, value.Key)
 	}
-	// The last line of Helm's error has no position, which differs from one render to the next.
+	// Which template meets the fault first may differ from one render to the next.
 	reason := strings.TrimSpace(value.Refusal)
-	reason = reason[strings.LastIndex(reason, "\n")+1:]
+	if i := strings.LastIndex(reason, " at <"); i >= 0 {
+		reason = reason[i:]
+	}
 	return found.Is(rule.TemplateFails) && reason != "" && found.Quotes(func(text string) bool { return strings.Contains(text, reason) })
+}
+
+// asksFor reports whether the chart stops itself for want of the successor of a value.
+func asksFor(found finding.Finding, value moved.Value) bool {
+	return found.AsksForValues && len(value.Successor) > 1 && !value.IsSet &&
+		found.Quotes(func(text string) bool { return strings.Contains(text, value.Successor.String()) })
 }
 
 // overlaps reports whether a finding is about a key, a map above it or a key below it.
@@ -96,6 +109,10 @@ func adviceFor(value moved.Value) string {
 	switch {
 	case value.IsSet:
 		return fmt.Sprintf("keep only %s, which has taken the place of %s", value.Successor, value.Key)
+	case value.Gate != nil:
+		return fmt.Sprintf("move %s to %s, and set %s to true", value.Key, value.Successor, value.Gate)
+	case value.Fate == moved.Unwrapped:
+		return fmt.Sprintf("move the one item of %s to %s", value.Key, value.Successor)
 	case value.Fate == moved.Moved:
 		return fmt.Sprintf("move %s to %s", value.Key, value.Successor)
 	case value.Fate == moved.Inverted:

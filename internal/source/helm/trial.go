@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -110,9 +111,12 @@ func (t *trial) run(values table, isUpgrade bool, overrides template.FuncMap) (m
 
 // subject returns the chart as the search for moved values sees it.
 func (t *trial) subject() moved.Chart {
+	t.pristine = edited(t.pristine, withoutCRDSchemas)
+	// With all random text equal, a password that is given shifts no other.
+	generators := generatorsOf("a")
 	defaults, _ := util.CoalesceValues(t.pristine, nil) // the render reports what does not merge
 	subject := moved.Chart{
-		Render:   func(values table) (map[string]string, error) { return t.run(values, false, nil) },
+		Render:   func(values table) (map[string]string, error) { return t.run(values, false, generators) },
 		Defaults: plainTable(defaults),
 		Keys:     t.scopes.known(true).paths(nil),
 		Read:     t.scopes.readsWithSubcharts().paths(nil),
@@ -131,6 +135,26 @@ func (t *trial) subject() moved.Chart {
 		}
 	}
 	return subject
+}
+
+// withoutCRDSchemas cuts the deep lines out of a large template of CRDs, which would take most of the time of each render.
+func withoutCRDSchemas(_, text string) string {
+	const large = 20 << 10
+	if len(text) < large || strings.Count(text, "\nkind: ") != strings.Count(text, "\nkind: CustomResourceDefinition") ||
+		!strings.Contains(text, "openAPIV3Schema") {
+		return text
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		isDeep := strings.HasPrefix(line, "      ")
+		switch opens := strings.Count(line, "{{"); {
+		case opens > strings.Count(line, "}}"):
+			return text // an action goes on in the next line
+		case !isDeep || opens > 0 && !strings.Contains(line, "{{`") && !strings.Contains(line, `{{ "`):
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 // plainTable rids values of Helm's own type for a map.

@@ -84,7 +84,9 @@ func (b *bench) differing(one, other facts) []spot {
 
 // withoutEchoed marks all texts at once, and leaves out the keys whose mark shows in the output.
 func (b *bench) withoutEchoed(keys []manifest.Path) []manifest.Path {
-	markOf := func(key manifest.Path) string { return fmt.Sprintf("%s%.3x", marker, sha256.Sum256([]byte(key.String()))) }
+	markOf := func(key manifest.Path) string {
+		return fmt.Sprintf("%s%.3x", marker, sha256.Sum256([]byte(key.String())))
+	}
 	values := b.values
 	for _, key := range keys {
 		value, _ := key.In(values)

@@ -2,6 +2,7 @@ package moved
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -53,65 +54,82 @@ const (
 
 func byLikeness(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) }
 
-// candidates returns the likeliest first. The hints are texts that may name the key: an error, or the fields that the value set.
-func (c *catalogue) candidates(key manifest.Path, value any, hints []string) []candidate {
-	words, hint := wordsOf(key.String()), strings.Join(hints, " ")
-	hinted := wordsOf(hint)
-	oldDefault, _ := key.In(c.old.Defaults)
-	var all []candidate
-	isListed := map[string]bool{key.String(): true}
-	// add rates the key that a place in the new chart and the last steps of the old key make.
-	add := func(place manifest.Path, kept int) {
-		next := candidate{key: place.Join(key[len(key)-kept:])}
-		name := next.key.String()
-		standard, _ := next.key.In(c.next.Defaults)
-		if isListed[name] || c.isMap[name] && !isList(value) || !isLike(standard, value) {
-			return
-		}
-		isListed[name], next.isKnown = true, c.known[name]
-		next.likeness = likeness(words, wordsOf(name))
-		last := wordsOf(next.key.LastKey())
-		next.promise = next.likeness + 0.2*likeness(wordsOf(key.LastKey()), last)
-		if !next.isKnown {
-			// The steps that were kept are alike by design, so it is the place that counts.
-			next.promise = 0.1 + 0.9*likeness(wordsOf(key[:len(key)-kept].String()), wordsOf(place.String()))
-			if kept == len(key) {
-				next.promise = 0.15
-			}
-		}
-		for _, bonus := range []struct {
-			applies bool
-			weight  float64
-		}{
-			{!c.wasKnown(place), 0.3},
-			{next.isKnown && !isZero(standard) && reflect.DeepEqual(standard, oldDefault), 0.2},
-			{next.isKnown && len(last) > 0 && !slices.ContainsFunc(last, func(word string) bool { return !slices.Contains(hinted, word) }), 0.2},
-			{len(place) > 0 && strings.Contains(hint, name), 0.5},
-		} {
-			if bonus.applies {
-				next.promise += bonus.weight
-			}
-		}
-		if next.promise >= leastPromise {
-			all = append(all, next)
-		}
-	}
+// A query is a value whose new key is sought.
+type query struct {
+	key   manifest.Path
+	value any
+	// hint is text that may name the key: an error, or the fields that the value set.
+	hint   string
+	hinted []string
+}
+
+// candidates returns the likeliest first.
+func (c *catalogue) candidates(key manifest.Path, value any, hint string) []candidate {
+	q := query{key, value, hint, wordsOf(hint)}
+	best := map[string]candidate{}
 	for _, place := range c.next.Keys {
-		add(place, 0)
-	}
-	for _, place := range c.next.Keys {
-		standard, _ := place.In(c.next.Defaults)
-		if _, isTable := standard.(Table); isTable || standard == nil {
-			for kept := 1; kept <= len(key); kept++ {
-				// A map that the chart declares in full takes no other keys, unless that is where the rest belongs.
-				if !c.isMap[place.String()] || kept > 1 && c.isKnown(place.Child(key[len(key)-kept].Key)) || !c.wasKnown(place) || key.HasPrefix(place.Parent()) {
-					add(place, kept)
-				}
+		for kept := range len(key) + 1 {
+			if kept > 0 && !c.mayHold(place, key, kept) {
+				continue
+			}
+			next, fits := c.rate(q, place, kept)
+			if name := next.key.String(); fits && next.promise >= max(leastPromise, best[name].promise) {
+				best[name] = next
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
-	return interleaved(all)
+	return interleaved(slices.SortedFunc(maps.Values(best), func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.promise, a.promise), strings.Compare(a.key.String(), b.key.String()))
+	}))
+}
+
+// mayHold reports whether the last steps of an old key may now stand below a place.
+func (c *catalogue) mayHold(place, key manifest.Path, kept int) bool {
+	standard, _ := place.In(c.next.Defaults)
+	if _, isTable := standard.(Table); !isTable && standard != nil {
+		return false
+	}
+	// A map whose keys the chart declares seldom takes others.
+	isOpen := !c.isMap[place.String()] || !c.wasKnown(place) || key.HasPrefix(place.Parent())
+	return isOpen || kept > 1 && c.isKnown(place.Child(key[len(key)-kept].Key))
+}
+
+// rate judges the key that a place in the new chart and the last steps of the old key make.
+func (c *catalogue) rate(q query, place manifest.Path, kept int) (_ candidate, fits bool) {
+	above := q.key[:len(q.key)-kept]
+	next := candidate{key: place.Join(q.key[len(above):])}
+	name := next.key.String()
+	standard, _ := next.key.In(c.next.Defaults)
+	if slices.Equal(next.key, q.key) || c.isMap[name] && !isList(q.value) || !isLike(standard, q.value) {
+		return next, false
+	}
+	last := wordsOf(next.key.LastKey())
+	next.isKnown, next.likeness = c.known[name], likeness(wordsOf(q.key.String()), wordsOf(name))
+	switch {
+	case next.isKnown:
+		next.promise = next.likeness + 0.2*likeness(wordsOf(q.key.LastKey()), last)
+	case len(above) == 0:
+		next.promise = 0.15
+	default:
+		// The steps that were kept are alike by design, so it is the place that counts.
+		next.promise = 0.1 + 0.9*likeness(wordsOf(above.String()), wordsOf(place.String()))
+	}
+	if !c.wasKnown(place) {
+		next.promise += 0.3
+	}
+	if !next.isKnown {
+		return next, true
+	}
+	if old, _ := q.key.In(c.old.Defaults); !isZero(standard) && reflect.DeepEqual(standard, old) {
+		next.promise += 0.2
+	}
+	if !slices.ContainsFunc(last, func(word string) bool { return !slices.Contains(q.hinted, word) }) {
+		next.promise += 0.2
+	}
+	if len(next.key) > 1 && strings.Contains(q.hint, name) {
+		next.promise += 0.5
+	}
+	return next, true
 }
 
 // interleaved takes turns between the keys that the chart names and those in its open maps, so that neither crowds the other out.
@@ -135,6 +153,14 @@ func isList(value any) bool {
 	return is
 }
 
+// soleItem returns the text in a list of one, or nil.
+func soleItem(value any) any {
+	if list, _ := value.([]any); len(list) == 1 && scalarText(list[0]) != "" {
+		return list[0]
+	}
+	return nil
+}
+
 func isZero(value any) bool { return scalarText(value) == "" || reflect.ValueOf(value).IsZero() }
 
 // isLike reports whether a value could stand where a chart has some default.
@@ -150,7 +176,7 @@ func isLike(standard, value any) bool {
 	case bool:
 		return isSwitch
 	case string:
-		return standard == "" || !isSwitch && !isList(value)
+		return standard == "" || !isSwitch && (!isList(value) || soleItem(value) != nil)
 	}
 	return !isSwitch && !isList(value)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -73,7 +74,11 @@ func (f facts) add(at spot, field manifest.Path, value any) {
 				flag, argument, _ := strings.Cut(scalarText(item), "=")
 				f[at.in(field, flag)] = argument
 			case name != "":
-				f.add(at, field.Child(name), item)
+				rest := maps.Clone(block)
+				if len(rest) > 1 {
+					delete(rest, "name") // the path has it
+				}
+				f.add(at, field.Child(name), rest)
 			default:
 				f.add(at, field.Index(i), item)
 			}
@@ -163,6 +168,15 @@ func (f facts) holds(at spot, text string, render facts) bool {
 	return false
 }
 
+func (f facts) hasFamily(kind string) bool {
+	for at := range f {
+		if family(at.kind) == family(kind) {
+			return true
+		}
+	}
+	return false
+}
+
 func family(kind string) string {
 	if kind == "StatefulSet" || kind == "DaemonSet" {
 		return "Deployment"
@@ -181,10 +195,24 @@ type Effect struct {
 }
 
 // effects compares the objects as they are wanted with those that the new chart makes, at some spots.
-func effects(spots []spot, wanted, made facts) []Effect {
+// Whole objects come first, and then the fields that hold the value itself.
+func effects(spots []spot, wanted, made facts, value any) []Effect {
+	rank := func(at spot) int {
+		switch {
+		case at.field == "":
+			return 0
+		case wanted[at] == scalarText(value):
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(spots, func(a, b spot) int { return cmp.Compare(rank(a), rank(b)) })
 	var all []Effect
 	for _, at := range spots {
 		effect := Effect{Kind: at.kind, Name: at.name, Field: at.field, Item: at.item}
+		if _, isMade := made[at.object()]; !isMade && at.field != "" && !made.hasFamily(at.kind) {
+			effect, at = Effect{Kind: at.kind, Name: at.name}, at.object()
+		}
 		effect.Before, effect.Had = wanted[at]
 		effect.After, effect.Has = made[at]
 		isKept := effect.Had && (effect.Has || at.field != "") && made.holds(at, effect.Before, made)

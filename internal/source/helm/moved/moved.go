@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -41,6 +40,8 @@ const (
 	Reworked
 	// Inverted is Moved, for a switch that now has the opposite sense.
 	Inverted
+	// Unwrapped is Moved, for a list of one whose new key takes the item itself.
+	Unwrapped
 	// Gated means that the key is still read, once a switch is on.
 	Gated
 )
@@ -52,6 +53,8 @@ type Value struct {
 	// Successor is the new key, or the switch. IsSet means that the user has set it already.
 	Successor manifest.Path
 	IsSet     bool
+	// Gate, if set, is a switch without which the successor does nothing.
+	Gate manifest.Path
 	// Refusal is Helm's error, if the new chart does not render for this value.
 	Refusal string
 	// Effects are how the objects differ for want of the value.
@@ -102,6 +105,7 @@ func Find(old, next Chart, before, supplied Table, isLate func() bool) Result {
 		s.judge(key)
 	}
 	s.reconsider()
+	s.retry()
 	return Result{Values: s.grouped(), Migrated: s.next.values, Untried: s.untried}
 }
 
@@ -143,7 +147,7 @@ func (s *search) judge(key manifest.Path) {
 	if refusal == "" && s.keys.isRead(key) {
 		if gate := s.gateOf(key, value); gate != nil {
 			lost.Fate, lost.Successor = Gated, gate
-			lost.Effects = effects(was.spots(), s.old.base, before)
+			lost.Effects = effects(was.spots(), s.old.base, before, value)
 			// Who turns the switch off wants no effect.
 			if _, isSet := gate.In(s.supplied); !isSet {
 				s.found = append(s.found, lost)
@@ -151,17 +155,74 @@ func (s *search) judge(key manifest.Path) {
 			return
 		}
 	}
-	if heir, isFound := s.successorOf(key, value, was); isFound {
-		lost.Fate, lost.Successor = heir.fate, heir.key
-		if _, lost.IsSet = heir.key.In(s.supplied); !lost.IsSet || s.refusalOf(heir.key) != "" {
-			lost.IsSet = false
-			s.next.settle(with(s.next.values, heir.key, heir.value))
-			lost.Effects = effects(differing(s.next.base, before), s.next.base, before)
-		}
+	if heir, isFound := s.successorOf(value, was, s.candidates(key, value, was)); isFound {
+		s.inherit(&lost, heir, value)
 	} else {
-		lost.Effects = effects(was.spots(), s.old.base, before)
+		lost.Effects = effects(was.spots(), s.old.base, before, value)
 	}
 	s.found = append(s.found, lost)
+}
+
+// inherit notes the successor of a value, and gives it to the new chart from now on.
+func (s *search) inherit(lost *Value, h heir, value any) {
+	lost.Fate, lost.Successor, lost.Gate = h.fate, h.key, h.gate
+	_, isSet := h.key.In(s.supplied)
+	if lost.IsSet = isSet && s.refusalOf(h.key) == ""; lost.IsSet {
+		lost.Effects = nil
+		return
+	}
+	// The values may have it already, where the chart does not render without.
+	if before, err := s.next.try(with(s.next.values, h.key, unset{})); s.next.settle(h.into(s.next.values)) && err == nil {
+		lost.Effects = effects(s.next.differing(s.next.base, before), s.next.base, before, value)
+	}
+}
+
+// retry looks again for the successors that count only together with other values, as a password does with its user.
+func (s *search) retry() {
+	const likeliest = 3
+	type open struct {
+		*Value
+		value      any
+		was        influence
+		candidates []candidate
+	}
+	var all []open
+	alone, together := s.next.values, s.next.values
+	for i := range s.found {
+		if lost := &s.found[i]; lost.Fate == Dropped && !s.isLate() {
+			value, _ := lost.Key.In(s.supplied)
+			was, _ := s.old.influenceOf(lost.Key, value)
+			candidates := slices.DeleteFunc(s.candidates(lost.Key, value, was), func(c candidate) bool { return s.keys.wasKnown(c.key) })
+			all = append(all, open{lost, value, was, candidates[:min(len(candidates), likeliest)]})
+			if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.isKnown }); i >= 0 && !isList(value) && value != true {
+				together = with(together, candidates[i].key, value)
+			}
+		}
+	}
+	var heirs []heir
+	for _, values := range []Table{alone, together} {
+		if !s.next.settle(values) {
+			continue
+		}
+		for _, o := range all {
+			if o.Fate != Dropped {
+				continue
+			}
+			h, isFound := s.successorOf(o.value, o.was, o.candidates)
+			if !isFound {
+				h, isFound = s.gatedSuccessorOf(o.value, o.was, o.candidates)
+			}
+			if isFound {
+				o.Fate, o.Successor, o.Gate, heirs = h.fate, h.key, h.gate, append(heirs, h)
+				_, o.IsSet = h.key.In(s.supplied)
+			}
+		}
+	}
+	s.next.settle(alone)
+	for _, h := range heirs {
+		alone = h.into(alone)
+	}
+	s.next.settle(alone)
 }
 
 // isStillRead reports whether the new chart gives anything else for another value at a key.
@@ -175,8 +236,9 @@ func (s *search) isStillRead(key manifest.Path, value any) bool {
 	})
 }
 
-// gateOf returns a switch above a key that is off, and with which the new chart reads the key.
-func (s *search) gateOf(key manifest.Path, value any) manifest.Path {
+// switchesAbove returns those that are off in the maps above a key.
+func (s *search) switchesAbove(key manifest.Path) []manifest.Path {
+	var switches []manifest.Path
 	for above := key.Parent(); len(above) > 0; above = above.Parent() {
 		for _, name := range []string{"enabled", "create"} {
 			gate := above.Child(name)
@@ -184,12 +246,19 @@ func (s *search) gateOf(key manifest.Path, value any) manifest.Path {
 			if !isSet {
 				state, _ = gate.In(s.next.Defaults)
 			}
-			if state != false || slices.Equal(gate, key) {
-				continue
+			if state == false && !slices.Equal(gate, key) {
+				switches = append(switches, gate)
 			}
-			if _, isRead := s.next.compare(with(s.next.values, gate, true), key, value, contrastsTo(value)[0]); isRead {
-				return gate
-			}
+		}
+	}
+	return switches
+}
+
+// gateOf returns a switch with which the new chart reads a key.
+func (s *search) gateOf(key manifest.Path, value any) manifest.Path {
+	for _, gate := range s.switchesAbove(key) {
+		if _, isRead := s.next.compare(with(s.next.values, gate, true), key, value, contrastsTo(value)[0]); isRead {
+			return gate
 		}
 	}
 	return nil
@@ -210,55 +279,4 @@ func (s *search) reconsider() {
 // mayBeSwitchedOff reports whether the new chart is rendered without a value that it refuses, and that may enable others.
 func (s *search) mayBeSwitchedOff() bool {
 	return slices.ContainsFunc(s.found, func(lost Value) bool { return lost.Fate == Dropped && lost.Refusal != "" })
-}
-
-// grouped joins the values of a map that has moved, or was dropped, as a whole.
-func (s *search) grouped() []Value {
-	slices.SortFunc(s.found, func(a, b Value) int { return strings.Compare(a.Key.String(), b.Key.String()) })
-	var groups []Value
-	for _, lost := range s.found {
-		for len(lost.Key) > 1 && s.sharesFate(lost) {
-			lost.Key = lost.Key.Parent()
-			if lost.Fate == Moved {
-				lost.Successor = lost.Successor.Parent()
-			}
-		}
-		if i := slices.IndexFunc(groups, func(group Value) bool { return slices.Equal(group.Key, lost.Key) }); i >= 0 {
-			groups[i].Effects = append(groups[i].Effects, slices.DeleteFunc(lost.Effects, func(effect Effect) bool {
-				return slices.Contains(groups[i].Effects, effect)
-			})...)
-			groups[i].Refusal = cmp.Or(groups[i].Refusal, lost.Refusal)
-		} else {
-			groups = append(groups, lost)
-		}
-	}
-	return groups
-}
-
-// sharesFate reports whether there are other values beside one, and all have gone the same way.
-func (s *search) sharesFate(lost Value) bool {
-	parent := lost.Key.Parent()
-	block, _ := parent.In(s.supplied)
-	switch {
-	case lost.Fate == Moved && (len(lost.Successor) < 2 || lost.Successor.LastKey() != lost.Key.LastKey()):
-		return false
-	case lost.Fate == Reworked, lost.Fate == Inverted:
-		return false
-	}
-	count := 0
-	for _, key := range leavesOf(block, parent) {
-		i := slices.IndexFunc(s.found, func(other Value) bool { return slices.Equal(other.Key, key) })
-		if i < 0 && s.idle[key.String()] {
-			continue
-		}
-		successor := lost.Successor
-		if lost.Fate == Moved {
-			successor = successor.Parent().Join(key[len(parent):])
-		}
-		if i < 0 || s.found[i].Fate != lost.Fate || s.found[i].IsSet != lost.IsSet || !slices.Equal(s.found[i].Successor, successor) {
-			return false
-		}
-		count++
-	}
-	return count > 1
 }

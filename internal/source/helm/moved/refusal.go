@@ -34,7 +34,9 @@ func (s *search) settleNext() bool {
 		if len(s.refused) == mostRefusals || s.isLate() {
 			return false
 		}
-		if key, moved := s.demanded(values, err); key != nil {
+		if key := s.misshapen(values, err); key != nil {
+			s.refused, values = append(s.refused, refusal{key, err.Error()}), with(values, key, unset{})
+		} else if key, moved := s.demanded(values, err); key != nil {
 			s.refused, values = append(s.refused, refusal{key, err.Error()}), moved
 		} else if key := s.culprit(values, nil, err); key != nil {
 			s.refused, values = append(s.refused, refusal{key, err.Error()}), with(values, key, unset{})
@@ -49,6 +51,17 @@ func (s *search) settleNext() bool {
 func (s *search) changesError(values Table, err error) bool {
 	_, again := s.next.try(values)
 	return again == nil || again.Error() != err.Error()
+}
+
+// misshapen returns a value that the new chart fails on because it now has a map there.
+func (s *search) misshapen(values Table, err error) manifest.Path {
+	for _, key := range leavesOf(values, nil) {
+		standard, _ := key.In(s.next.Defaults)
+		if _, isTable := standard.(Table); isTable && len(key) > 0 && s.changesError(with(values, key, unset{}), err) {
+			return key
+		}
+	}
+	return nil
 }
 
 // culprit returns the smallest part of the values below a key without which the error goes.
@@ -86,12 +99,15 @@ func (s *search) culprit(values Table, at manifest.Path, err error) manifest.Pat
 // demanded looks for a value that the new chart does not know, and asks for under another key.
 func (s *search) demanded(values Table, err error) (key manifest.Path, moved Table) {
 	const likeliest = 3
+	if !strings.HasPrefix(err.Error(), "execution error") { // that of required and fail
+		return nil, nil
+	}
 	for _, key := range leavesOf(values, nil) {
 		value, _ := key.In(values)
 		if _, isText := value.(string); !isText || s.keys.isKnown(key) {
 			continue
 		}
-		candidates := s.keys.candidates(key, value, nil)
+		candidates := s.keys.candidates(key, value, err.Error())
 		for _, candidate := range candidates[:min(len(candidates), likeliest)] {
 			_, isSet := candidate.key.In(values)
 			if isSet || !candidate.isKnown || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(candidate.key.LastKey())) {

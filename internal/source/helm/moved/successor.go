@@ -1,6 +1,8 @@
 package moved
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,6 +14,8 @@ type heir struct {
 	key   manifest.Path
 	value any
 	fate  Fate
+	// gate, if set, is a switch that must be on too.
+	gate manifest.Path
 	// share is how much of the old influence it has.
 	share float64
 }
@@ -23,26 +27,52 @@ const (
 	enoughShare = 0.5
 )
 
-// successorOf renders the new chart with the likeliest keys, and returns the one that comes nearest to an old influence.
-func (s *search) successorOf(key manifest.Path, value any, was influence) (best heir, isFound bool) {
-	hints := []string{s.refusalOf(key)}
-	for _, at := range was.spots() {
-		hints = append(hints, at.tail+" "+at.item)
+func (h heir) into(values Table) Table {
+	if h.gate != nil {
+		values = with(values, h.gate, true)
 	}
-	candidates := slices.Concat(s.followers(key), s.keys.candidates(key, value, hints[:min(len(hints), 4)]))
-	for _, candidate := range candidates[:min(len(candidates), mostCandidates)] {
+	return with(values, h.key, h.value)
+}
+
+func (s *search) candidates(key manifest.Path, value any, was influence) []candidate {
+	const hintedSpots = 3
+	hint, spots := s.refusalOf(key), was.spots()
+	for _, at := range spots[:min(len(spots), hintedSpots)] {
+		hint += " " + at.tail + " " + at.item
+	}
+	all := slices.Concat(s.followers(key), s.keys.candidates(key, value, hint))
+	return all[:min(len(all), mostCandidates)]
+}
+
+// successorOf renders the new chart with some keys, and returns the one that comes nearest to an old influence.
+func (s *search) successorOf(value any, was influence, candidates []candidate) (best heir, isFound bool) {
+	for _, candidate := range candidates {
 		if best.share == 1 || s.isLate() {
 			break
 		}
-		next, isHeir := s.weigh(candidate, value, was)
-		if !isHeir || isFound && next.share <= best.share {
-			continue
-		}
-		if s.next.Violations(with(s.next.values, next.key, next.value)) <= s.next.Violations(with(s.next.values, next.key, unset{})) {
+		next, isHeir := s.weigh(s.next.values, candidate, value, was)
+		if isHeir && (!isFound || next.share > best.share) && s.isAllowed(next) {
 			best, isFound = next, true
 		}
 	}
 	return best, isFound
+}
+
+// gatedSuccessorOf is successorOf for a key that counts only once a switch is on.
+func (s *search) gatedSuccessorOf(value any, was influence, candidates []candidate) (heir, bool) {
+	for _, candidate := range candidates {
+		for _, gate := range s.switchesAbove(candidate.key) {
+			next, isHeir := s.weigh(with(s.next.values, gate, true), candidate, value, was)
+			if next.gate = gate; isHeir && next.fate == Moved && s.isAllowed(next) {
+				return next, true
+			}
+		}
+	}
+	return heir{}, false
+}
+
+func (s *search) isAllowed(h heir) bool {
+	return s.next.Violations(h.into(s.next.values)) <= s.next.Violations(with(s.next.values, h.key, unset{}))
 }
 
 // followers returns where a key would be if it had moved along with a value near it. The nearest comes first.
@@ -68,28 +98,55 @@ func (s *search) followers(key manifest.Path) []candidate {
 	return all[:min(len(all), 3)]
 }
 
-func (s *search) weigh(c candidate, value any, was influence) (_ heir, isHeir bool) {
-	is, hasEffect := s.next.compare(s.next.values, c.key, value, was.contrast)
+func (s *search) weigh(values Table, c candidate, value any, was influence) (_ heir, isHeir bool) {
+	next, contrast, texts := heir{key: c.key, value: value, fate: Moved}, was.contrast, textsOf(value)
+	if standard, _ := c.key.In(s.next.Defaults); soleItem(value) != nil && reflect.TypeOf(standard) == reflect.TypeFor[string]() {
+		next.value, next.fate = soleItem(value), Unwrapped
+		contrast = contrastsTo(next.value)[0]
+	}
+	is, hasEffect := s.next.compare(values, c.key, next.value, contrast)
 	if !hasEffect {
 		return heir{}, false
 	}
-	if share := s.share(was, is.on, is.off); share >= enoughShare {
-		return heir{c.key, value, Moved, share}, true
+	if next.share = s.share(was.carrying(texts), is.on, is.off, len(was.on)+len(was.off)); next.share >= enoughShare {
+		return next, true
 	}
 	if state, isSwitch := value.(bool); isSwitch {
-		if share := s.share(was, is.off, is.on); share >= enoughShare {
-			return heir{c.key, !state, Inverted, share}, true
+		if next.share = s.share(was, is.off, is.on, len(was.on)+len(was.off)); next.share >= enoughShare {
+			next.value, next.fate = !state, Inverted
+			return next, true
 		}
 	}
-	isReworked := c.isKnown && c.likeness >= closeLikeness && !s.keys.wasKnown(c.key) && s.touchesSame(was, is)
-	return heir{c.key, value, Reworked, 0}, isReworked
+	isAlike := next.fate == Moved && c.isKnown && c.likeness >= closeLikeness && !s.keys.wasKnown(c.key)
+	next.fate, next.share = Reworked, 0
+	return next, isAlike && s.touchesSame(was, is)
 }
 
-// share tells how much of an old influence is in a new one.
-func (s *search) share(was influence, on, off facts) float64 {
+// textsOf returns the texts of a list, which are what a successor must bring to the same fields.
+func textsOf(value any) (texts []string) {
+	if isList(value) {
+		manifest.EachText(value, func(text string) { texts = append(texts, text) })
+	}
+	return texts
+}
+
+// carrying narrows an influence to the facts that are one of some texts, if it has any.
+func (i influence) carrying(texts []string) influence {
+	on := maps.Clone(i.on)
+	maps.DeleteFunc(on, func(at spot, text string) bool {
+		return !slices.Contains(texts, text) && !slices.Contains(texts, at.item)
+	})
+	if len(on) == 0 {
+		return i
+	}
+	return influence{i.contrast, on, nil}
+}
+
+// share tells how much of an old influence, which had size facts in all, is in a new one.
+func (s *search) share(was influence, on, off facts, size int) float64 {
 	// A key that does much else, such as the switch of a whole component, is not the same.
 	const slack = 4
-	if size := len(was.on) + len(was.off); len(on)+len(off) > slack*size+slack {
+	if len(on)+len(off) > slack*size+slack {
 		return 0
 	}
 	shared := 0

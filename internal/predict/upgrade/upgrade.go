@@ -106,13 +106,13 @@ func (u *upgrade) unaskedHarms(ctx context.Context) []harm {
 		if h.restsOnAbsence && (u.previous.Incomplete || u.install.Incomplete) {
 			continue
 		}
-		// What an incomplete install lacks may be there in a render that does not fail.
-		if has, isKnown := chartAlone(h); !has && (isKnown || u.install.Incomplete) {
+		has, isKnown := chartAlone(h)
+		if !has && (isKnown || u.install.Incomplete) {
 			continue
 		}
-		// A stored chart is rendered with the new one's subcharts, so the harm may be theirs.
-		if hasNewValues && (!u.Old.IsStored() || len(u.Old.Metadata().Dependencies) == 0) {
-			if has, _ := valuesAlone(h); has {
+		// The new chart refuses the old values, so only the old chart can tell what the new ones ask for.
+		if !isKnown && hasNewValues {
+			if isAsked, _ := valuesAlone(h); isAsked {
 				continue
 			}
 		}

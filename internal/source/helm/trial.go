@@ -42,7 +42,7 @@ func (r recipe) open(successor *trial) (*trial, error) {
 		}
 		r.Job.Options.Repackaging.apply(again.chart)
 		t.customAPIs, t.release, t.pristine = prepared.customAPIs(), prepared, again.chart
-		t.loaded.files = joined(prepared.files, again.files)
+		t.files = joined(prepared.files, again.files)
 		return t, nil
 	}
 	if err := json.Unmarshal(r.Stored, &t.pristine); err != nil {

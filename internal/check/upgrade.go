@@ -59,16 +59,26 @@ func (s *survey) judgeUpgrades(ctx context.Context) {
 		return nil
 	})
 	for i, j := range jobs {
-		j.install.Findings = results[i]
-		for k, found := range results[i] {
+		j.install.Findings = nil
+		for _, found := range results[i] {
 			if found.Location.File == "" && found.Is(rule.DataLeftBehind, rule.NotChecked) {
-				results[i][k] = found.InFile(manifest.Location{File: j.install.Path})
+				found = found.InFile(manifest.Location{File: j.install.Path})
 			}
-			if found.Is(rule.DataLeftBehind) {
-				j.findings = slices.DeleteFunc(j.findings, func(pruned finding.Finding) bool {
-					return pruned.Is(rule.PrunesData) && pruned.Object.Key() == found.Target.Object
-				})
+			if !found.Is(rule.DataLeftBehind) || j.prefers(found) {
+				j.install.Findings = append(j.install.Findings, found)
 			}
 		}
 	}
+}
+
+// prefers keeps one finding for a claim that is pruned: that it is renamed, or else that it is deleted.
+func (g *group) prefers(leftBehind finding.Finding) bool {
+	isPruning := func(found finding.Finding) bool {
+		return found.Is(rule.PrunesData) && found.Object.Key() == leftBehind.Target.Object
+	}
+	if hasHeir := leftBehind.Object.Key() != leftBehind.Target.Object; !hasHeir {
+		return !slices.ContainsFunc(g.findings, isPruning)
+	}
+	g.findings = slices.DeleteFunc(g.findings, isPruning)
+	return true
 }

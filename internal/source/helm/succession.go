@@ -53,7 +53,7 @@ var experimentTask = sandbox.Task[experiment, Question, experimentResult]{
 }
 
 func (e experiment) run() (result experimentResult, err error) {
-	deadline := time.Now().Add(e.Patience)
+	start := time.Now()
 	next, err := e.Next.open(nil)
 	if err != nil {
 		return result, err
@@ -68,7 +68,8 @@ func (e experiment) run() (result experimentResult, err error) {
 	if e.OfOld {
 		return e.render(old)
 	}
-	found := moved.Find(old.subject(), next.subject(), old.config, next.config, func() bool { return time.Now().After(deadline) })
+	timeUsed := func() float64 { return float64(time.Since(start)) / float64(e.Patience) }
+	found := moved.Find(old.subject(), next.subject(), old.config, next.config, timeUsed)
 	result.Values, result.Untried = found.Values, found.Untried
 	result.Migrated, err = json.Marshal(found.Migrated)
 	return result, err

@@ -76,7 +76,8 @@ type search struct {
 	// supplied are the user's values. The new chart's lose what it refuses, and gain each successor that is proved.
 	supplied Table
 	keys     *catalogue
-	isLate   func() bool
+	// timeUsed goes from 0 to 1.
+	timeUsed func() float64
 
 	refused []refusal
 	found   []Value
@@ -86,11 +87,11 @@ type search struct {
 }
 
 // Find compares two versions of a chart. The old one was given the values before, and the new one is given supplied.
-// It stops early once isLate says so.
-func Find(old, next Chart, before, supplied Table, isLate func() bool) Result {
+// It stops early once timeUsed has reached 1.
+func Find(old, next Chart, before, supplied Table, timeUsed func() float64) Result {
 	s := &search{
 		old: newBench(old), next: newBench(next), supplied: supplied,
-		keys: newCatalogue(old, next), isLate: isLate, idle: map[string]bool{},
+		keys: newCatalogue(old, next), timeUsed: timeUsed, idle: map[string]bool{},
 	}
 	// A value that comes with the upgrade may have been written for the old chart too.
 	if !s.old.settle(overlaid(before, supplied)) && !s.old.settle(before) || !s.settleNext() {
@@ -108,6 +109,8 @@ func Find(old, next Chart, before, supplied Table, isLate func() bool) Result {
 	s.retry()
 	return Result{Values: s.grouped(), Migrated: s.next.values, Untried: s.untried}
 }
+
+func (s *search) isLate() bool { return s.timeUsed() >= 1 }
 
 // suspects returns the values that are not seen to reach the new chart's output. Switches come first, since others rest on them.
 func (s *search) suspects() []manifest.Path {
@@ -179,7 +182,6 @@ func (s *search) inherit(lost *Value, h heir, value any) {
 
 // retry looks again for the successors that count only together with other values, as a password does with its user.
 func (s *search) retry() {
-	const likeliest = 3
 	type open struct {
 		*Value
 		value      any
@@ -272,7 +274,7 @@ func (s *search) reconsider() {
 			return false
 		}
 		value, _ := lost.Key.In(s.supplied)
-		return s.isLate() || s.isStillRead(lost.Key, value) || s.keys.isRead(lost.Key) && s.mayBeSwitchedOff()
+		return (!s.isLate() || s.keys.isRead(lost.Key)) && s.isStillRead(lost.Key, value) || s.keys.isRead(lost.Key) && s.mayBeSwitchedOff()
 	})
 }
 

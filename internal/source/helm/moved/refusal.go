@@ -96,10 +96,12 @@ func (s *search) culprit(values Table, at manifest.Path, err error) manifest.Pat
 	return nil
 }
 
+// isOwnError reports whether a chart has stopped itself, with required or fail.
+func isOwnError(text string) bool { return strings.HasPrefix(text, "execution error") }
+
 // demanded looks for a value that the new chart does not know, and asks for under another key.
 func (s *search) demanded(values Table, err error) (key manifest.Path, moved Table) {
-	const likeliest = 3
-	if !strings.HasPrefix(err.Error(), "execution error") { // that of required and fail
+	if !isOwnError(err.Error()) {
 		return nil, nil
 	}
 	for _, key := range leavesOf(values, nil) {

@@ -23,6 +23,8 @@ type heir struct {
 const (
 	// mostCandidates bounds the keys that are rendered with, for one value.
 	mostCandidates = 14
+	// Once the share hurryAt of the time is used, only the likeliest are.
+	likeliest, hurryAt = 3, 0.25
 	// enoughShare allows for what a new version changes besides.
 	enoughShare = 0.5
 )
@@ -37,17 +39,23 @@ func (h heir) into(values Table) Table {
 func (s *search) candidates(key manifest.Path, value any, was influence) []candidate {
 	const hintedSpots = 3
 	hint, spots := s.refusalOf(key), was.spots()
+	if !isOwnError(hint) {
+		hint = ""
+	}
 	for _, at := range spots[:min(len(spots), hintedSpots)] {
 		hint += " " + at.tail + " " + at.item
 	}
 	all := slices.Concat(s.followers(key), s.keys.candidates(key, value, hint))
+	if s.timeUsed() > hurryAt {
+		return all[:min(len(all), likeliest)]
+	}
 	return all[:min(len(all), mostCandidates)]
 }
 
 // successorOf renders the new chart with some keys, and returns the one that comes nearest to an old influence.
 func (s *search) successorOf(value any, was influence, candidates []candidate) (best heir, isFound bool) {
-	for _, candidate := range candidates {
-		if best.share == 1 || s.isLate() {
+	for i, candidate := range candidates {
+		if best.share == 1 || isFound && i >= 2*likeliest || s.isLate() {
 			break
 		}
 		next, isHeir := s.weigh(s.next.values, candidate, value, was)

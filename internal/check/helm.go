@@ -92,6 +92,7 @@ func (s setting) upgrade(g *group) {
 	}
 	history, _ := s.Live.HelmHistory(of) // the render has read it
 	install.Upgrades(s.Helm.Upgrade(s.Live, of, history))
+	g.followDeployed(install, history.Current())
 	for _, found := range slices.Concat(blockedBy(history, of), s.unreadableManifest(install.Upgrade)) {
 		g.findings = append(g.findings, found.InFile(at))
 	}

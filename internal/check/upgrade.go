@@ -4,12 +4,16 @@ import (
 	"context"
 	"slices"
 
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/predict/upgrade"
 	"github.com/berth-dev/berth/internal/rule"
+	"github.com/berth-dev/berth/internal/source/helm"
 )
 
 // follow notes which release of an earlier revision each install of a group replaces.
@@ -22,6 +26,16 @@ func (g *group) follow(earlier []*simulate.Install, isSame func(old, next *simul
 			g.replaces(install, upgrade.PreviousOf(earlier[i]))
 		}
 	}
+}
+
+// followDeployed has an install judged as the upgrade of the revision that Helm has recorded.
+func (g *group) followDeployed(install *simulate.Install, deployed *helmrelease.Release) {
+	if deployed.Chart == nil || deployed.Chart.Metadata == nil {
+		return
+	}
+	// What was decoded from JSON can be encoded again.
+	inputs, _ := helm.StoredInputs(deployed.Chart, deployed.Config, deployed.Name, deployed.Namespace)
+	g.replaces(install, upgrade.Previous{Inputs: inputs, Objects: install.Upgrade.Objects})
 }
 
 // replaces has an install judged as the upgrade of a release.
@@ -71,14 +85,14 @@ func (s *survey) judgeUpgrades(ctx context.Context) {
 	}
 }
 
-// prefers keeps one finding for a claim that is pruned: that it is renamed, or else that it is deleted.
+// prefers keeps one finding for a claim: that it is renamed, or else what prunes-data says of it, where that rule runs.
 func (g *group) prefers(leftBehind finding.Finding) bool {
-	isPruning := func(found finding.Finding) bool {
-		return found.Is(rule.PrunesData) && found.Object.Key() == leftBehind.Target.Object
+	old := leftBehind.Target.Object
+	if hasHeir := leftBehind.Object.Key() != old; !hasHeir {
+		return old.GroupKind != kube.PersistentVolumeClaim || !g.isInBoth && g.installs[0].Upgrade == nil
 	}
-	if hasHeir := leftBehind.Object.Key() != leftBehind.Target.Object; !hasHeir {
-		return !slices.ContainsFunc(g.findings, isPruning)
-	}
-	g.findings = slices.DeleteFunc(g.findings, isPruning)
+	g.findings = slices.DeleteFunc(g.findings, func(found finding.Finding) bool {
+		return found.Is(rule.PrunesData) && found.Object.Key() == old
+	})
 	return true
 }

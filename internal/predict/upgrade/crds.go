@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -41,7 +42,11 @@ func (u *upgrade) isStale(crd *manifest.Object) bool {
 	if slices.ContainsFunc(u.env.Peers, func(other *manifest.Object) bool { return other.Key() == crd.Key() && !isOwn(other) }) {
 		return false
 	}
-	existing, _ := u.env.Cluster.Get(crd.Key())
+	existing, presence := u.env.Cluster.Get(crd.Key())
+	// Helm's record does not have the objects of crds/.
+	if existing == nil && u.Old.IsStored() && presence != cluster.Absent {
+		return false
+	}
 	if existing == nil {
 		existing = release(u.previous.Objects).get(kube.CRD, crd.GetName())
 	}
@@ -67,7 +72,12 @@ func withoutDescriptions(value any) any {
 	case map[string]any:
 		kept := map[string]any{}
 		for key, child := range value {
-			if _, isText := child.(string); key != "description" || !isText {
+			// The API server does not store what is false or empty.
+			_, isText := child.(string)
+			isEmpty := slices.ContainsFunc([]any{nil, false, "", []any{}, map[string]any{}}, func(empty any) bool {
+				return reflect.DeepEqual(child, empty)
+			})
+			if !isEmpty && (key != "description" || !isText) {
 				kept[key] = withoutDescriptions(child)
 			}
 		}

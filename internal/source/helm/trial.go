@@ -41,6 +41,9 @@ func (r recipe) open(successor *trial) (*trial, error) {
 			return nil, errors.New(fault.Text())
 		}
 		r.Job.Options.Repackaging.apply(again.chart)
+		if live := r.Job.Options.Live; live.IsUpgrade() && live.Upgrade.Reuse == ReuseValues {
+			again.chart.Values = decodeValues(live.Upgrade.Computed)
+		}
 		t.customAPIs, t.release, t.pristine = prepared.customAPIs(), prepared, again.chart
 		t.files = joined(prepared.files, again.files)
 		return t, nil

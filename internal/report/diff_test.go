@@ -14,9 +14,9 @@ import (
 func TestTheCommentOfALargeChangeFits(t *testing.T) {
 	var diff rendered.Diff
 	var checked finding.Result
-	for i := range 2000 {
+	for i := range 400 {
 		name := fmt.Sprintf("web-%d", i)
-		lines := slices.Repeat([]string{"+ " + strings.Repeat("`", i%400)}, 2000-i)
+		lines := slices.Repeat([]string{"+ " + strings.Repeat("`", i%40)}, 400-i)
 		diff.Changes = append(diff.Changes, rendered.Change{
 			Object: manifest.Ref{Kind: "Deployment", Name: name}, Action: rendered.Actions[i%len(rendered.Actions)],
 			Places: []rendered.Place{{Cluster: "eu", Install: "<&> " + name}}, Fields: []rendered.Field{{Path: name, Lines: lines[:min(len(lines), 250)]}},

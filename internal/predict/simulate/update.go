@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"context"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -38,7 +39,10 @@ func (s *Cluster) updateOf(object *manifest.Object) (update cluster.Update, isEx
 	if err != nil || applied.GetAPIVersion() != object.GetAPIVersion() {
 		return update, false
 	}
-	update.Previous = applied
+	// Without its own annotation in what is sent, the patch would remove all of them.
+	annotations := map[string]any{corev1.LastAppliedConfigAnnotation: existing.GetAnnotations()[corev1.LastAppliedConfigAnnotation]}
+	maps.Copy(annotations, object.Block(manifest.Field("metadata", "annotations")))
+	update.Object, update.Previous = withMetadata(object, "annotations", annotations), applied
 	return update, true
 }
 

@@ -22,7 +22,8 @@ func (g *group) follow(earlier []*simulate.Install, isSame func(old, next *simul
 		i := slices.IndexFunc(earlier, func(old *simulate.Install) bool {
 			return old.Inputs != nil && install.Inputs != nil && isSame(old, install)
 		})
-		if i >= 0 {
+		// What a cluster runs counts for more than what the files say it should.
+		if i >= 0 && install.Upgrade == nil {
 			g.replaces(install, upgrade.PreviousOf(earlier[i]))
 		}
 	}

@@ -106,7 +106,8 @@ func (s scope) deployed(plan *gitops.Plan) (kept, spare []*source.Install) {
 			return isDecided[named] && below != "." && !isRoot
 		})
 		plugged, unused := source.Split(unused, plan.IsForPlugin)
-		generated, unused := source.Split(unused, plan.MayBeGenerated)
+		// Nobody installs such a chart with its defaults.
+		generated, unused := source.Split(unused, func(path string) bool { return install.Kind != source.Chart && plan.MayBeGenerated(path) })
 		kept, spare = slices.Concat(kept, used, throughPlugin(plugged), throughGenerator(generated)), append(spare, unused...)
 	}
 	return kept, spare
@@ -131,7 +132,7 @@ func throughGenerator(installs []*source.Install) []*source.Install {
 	for _, install := range installs {
 		install.Relocate = func(found finding.Finding) (finding.Finding, bool) {
 			if found.Severity == finding.Error {
-				return found.Doubted("an ApplicationSet that Berth cannot run may deploy it, with values of its own"), !found.AsksForValues
+				return found.Doubted("an ApplicationSet that Berth cannot run may deploy it, with patches of its own"), true
 			}
 			return found, true
 		}
@@ -160,6 +161,15 @@ func (s scope) undeployedNotes(spare, kept []*source.Install) []finding.Finding 
 		}
 	}
 	return notes
+}
+
+// weighHelmfile lowers a fault of a helmfile that lies beside a root. It may only have bootstrapped the cluster, long ago.
+func (s scope) weighHelmfile(install *source.Install, found finding.Finding) finding.Finding {
+	if found.Is(rule.InvalidHelmfile) && found.Severity == finding.Error && !s.isNamed(install.Path) {
+		found = found.Doubted("this matters only if the helmfile is still run")
+		found.IsLeftover = true
+	}
+	return found
 }
 
 // weighTemplate makes a note of a template that only lies somewhere below the named paths: some tool fills it in.

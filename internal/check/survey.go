@@ -153,6 +153,9 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 	made.spare = spare
 	for _, install := range kept {
 		for i, found := range install.Findings {
+			if made.plan.Deploys {
+				found = scope.weighHelmfile(install, found)
+			}
 			install.Findings[i] = scope.weighTemplate(found)
 		}
 	}

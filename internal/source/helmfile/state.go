@@ -173,8 +173,9 @@ func only(part *manifest.File, isKept func(key string) bool) *manifest.File {
 
 var (
 	comment = regexp.MustCompile(`(?m)^\s*#.*$`)
-	// olderAction is one that makes sense only where the whole file is a template.
-	olderAction = regexp.MustCompile("\\{\\{-? *`|\\{\\{[^}]*\\b(?:requiredEnv|env|exec|readFile) \"")
+	// escapedAction and olderAction make sense only where the whole file is a template.
+	escapedAction = regexp.MustCompile("\\{\\{-? *`")
+	olderAction   = regexp.MustCompile(`\{\{[^}]*\b(?:requiredEnv|env|exec|readFile) "`)
 )
 
 // isLegacyTemplate reports whether a file without .gotmpl is written for helmfile before version 1, which rendered every file.
@@ -186,7 +187,10 @@ func (s *state) isLegacyTemplate(file *manifest.File) bool {
 	rest := only(file, func(key string) bool {
 		return !slices.Contains([]string{"releases", "templates", "hooks", "values", "environments"}, key)
 	})
-	return broken != nil || olderAction.MatchString(file.Text) || strings.Contains(comment.ReplaceAllString(rest.Text, ""), "{{")
+	// The templates of releases may call the same functions in any version.
+	direct := only(file, func(key string) bool { return key != "templates" })
+	return broken != nil || escapedAction.MatchString(file.Text) || olderAction.MatchString(direct.Text) ||
+		strings.Contains(comment.ReplaceAllString(rest.Text, ""), "{{")
 }
 
 var (

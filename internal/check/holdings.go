@@ -81,7 +81,7 @@ func berthHoldings(ctx context.Context, connected *live.Cluster, namespace strin
 			continue
 		}
 		holdings = append(holdings, holding{
-			name: "the Berth release " + last.Release.String(), release: last.Release, installer: simulate.Berth, objects: content.All(),
+			name: "the Berth release " + last.String(), release: last.Release, installer: simulate.Berth, objects: content.All(),
 		})
 	}
 	return holdings, notes, err

@@ -194,7 +194,7 @@ func renderFindings(install *source.Install, as *rendered.Install) []finding.Fin
 		}
 	}
 	if install.Incomplete && len(findings) == 0 {
-		findings = append(findings, rule.NotChecked.New("%s is not rendered in full", as.Place).Within(rule.NotWhole, as.Place.String()))
+		findings = append(findings, rule.NotChecked.New("%s is not rendered in full", as.Place).Within(rule.NotWhole, as.String()))
 	}
 	return findings
 }

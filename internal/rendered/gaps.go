@@ -28,5 +28,5 @@ func (d *Diff) noteGaps(base, head *Install) {
 
 func notCompared(install *Install, where string) finding.Finding {
 	return rule.NotChecked.New("%s is not compared in full: it does not render %s", install.Place, where).
-		Within(rule.NotCompared, install.Place.String())
+		Within(rule.NotCompared, install.String())
 }

@@ -46,7 +46,7 @@ func WriteObjects(w io.Writer, installs []*rendered.Install, format Format) erro
 		for _, install := range installs {
 			texts := parallel.Map(install.Objects, func(object *manifest.Object) []byte { return rendered.YAML(object.Object) })
 			for i, object := range install.Objects {
-				fmt.Fprintf(out, "---\n# Source: %s%s\n%s", Printable(install.Place.String()), phaseRemarks[object.Phase], texts[i])
+				fmt.Fprintf(out, "---\n# Source: %s%s\n%s", Printable(install.String()), phaseRemarks[object.Phase], texts[i])
 			}
 		}
 	}

@@ -48,10 +48,11 @@ type advice struct{ text, want string }
 func checkAdvice(t *testing.T, explain func(message.Message) []finding.Finding, all []advice) {
 	t.Helper()
 	for _, test := range all {
-		var got string
+		var advised []string
 		for _, found := range explain(message.Parse(test.text)) {
-			got += found.Message + " | " + found.Fix
+			advised = append(advised, found.Message+" | "+found.Fix)
 		}
+		got := strings.Join(advised, "")
 		if !strings.Contains(got, test.want) || test.want == "" && got != "" {
 			t.Errorf("%s\ngot  %s\nwant %s", test.text, got, test.want)
 		}

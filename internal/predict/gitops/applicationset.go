@@ -54,7 +54,7 @@ func (r *render) applicationSet(ctx context.Context) error {
 	return nil
 }
 
-func (r *render) reportGeneratorFault(fault appset.Fault) {
+func (r *render) reportGeneratorFault(fault appset.FieldError) {
 	if fault.InTemplate {
 		_ = r.templateFails(fault.Field, fault.Problem, fault.Fix) // the other generators are still judged
 		return

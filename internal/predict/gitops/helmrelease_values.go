@@ -71,5 +71,5 @@ func (r *render) addValuesFrom(item manifest.Path) error {
 var literalEscaper = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
 
 func isQuoted(text string) bool {
-	return text != "" && strings.Contains(`"'`, text[:1]) && strings.HasSuffix(text, text[:1])
+	return text != "" && strings.ContainsAny(text[:1], `"'`) && strings.HasSuffix(text, text[:1])
 }

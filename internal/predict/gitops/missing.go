@@ -47,7 +47,7 @@ func (r reference) missing(of *finding.Rule) finding.Finding {
 
 func notAtHand(needed reference) finding.Finding {
 	return rule.NotChecked.At(needed.holder, needed.field, "%s is not checked in full: %s is not at hand", needed.holder, needed.to.Key).
-		Within(rule.NotAtHand, needed.to.Key.String())
+		Within(rule.NotAtHand, needed.to.String())
 }
 
 // weigh decides by how sure it is that nothing else brings an object. With a base, only the references that are new to dangle are reported.

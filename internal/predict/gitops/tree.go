@@ -46,11 +46,12 @@ func (r *render) gitTree(ctx context.Context, remote fetch.Git, name string, hol
 	if fixedRevision.MatchString(remote.Revision) || holder.Has(spec("ref", "tag")) {
 		r.pin = remote.Revision
 	}
-	if !slices.Contains([]string{"", "HEAD", "main", "master"}, remote.Revision) {
+	switch {
+	case !slices.Contains([]string{"", "HEAD", "main", "master"}, remote.Revision):
 		t.doubt = "the source is at " + remote.Revision + ", which may differ from this checkout"
-	} else if checkout.isInferred(remote.URL, name) {
+	case checkout.isInferred(remote.URL, name):
 		t.doubt = "the source is taken to be " + folder + ", since that has its other paths"
-	} else if checkout.IsGuess && len(checkout.Sources) == 0 && !bounds.Exists(filepath.Join(folder, sourceignore.IgnoreFile)) {
+	case checkout.IsGuess && len(checkout.Sources) == 0 && !bounds.Exists(filepath.Join(folder, sourceignore.IgnoreFile)):
 		t.doubt = "there is no repository, and its top is taken to be " + folder
 	}
 	return t, nil

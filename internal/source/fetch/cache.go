@@ -57,7 +57,7 @@ func (c *Cache) Get(ctx context.Context, remote Remote) (string, error) {
 		pointer := filepath.Join(c.Folder, "asked", fmt.Sprintf("%.16x", sha256.Sum256([]byte(remote.key()))))
 		if c.IsOnline {
 			if err := c.refresh(ctx, remote, pointer); err != nil {
-				return answer{err: loginHidden{err}}
+				return answer{err: redactedError{err}}
 			}
 		}
 		name, err := os.ReadFile(pointer)
@@ -107,11 +107,11 @@ func (c *Cache) save(ctx context.Context, found Download, folder, name string) e
 	return err
 }
 
-// A loginHidden error shows no login, whatever its cause says.
-type loginHidden struct{ error }
+// A redactedError shows no login, whatever its cause says.
+type redactedError struct{ error }
 
-func (e loginHidden) Error() string { return WithoutLogin(e.error.Error()) }
-func (e loginHidden) Unwrap() error { return e.error }
+func (e redactedError) Error() string { return WithoutLogin(e.error.Error()) }
+func (e redactedError) Unwrap() error { return e.error }
 
 var loginInURL = regexp.MustCompile(`(https?://)[^/@\s]+@|(?i)([?&][\w-]*(?:token|sig|signature|key|password|secret)=)[^&\s"]+`)
 

@@ -17,7 +17,7 @@ func compile(url string, document any, loader jsonschema.URLLoader) (*jsonschema
 		if compiled, err := regexp.Compile(pattern); err == nil {
 			return compiled, nil
 		}
-		return regexp.Compile("") // one for another engine allows any text
+		return regexp.MustCompile(""), nil // one for another engine allows any text
 	})
 	if err := compiler.AddResource(url, document); err != nil {
 		return nil, err

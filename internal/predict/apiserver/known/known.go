@@ -15,20 +15,20 @@ import (
 	helmv2beta1 "github.com/fluxcd/helm-controller/api/v2beta1" //nolint:staticcheck // clusters still serve it
 	helmv2beta2 "github.com/fluxcd/helm-controller/api/v2beta2" //nolint:staticcheck // clusters still serve it
 	automationv1 "github.com/fluxcd/image-automation-controller/api/v1"
-	automationv1beta1 "github.com/fluxcd/image-automation-controller/api/v1beta1"
-	automationv1beta2 "github.com/fluxcd/image-automation-controller/api/v1beta2"
+	automationv1beta1 "github.com/fluxcd/image-automation-controller/api/v1beta1" //nolint:staticcheck // clusters still serve it
+	automationv1beta2 "github.com/fluxcd/image-automation-controller/api/v1beta2" //nolint:staticcheck // clusters still serve it
 	reflectorv1 "github.com/fluxcd/image-reflector-controller/api/v1"
-	reflectorv1beta1 "github.com/fluxcd/image-reflector-controller/api/v1beta1"
-	reflectorv1beta2 "github.com/fluxcd/image-reflector-controller/api/v1beta2"
+	reflectorv1beta1 "github.com/fluxcd/image-reflector-controller/api/v1beta1" //nolint:staticcheck // clusters still serve it
+	reflectorv1beta2 "github.com/fluxcd/image-reflector-controller/api/v1beta2" //nolint:staticcheck // clusters still serve it
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
-	kustomizev1beta1 "github.com/fluxcd/kustomize-controller/api/v1beta1"
+	kustomizev1beta1 "github.com/fluxcd/kustomize-controller/api/v1beta1" //nolint:staticcheck // clusters still serve it
 	kustomizev1beta2 "github.com/fluxcd/kustomize-controller/api/v1beta2"
 	notificationv1 "github.com/fluxcd/notification-controller/api/v1"
-	notificationv1beta1 "github.com/fluxcd/notification-controller/api/v1beta1"
-	notificationv1beta2 "github.com/fluxcd/notification-controller/api/v1beta2"
+	notificationv1beta1 "github.com/fluxcd/notification-controller/api/v1beta1" //nolint:staticcheck // clusters still serve it
+	notificationv1beta2 "github.com/fluxcd/notification-controller/api/v1beta2" //nolint:staticcheck // clusters still serve it
 	notificationv1beta3 "github.com/fluxcd/notification-controller/api/v1beta3"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
-	sourcev1beta1 "github.com/fluxcd/source-controller/api/v1beta1"
+	sourcev1beta1 "github.com/fluxcd/source-controller/api/v1beta1" //nolint:staticcheck // clusters still serve it
 	sourcev1beta2 "github.com/fluxcd/source-controller/api/v1beta2"
 	watcherv1beta1 "github.com/fluxcd/source-watcher/api/v2/v1beta1"
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"

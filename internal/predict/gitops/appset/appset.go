@@ -46,7 +46,7 @@ var ErrUnknown = errors.New("the generator's input is not known")
 type Result struct {
 	Applications []Application
 	// Faults fail the ApplicationSet. Gaps are where it may make more than Applications has.
-	Faults []Fault
+	Faults []FieldError
 	Gaps   []Gap
 }
 
@@ -59,15 +59,15 @@ type Application struct {
 	IsGuess bool
 }
 
-// A Fault is an error of the controller, and the field that causes it.
-type Fault struct {
+// A FieldError is an error of the controller, and the field that causes it.
+type FieldError struct {
 	Field        manifest.Path
 	Problem, Fix string
 	// InTemplate means that a template does not run.
 	InTemplate bool
 }
 
-func (f *Fault) Error() string { return f.Problem }
+func (f *FieldError) Error() string { return f.Problem }
 
 // A Gap is a generator that cannot be run in full.
 type Gap struct {
@@ -93,7 +93,7 @@ func Generate(spec Spec, world World) (Result, error) {
 	r := &run{Spec: spec, world: world, names: map[string]bool{}}
 	for i, written := range spec.Generators {
 		err := r.addApplications(written, manifest.Field("spec", "generators").Index(i))
-		if fault, isFault := errors.AsType[*Fault](err); isFault {
+		if fault, isFault := errors.AsType[*FieldError](err); isFault {
 			r.Faults = append(r.Faults, *fault)
 		} else if err != nil && !errors.Is(err, ErrUnknown) {
 			return Result{}, err
@@ -141,7 +141,7 @@ func (r *run) addApplications(written map[string]any, at manifest.Path) error {
 }
 
 func (r *run) claimName(name string) error {
-	fault := &Fault{Field: manifest.Field("spec", "template", "metadata", "name")}
+	fault := &FieldError{Field: manifest.Field("spec", "template", "metadata", "name")}
 	switch {
 	case name == "":
 		fault.Problem, fault.Fix = "it makes an Application without a name", "set metadata.name in the template"
@@ -203,8 +203,8 @@ func (r *run) patched(application *unstructured.Unstructured, p parameters) (*un
 	return patched, unstructured.SetNestedField(patched.Object, project, "spec", "project")
 }
 
-func templateFault(field manifest.Path, err error) *Fault {
-	return &Fault{
+func templateFault(field manifest.Path, err error) *FieldError {
+	return &FieldError{
 		Field:      field,
 		Problem:    err.Error(),
 		Fix:        "correct the template, or give each generator the parameter that it reads",
@@ -212,6 +212,6 @@ func templateFault(field manifest.Path, err error) *Fault {
 	}
 }
 
-func faultAt(field manifest.Path, fix, format string, args ...any) *Fault {
-	return &Fault{Field: field, Problem: fmt.Sprintf(format, args...), Fix: fix}
+func faultAt(field manifest.Path, fix, format string, args ...any) *FieldError {
+	return &FieldError{Field: field, Problem: fmt.Sprintf(format, args...), Fix: fix}
 }

@@ -101,7 +101,7 @@ const fewLeftovers = 3
 func foldKindred(findings []finding.Finding) []finding.Finding {
 	leftovers := map[string]int{}
 	for _, found := range findings {
-		if found.IsLeftover {
+		if found.IsLeftover && found.Severity == finding.Warning {
 			leftovers[found.Rule]++
 		}
 	}
@@ -109,7 +109,7 @@ func foldKindred(findings []finding.Finding) []finding.Finding {
 	firstLeftover, repeats := map[string]int{}, map[int]int{}
 	for _, found := range findings {
 		i, isKindred := len(folded)-1, len(folded) > 0 && finding.NeedSameFix(folded[len(folded)-1], found)
-		if found.IsLeftover && leftovers[found.Rule] > fewLeftovers {
+		if found.IsLeftover && found.Severity == finding.Warning && leftovers[found.Rule] > fewLeftovers {
 			if i, isKindred = firstLeftover[found.Rule]; !isKindred {
 				firstLeftover[found.Rule] = len(folded)
 			}

@@ -7,11 +7,23 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 )
 
+// mostNotesWithExamples keeps a report that has only notes within 25 lines.
+const mostNotesWithExamples = 7
+
+// isAside is true of a note that needs no excerpt, and no empty line before the next.
+func isAside(f finding.Finding) bool {
+	return f.IsAboutGap() || f.Severity == finding.Note && f.IsLeftover
+}
+
 func textReport(result finding.Result, ledger *Ledger, palette Palette, width int) string {
 	var b strings.Builder
+	isCrowded := result.Count(finding.Note) > mostNotesWithExamples
 	for i, f := range result.Findings {
+		if f.IsAboutGap() && f.Location.File == "" && isCrowded {
+			f.Related = nil
+		}
 		writeChain(&b, f, palette, width)
-		if !f.IsAboutGap() || i+1 == len(result.Findings) || !result.Findings[i+1].IsAboutGap() {
+		if !isAside(f) || i+1 == len(result.Findings) || !isAside(result.Findings[i+1]) {
 			b.WriteString("\n")
 		}
 	}
@@ -77,7 +89,7 @@ func writeFinding(b *strings.Builder, f finding.Finding, palette Palette, width 
 	if f.Location.File != "" {
 		row(gutter+"-->", Printable(f.Location.String()))
 	}
-	if excerpt, isShown := excerptAt(f.Location); isShown && !f.IsAboutGap() {
+	if excerpt, isShown := excerptAt(f.Location); isShown && !isAside(f) {
 		row(gutter+" |", "")
 		row(number+" |", excerpt.line)
 		if excerpt.carets != "" {

@@ -87,7 +87,7 @@ func warningFinding(object *manifest.Object, warning apiserver.Warning) finding.
 	found := rule.ServerWarning.At(object, at, "the API server warns of %s: %s", object, text).
 		For(finding.Target{Name: warning.Problem}).
 		WithFix("%s", cmp.Or(warning.Fix, "change what the warning names"))
-	if warning.IsHarmless {
+	if found.IsLeftover = warning.IsHarmless; warning.IsHarmless {
 		return found.As(finding.Note).WithFix("%s", cmp.Or(warning.Fix, "change it when you can; it works as it is"))
 	}
 	return found

@@ -51,8 +51,8 @@ func noteOfGap(first finding.Finding, parts []string) finding.Finding {
 		Within(first.Gap, parts...)
 }
 
-// shownRepeats is how many more places a finding shows. Its message counts all.
-const shownRepeats = 5
+// mostRepeats is how many more places a finding lists, which is within what GitHub takes in SARIF. Its message counts all.
+const mostRepeats = 500
 
 // foldSameMessages joins the findings that say the same in different places, as the copies of a file do.
 func foldSameMessages(findings []finding.Finding) []finding.Finding {
@@ -64,7 +64,7 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 			indexes[found.Wording()], folded = len(folded), append(folded, found)
 			continue
 		}
-		if repeats[i]++; repeats[i] <= shownRepeats {
+		if repeats[i]++; repeats[i] <= mostRepeats {
 			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
 		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
@@ -85,7 +85,7 @@ func foldServerWarnings(findings []finding.Finding) []finding.Finding {
 			indexes[found.Cause()], folded = len(folded), append(folded, found)
 			continue
 		}
-		if found.Severity != finding.Note && folded[i].Repeats < shownRepeats && found.Location != folded[i].Location {
+		if found.Severity != finding.Note && folded[i].Repeats < mostRepeats && found.Location != folded[i].Location {
 			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
 		folded[i] = folded[i].WithRepeats(1, "")

@@ -63,6 +63,7 @@ func chainOf(f finding.Finding) []manifest.Related {
 
 // remarksOf returns the related remarks, and one for what is affected and not in the chain.
 func remarksOf(f finding.Finding) []manifest.Related {
+	f = withFewRemarks(f)
 	if len(f.Clusters) > 0 {
 		f.Related = append(slices.Clip(f.Related), manifest.Related{Message: "it affects " + finding.List(f.Clusters)})
 	}

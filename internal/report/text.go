@@ -62,7 +62,7 @@ func writeChain(b *strings.Builder, f finding.Finding, palette Palette, width in
 	}
 }
 
-// shownRemarks is how many a finding that stands for others has in text. JSON and SARIF have all.
+// shownRemarks is how many a finding that stands for others has, where people read it. JSON has all.
 const shownRemarks = 8
 
 func withFewRemarks(f finding.Finding) finding.Finding {
@@ -96,7 +96,7 @@ func writeFinding(b *strings.Builder, f finding.Finding, palette Palette, width 
 			row(gutter+" |", palette.PaintAs(f.Severity, excerpt.carets))
 		}
 	}
-	for _, related := range remarksOf(withFewRemarks(f)) {
+	for _, related := range remarksOf(f) {
 		aside(Printable(remark(related)))
 	}
 	for _, evidence := range f.Evidence {

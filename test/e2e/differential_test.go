@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,6 +68,12 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 				"--against", write(t, filepath.Join(t.TempDir(), "existing.yaml"), []byte(existing))) {
 				if f.Severity == finding.Error && f.Stage == finding.Apply || f.Rule == "unfilled-template" {
 					errs[f.Location.File] = f.Message
+					// The same message in other files is the same finding.
+					for _, related := range f.Related {
+						if strings.HasPrefix(related.Message, "also") {
+							errs[related.Location.File] = f.Message
+						}
+					}
 				}
 			}
 			c.compare(t, mode, mutants, func(i int) string { return errs[mutantPath(folder, i)] })

@@ -60,7 +60,10 @@ func TestRendersWhatFluxBuilds(t *testing.T) {
 			read, err := source.Load(t.Context(), []string{gitOpsObject}, source.Options{})
 			must(t, err)
 			checkout := func() gitops.Checkout { return gitops.Checkout{Root: root} }
-			plan, err := gitops.Make(t.Context(), read.Installs, gitops.Options{Server: server, View: berthcluster.Any(), Checkout: checkout})
+			plan, err := gitops.Make(t.Context(), read.Installs, gitops.Options{
+				Server: server, View: berthcluster.Any(), Checkout: checkout,
+				IsNamed: func(string) bool { return true }, Below: func(string) string { return "." },
+			})
 			must(t, err)
 			defer plan.Close()
 			unit := plan.Clusters[0].Units[0]

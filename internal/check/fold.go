@@ -64,7 +64,7 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 			indexes[found.Wording()], folded = len(folded), append(folded, found)
 			continue
 		}
-		if repeats[i]++; repeats[i] <= mostRepeats {
+		if repeats[i] += 1 + found.Repeats; repeats[i] <= mostRepeats {
 			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
 		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)

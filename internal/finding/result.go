@@ -108,9 +108,10 @@ type Wording struct {
 
 // Wording returns what a reader sees of a finding, but for its place. Warnings read the same whatever object has the field.
 func (f Finding) Wording() Wording {
-	wording := Wording{rule: f.Rule, message: f.Message, fix: f.Fix, severity: f.Severity}
+	message := strings.TrimSuffix(f.Message, repeatsClause(f.Repeats))
+	wording := Wording{rule: f.Rule, message: message, fix: f.Fix, severity: f.Severity}
 	if f.Severity == Warning && f.Field != "" {
-		wording.message = strings.Replace(f.Message, f.Object.String(), "", 1)
+		wording.message = strings.Replace(message, f.Object.String(), "", 1)
 	}
 	return wording
 }

@@ -130,7 +130,8 @@ func (e examiner) probeFails(c container, p probe, log runLog) graph.Result {
 	} else if result.IsSilent() && isLate {
 		result = e.misdirectedProbe(c.program, p, log).Doubted(mayBeSlow)
 	}
-	result = result.Or(func() graph.Result { return e.notServing(c, p, log) })
+	result = result.Or(func() graph.Result { return e.notServing(c, p, log) }).
+		Or(func() graph.Result { return e.probedPortHasMoved(c, p, log) })
 	switch {
 	case !result.IsSilent():
 	case p.kills:

@@ -15,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/evidence/message"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -128,6 +129,49 @@ func (e examiner) probedPortIsNotSet(p program, pr probe, probed int32) graph.Re
 		return result
 	}
 	return result.Doubted(mayBeSlow)
+}
+
+// probedPortHasMoved finds a probe that still asks the port which a setting had in the revision that works.
+// The image is the same, so the program has nothing to migrate before it listens.
+func (e examiner) probedPortHasMoved(c container, pr probe, log runLog) graph.Result {
+	probed := pr.portIn(c.Container)
+	if !pr.says(message.ProbeRefused) || len(log.listeners().on(probed)) > 0 || !e.isOver(settleTime/3, c.startedAt()) || !e.isReconfigured(c.program) {
+		return graph.Result{}
+	}
+	earlier, _ := e.earlierRevision(c.workload)
+	_, isInInputs := e.inputsOf(c.program).with(fmt.Sprint(probed))
+	isForSidecar := settingWith(c.workload, kube.PodField(c.workload), fmt.Sprint(probed)) != nil
+	if !earlier.hasWorked || isInInputs || isForSidecar {
+		return graph.Result{}
+	}
+	changes := kube.TemplateChanges(earlier.template, c.workload)
+	for field := range settingsIn(c.workload, c.Field) {
+		i := slices.IndexFunc(changes, func(change kube.Change) bool { return slices.Equal(change.Field, field) })
+		if i < 0 {
+			continue
+		}
+		name := settingName(c.workload, field)
+		if served, hasMoved := movedPort(changes[i], probed); hasMoved && !manifest.SpeaksOfSecret(name) {
+			found := rule.ProbeMissesPort.On(c.site().At(field), "the %s of %s asks the port %d, where nothing listens: its setting %s has moved that port to %s",
+				pr, c, probed, name, served)
+			return blame(found.WithFix("probe the port %s, or set it back to %d", served, probed))
+		}
+	}
+	return graph.Result{}
+}
+
+// ownPort is a number that follows no name of another host.
+var ownPort = regexp.MustCompile(`(?:^|[\s=]|(?:^|[\s=]|0\.0\.0\.0|\]):)(\d{2,5})\b`)
+
+// movedPort returns the port that a setting has in place of another, if that is all that has changed in it.
+func movedPort(change kube.Change, from int32) (string, bool) {
+	for _, match := range ownPort.FindAllStringSubmatchIndex(change.After, -1) {
+		start, end := match[2], match[3]
+		if change.After[:start]+fmt.Sprint(from)+change.After[end:] == change.Before {
+			return change.After[start:end], true
+		}
+	}
+	return "", false
 }
 
 // hasChangedProbe reports whether the revision that fails has other probes or ports than one that works.

@@ -46,10 +46,20 @@ func (s *search) candidates(key manifest.Path, value any, was influence) []candi
 		hint += " " + at.tail + " " + at.item
 	}
 	all := slices.Concat(s.followers(key), s.keys.candidates(key, value, hint))
+	if isOwnError(s.refusalOf(key)) && s.takesAnyKey(key.Parent()) {
+		// The chart forbids this one key of a map that it still copies. Another made-up place would only get past that guard.
+		all = slices.DeleteFunc(all, func(c candidate) bool { return !c.isKnown })
+	}
 	if s.timeUsed() > hurryAt {
 		return all[:min(len(all), likeliest)]
 	}
 	return all[:min(len(all), mostCandidates)]
+}
+
+// takesAnyKey reports whether the new chart writes out whatever a map holds.
+func (s *search) takesAnyKey(block manifest.Path) bool {
+	rendered, err := s.next.try(with(s.next.values, block.Child(marker), marker))
+	return err == nil && len(s.next.differing(rendered, s.next.base)) > 0
 }
 
 // successorOf renders the new chart with some keys, and returns the one that comes nearest to an old influence.

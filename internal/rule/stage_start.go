@@ -48,7 +48,8 @@ way there. A time-out or a rate limit gets a minute.`,
 		Stage:    finding.Start,
 		Summary:  "An image reference is not well formed",
 		Doc: `The API server takes any text, and the pod then stays in InvalidImageName. Most often a value was empty, which
-leaves a stray slash or colon. Berth does not ask a registry whether the image exists.`,
+leaves a stray slash or colon. A public registry before another, as in docker.io/quay.io/..., is a warning.
+Berth does not ask a registry whether the image exists.`,
 		ConfirmedBy: symptoms{finding.InvalidImageName},
 		Grace:       noGrace,
 	})

@@ -4,7 +4,9 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"github.com/distribution/reference"
 
 	"github.com/berth-dev/berth/internal/finding"
@@ -25,13 +27,14 @@ type database struct {
 
 var (
 	firstNumber = regexp.MustCompile(`^v?(\d+)(?:[.-]|$)`)
-	twoNumbers  = regexp.MustCompile(`^v?(\d+\.\d+)`)
+	twoNumbers  = regexp.MustCompile(`^v?(\d+(?:\.\d+)?)(?:[.-]|$)`)
 )
 
 const (
 	refusesFiles = "it does not start on the files of another major version"
 	oneWay       = "it converts the files, with no way back"
 	stepwise     = "it converts only the files of the major version before it, with no way back"
+	downgrade    = "it may not read the files of a later version"
 )
 
 var databases = []database{
@@ -57,6 +60,22 @@ type server struct {
 	workload            *manifest.Object
 	image               manifest.Path
 	tag, version, claim string
+}
+
+// isOfSeries reports whether two servers may run the same major version. The tag 8 may stand for any 8.x.
+func (s server) isOfSeries(other server) bool {
+	own, theirs := s.version+".", other.version+"."
+	return strings.HasPrefix(own, theirs) || strings.HasPrefix(theirs, own)
+}
+
+// riskAfter says what a server does with the files that another has left.
+func (s server) riskAfter(was server) string {
+	now, nowErr := semver.NewVersion(s.version)
+	before, beforeErr := semver.NewVersion(was.version)
+	if nowErr == nil && beforeErr == nil && now.LessThan(before) {
+		return downgrade
+	}
+	return s.risk
 }
 
 func serversOf(objects release) []server {
@@ -91,13 +110,13 @@ func databaseUpgrades(old, next release) []harm {
 	for _, now := range serversOf(next) {
 		i := slices.IndexFunc(before, func(was server) bool { return was.name == now.name && was.claim == now.claim })
 		id := harmID{"major", now.workload.GetKind(), now.workload.GetName()}
-		if i < 0 || before[i].version == now.version || slices.ContainsFunc(harms, func(h harm) bool { return h.id == id }) {
+		if i < 0 || before[i].isOfSeries(now) || slices.ContainsFunc(harms, func(h harm) bool { return h.id == id }) {
 			continue
 		}
 		was := before[i]
 		harms = append(harms, harm{id: id, before: was.tag, after: now.tag, objects: []string{id.name}, field: "image", found: func() finding.Finding {
 			return rule.DatabaseMajorUpgrade.At(now.workload, now.image, "%s goes from %s %s to %s on the claim %s: %s",
-				now.workload, now.name, was.version, now.version, now.claim, now.risk).
+				now.workload, now.name, was.version, now.version, now.claim, now.riskAfter(was)).
 				WithFix("set the image's tag to %s in the values; or back the data up, and migrate it", was.tag)
 		}})
 	}

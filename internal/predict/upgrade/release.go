@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -66,6 +67,13 @@ func claimsOf(workload *manifest.Object) map[string]string {
 			claims[workload.Text(volume.Child("name"))] = claim
 		}
 	}
+	maps.Copy(claims, ownClaimsOf(workload))
+	return claims
+}
+
+// ownClaimsOf is claimsOf for those that a StatefulSet makes from its templates.
+func ownClaimsOf(workload *manifest.Object) map[string]string {
+	claims := map[string]string{}
 	for template := range workload.Items(claimTemplates) {
 		name := workload.Text(template.Child("metadata", "name"))
 		claims[name] = name + "-" + workload.GetName() + "-0"

@@ -24,7 +24,7 @@ func renames(old, next release) []harm {
 		}
 	}
 	for _, set := range withClaimTemplates(gone) {
-		if claims := slices.Sorted(maps.Values(claimsOf(set))); !slices.ContainsFunc(claims, next.mounts) {
+		if claims := slices.DeleteFunc(slices.Sorted(maps.Values(ownClaimsOf(set))), next.mounts); len(claims) > 0 {
 			heirs := slices.Concat(withClaimTemplates(added), added.list(kube.PersistentVolumeClaim))
 			harms = append(harms, leftBehind(set, heirs.nearest(set.GetName()), "no pod mounts the data in "+finding.List(claims)))
 		}

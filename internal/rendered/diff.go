@@ -61,7 +61,11 @@ func Compare(redactor *redact.Redactor, base, head []*Install, selection Selecti
 	if err != nil {
 		return Diff{}, err
 	}
-	before, after, isObject := sideOf(base), sideOf(head), matcherOf(selection.Objects)
+	// A misspelt name must not read as "no object changes".
+	if _, err := selection.Narrow(slices.Concat(head, base)); err != nil {
+		return Diff{}, err
+	}
+	before, after, isObject := sideOf(base), sideOf(head), selection.objects()
 	pairs := slices.DeleteFunc(pairsOf(before, after), func(p pair) bool {
 		return !takes(p.install) || !isObject.takesObject(cmp.Or(p.after, p.before))
 	})

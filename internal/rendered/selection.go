@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/evidence/paste"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -34,6 +35,17 @@ func matcherOf(patterns []string) matcher {
 	}
 	expression := regexp.MustCompile(`(?i)^(?:` + strings.Join(expressions, "|") + `)$`)
 	return func(names ...string) bool { return slices.ContainsFunc(names, expression.MatchString) }
+}
+
+// objects returns the matcher of objects, which also takes a kind as kubectl does: "deploy", or "deployments".
+func (s Selection) objects() matcher {
+	patterns := slices.Clone(s.Objects)
+	for _, pattern := range s.Objects {
+		if kind, _, _ := strings.Cut(pattern, "/"); kind != "" && !strings.ContainsAny(kind, " .*") {
+			patterns = append(patterns, paste.KindNamed(kind).Kind+strings.TrimPrefix(pattern, kind))
+		}
+	}
+	return matcherOf(patterns)
 }
 
 func (m matcher) takesInstall(install *Install) bool {
@@ -78,7 +90,7 @@ func (s Selection) Narrow(installs []*Install) ([]*Install, error) {
 	if err != nil {
 		return nil, err
 	}
-	isObject := matcherOf(s.Objects)
+	isObject := s.objects()
 	var selected, incomplete []*Install
 	for _, install := range installs {
 		if !takes(install) {
@@ -100,5 +112,5 @@ func (s Selection) Narrow(installs []*Install) ([]*Install, error) {
 	case len(incomplete) > 0:
 		return incomplete, nil // the object may be in one of those
 	}
-	return nil, fmt.Errorf("no object matches %s; -o name lists all", finding.QuotedList(s.Objects))
+	return nil, fmt.Errorf("no object matches %s; berth render -o name lists all", finding.QuotedList(s.Objects))
 }

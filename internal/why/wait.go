@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
+
+	"helm.sh/helm/v4/pkg/release/common"
 
 	"github.com/berth-dev/berth/internal/diagnose/judge"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/rule"
 )
 
@@ -88,6 +92,9 @@ func (w Waiter) look(ctx context.Context) (look, error) {
 	if err != nil {
 		return look{}, err
 	}
+	if err := connected.requireInstalled(scope); err != nil {
+		return look{}, err
+	}
 	result, err := connected.Diagnose(ctx, scope)
 	if err = cmp.Or(err, connected.Gaps().Err, ctx.Err()); err != nil {
 		return look{}, err
@@ -102,6 +109,18 @@ func (w Waiter) look(ctx context.Context) (look, error) {
 		}
 	}
 	return seen, nil
+}
+
+// requireInstalled fails for a release of which Helm has kept only the history. That has no object, and would pass for ready.
+func (c Cluster) requireInstalled(scope Scope) error {
+	if scope.Release == "" {
+		return nil
+	}
+	release := record.Release{Namespace: scope.Namespace, Name: scope.Release}
+	if last := c.LastRevision(release); last != nil && common.Status(last.Status) == common.StatusUninstalled {
+		return fmt.Errorf("the release %s is uninstalled", release)
+	}
+	return nil
 }
 
 // hasGivenUp reports whether an installer has recorded a failure, and will not try again.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -91,8 +92,20 @@ func (s *Secrets) AddPasswords(content any) {
 			s.AddValue(key, value)
 		case strings.ContainsAny(value, "=@") && !strings.Contains(value, "\n"):
 			s.addCredentials(value)
+		case strings.Contains(value, "kind: Secret"):
+			s.addWrittenSecrets(value)
 		}
 	})
+}
+
+// addWrittenSecrets adds the Secrets among manifests that are held as text, as in a ConfigMap or a chart's extra objects.
+func (s *Secrets) addWrittenSecrets(text string) {
+	for document := range strings.SplitSeq(text, "\n---") {
+		var fields map[string]any
+		if yaml.Unmarshal([]byte(document), &fields) == nil && fields["kind"] == kube.Secret.Kind {
+			s.addSecret(map[string]any{"data": fields["data"], "stringData": fields["stringData"]})
+		}
+	}
 }
 
 func (s *Secrets) addCredentials(text string) {

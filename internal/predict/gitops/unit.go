@@ -93,7 +93,22 @@ func (u *Unit) hasSyncOption(option string) bool {
 }
 
 func (e *expansion) relocation(u *Unit) func(finding.Finding) (finding.Finding, bool) {
-	return func(found finding.Finding) (finding.Finding, bool) { return e.relocate(u, found), !u.doubts(found) }
+	return func(found finding.Finding) (finding.Finding, bool) {
+		relocated, isDoubted := e.relocate(u, found), u.doubts(found)
+		// Where values are left out, a note says so already.
+		if isDoubted && found.Is(rule.TemplateFails) && !u.lacksValues {
+			return u.notRendered(relocated), true
+		}
+		return relocated, !isDoubted
+	}
+}
+
+// notRendered is the note for a template that fails, and may do so only for a stand-in among its values.
+func (u *Unit) notRendered(failure finding.Finding) finding.Finding {
+	return rule.NotChecked.New("%s is not checked in full, since a template fails: %s", u.GitOpsObject, MarkUnknown(failure.Text(), "${...}")).
+		InFile(failure.Location).
+		WithRemark("its values have a variable that is secret or not set, which may be the cause").
+		WithFix("to be sure, check the chart by itself, with real values")
 }
 
 // qualify makes a warning of an error in what the controller may never apply.

@@ -75,7 +75,7 @@ func (e examiner) notRunnable(p program, said message.Message) graph.Result {
 	switch said.Kind {
 	case message.WrongArchitecture:
 		reason := fmt.Sprintf("it is built for another architecture than %s, or is a script without a #! line", e.architectureOf(p))
-		return blame(cannotRun("image", said.Path, reason).
+		return e.predictFor(finding.ExecFormatError, p).errors().confirmOr(cannotRun("image", said.Path, reason).
 			WithFix("use a build of the image for that architecture, or keep the pod off such nodes with a nodeSelector on kubernetes.io/arch"))
 	case message.LibraryNotFound:
 		return blame(cannotRun("image", "its program", "its image lacks "+said.Name).

@@ -71,6 +71,8 @@ const (
 	ContainerConfigError
 	InvalidImageName
 	CommandNotFound
+	// ExecFormatError means that the kernel does not know how to run a container's command.
+	ExecFormatError
 	// InitContainerWaits means that an init container runs, and does not exit.
 	InitContainerWaits
 	// SidecarWaits means that a pod waits for a native sidecar to exit.

@@ -15,6 +15,15 @@ type Duplicate struct {
 	IsRepeat bool
 }
 
+// SecondObject returns where another object starts in a document, as it does if the "---" between the two is lost.
+func (c Content) SecondObject() (_ Location, isFound bool) {
+	isTop := func(duplicate Duplicate) bool { return len(duplicate.Field) == 1 }
+	if !slices.ContainsFunc(c.Duplicates, func(duplicate Duplicate) bool { return isTop(duplicate) && duplicate.Field.LastKey() == "kind" }) {
+		return Location{}, false
+	}
+	return c.Duplicates[slices.IndexFunc(c.Duplicates, isTop)].Again, true
+}
+
 func (d *Document) duplicates() []Duplicate {
 	root, _ := d.parse()
 	if root == nil {

@@ -19,9 +19,17 @@ type File struct {
 	// Trace is set on generated text. It leads from a location in Text, which
 	// holds the given field if that is known, to what the user edits.
 	Trace func(at Location, field Path) Place
+	// Repair may be set on generated text. It looks for the edit of its template that removes a syntax error.
+	Repair func(broken Location) (Repair, bool)
 
 	indexOnce  sync.Once
 	lineStarts []int
+}
+
+// A Repair is an edit of a template: what is wrong At a location, and what to write there.
+type Repair struct {
+	At         Location
+	Cause, Fix string
 }
 
 // NewFile returns the file with the given content, whose byte order mark, if

@@ -30,7 +30,10 @@ func (d *Document) Find(field Path, part Part) (at Location, exact bool) {
 		}
 		label, node = key, value
 	}
-	if value := resolve(node); part == AtValue && value.Kind == yamlnode.ScalarNode && isWritten(value) {
+	if value := resolve(node); part != AtKey && value.Kind == yamlnode.ScalarNode && isWritten(value) {
+		if at, isFound := d.within(value, part.Span); isFound {
+			return at, true
+		}
 		return d.span(value), true
 	}
 	return d.span(label), true

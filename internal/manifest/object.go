@@ -105,13 +105,17 @@ type Origin interface {
 	Locate(field Path, part Part) Place
 }
 
-// A Part is one side of "key: value".
-type Part int
+// A Part is one side of "key: value", or a span of a value that is text.
+type Part struct {
+	isKey bool
+	// Span is zero for a whole value. An origin that cannot find it locates the whole value.
+	Span Span
+}
 
 // AtValue means the key too where the value is a map or a list.
-const (
-	AtValue Part = iota
-	AtKey
+var (
+	AtValue = Part{}
+	AtKey   = Part{isKey: true}
 )
 
 // Locate returns the place of a field, or no place if the object has no origin.

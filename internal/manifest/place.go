@@ -54,7 +54,23 @@ type Place struct {
 	Related []Related
 	// Rendered holds the generated lines, where they tell more than Location does.
 	Rendered string
+	// Making is how a chart has made the text, and ValuesKey the value that it comes from, as far as those are known.
+	Making    Making
+	ValuesKey string
 }
+
+// A Making is the way in which a template has made a piece of text.
+type Making int
+
+// The ways to make text.
+const (
+	// Untraced means that it was computed, or that no template has made it.
+	Untraced Making = iota
+	// Verbatim means that someone has written it so, in a template or in a value.
+	Verbatim
+	// Printed means that it is a number, a list or a map of the values, in Go's default format.
+	Printed
+)
 
 // Concealed returns the place without any text that a report would show.
 func (p Place) Concealed() Place {

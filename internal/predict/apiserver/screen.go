@@ -27,6 +27,8 @@ type screening struct {
 
 	faults  []Fault
 	unknown []manifest.Path
+	// nulls are the faults of a custom kind's lists that are null, which count only where nothing drops them.
+	nulls []Fault
 }
 
 // screenTyped removes from sent, at or below top, what does not decode into a Go type.
@@ -77,6 +79,8 @@ func (s *screening) walk(value any, at manifest.Path, goType reflect.Type) bool 
 	fields, isMap := value.(map[string]any)
 	items, isList := value.([]any)
 	switch {
+	case value == nil && s.isCustom && goType.Kind() == reflect.Slice:
+		s.nulls = append(s.nulls, wrongGoType(at, nil, goType, false))
 	case value == nil:
 	case isMap && slices.Contains(schemaUnions, goType):
 		defer func(lax bool) { s.lax = lax }(s.lax)

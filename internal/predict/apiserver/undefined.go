@@ -86,8 +86,10 @@ func (s *Server) submitUndefined(described description, request Request) Verdict
 		if mayFollow && followsFrom(fault, unreadableAmong(faults), encrypted, request.Modes) || hasVariable(request.Object, fault.Field) {
 			continue
 		}
-		fault.RefusedIn &= request.Modes
-		verdict.Faults = append(verdict.Faults, fault)
+		// A null that is not refused is dropped, and nothing is lost.
+		if fault.RefusedIn &= request.Modes; fault.RefusedIn != 0 || fault.Rule != rule.WrongType {
+			verdict.Faults = append(verdict.Faults, fault)
+		}
 	}
 	return verdict
 }
@@ -123,6 +125,11 @@ func (t knownType) faults(object *manifest.Object, sent content) []Fault {
 		if len(field) > 1 {
 			fault.Doubt = doubtUnlessSlip(object, fault)
 		}
+		s.faults = append(s.faults, fault)
+	}
+	for _, fault := range gather(s.nulls) {
+		fault.RefusedIn = ServerSide
+		fault.Doubt = "server-side apply, as by Helm 4, refuses a null unless the CRD has a default for the field, and that is not at hand"
 		s.faults = append(s.faults, fault)
 	}
 	return s.faults

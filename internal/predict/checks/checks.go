@@ -36,6 +36,7 @@ var checks = []check{
 	{rule.InvalidImage, checkImages},
 	{rule.RootUnderNonRoot, checkRootUser},
 	{rule.MountHidesCommand, checkMountedCommands},
+	{rule.ScriptLacksInterpreter, checkScripts},
 	{rule.UnreadableFileMode, checkFileModes},
 	{rule.ServiceLinkOverrides, checkServiceLinks},
 	{rule.UndefinedVariable, checkVariables},
@@ -46,6 +47,11 @@ var checks = []check{
 	{rule.SettingNamesForbiddenObject, checkNamedAccess},
 	{rule.OperatorCannotWatch, checkOperatorAccess},
 	{rule.CannotTakeLease, checkLeaseAccess},
+
+	{rule.MisprintedValue, checkMisprints},
+	{rule.QuotedArgument, checkArgumentQuotes},
+	{rule.InvalidConfigFile, checkConfigFiles},
+	{rule.InvalidPromQL, checkRuleExpressions},
 
 	{rule.PortSettingDisagrees, checkPortSettings},
 	{rule.ListensOnLoopback, checkLoopback},

@@ -203,6 +203,12 @@ func (s *Cluster) CreatesNamespace(name string) bool {
 	return presence != cluster.Present
 }
 
+// Meets reports whether an object of some kind is in any install of the run, or known to be on the cluster.
+func (s *Cluster) Meets(kind schema.GroupKind) bool {
+	objects, _ := s.List(kind, "")
+	return len(objects)+len(s.OfKinds(kind))+s.env.Neighbours.Count(kind, "") > 0
+}
+
 // Provides reports whether an object comes from another install, or from what the user has said.
 func (s Environment) Provides(key manifest.Key) bool {
 	return s.lists(key) || makerAmong(s.Peers, key) != nil

@@ -29,7 +29,7 @@ func (r *release) tracedFile(name string, source *manifest.File, marked string, 
 	t.text, t.marks = unmark(marked)
 	t.baseline = sync.OnceValue(func() []string { return t.renderAlone(nil, nil) })
 	t.helperLines = sync.OnceValue(t.findHelperLines)
-	return &manifest.File{Name: source.Name, Text: t.text, Trace: t.trace}
+	return &manifest.File{Name: source.Name, Text: t.text, Trace: t.trace, Repair: t.repair}
 }
 
 func (t *tracer) trace(at manifest.Location, field manifest.Path) manifest.Place {
@@ -41,6 +41,9 @@ func (t *tracer) trace(at manifest.Location, field manifest.Path) manifest.Place
 	}
 	// A value such as "v{{ .Values.tag }}" starts as literal text.
 	if t.marks[i].kind == literalMark && i+1 < len(t.marks) && t.marks[i+1].kind == actionMark && t.marks[i+1].at < end && !startsLine(t.text, t.marks[i+1].at) {
+		if strings.Trim(t.text[start:t.marks[i+1].at], `"'`) != "" {
+			place.Making = manifest.Verbatim
+		}
 		i++
 	}
 	origin := t.marks[i]
@@ -49,6 +52,7 @@ func (t *tracer) trace(at manifest.Location, field manifest.Path) manifest.Place
 		if place.Location.Text == at.Text {
 			place.Rendered = ""
 		}
+		place.Making = manifest.Verbatim
 		return place
 	}
 	action := t.source.Text[origin.source:]
@@ -106,6 +110,14 @@ func (t *tracer) findHelperLines() map[int]mark {
 
 // renderAlone renders only this template. It returns no lines unless they are as many as in the real output.
 func (t *tracer) renderAlone(edit func(name, text string) string, change func(table)) []string {
+	text, err := t.renderText(edit, change)
+	if err != nil || strings.Count(text, "\n") != strings.Count(t.text, "\n") {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+func (t *tracer) renderText(edit func(name, text string) string, change func(table)) (string, error) {
 	files, err := t.render(&pass{customAPIs: t.customAPIs, change: change, edit: func(name, text string) string {
 		switch {
 		case name != t.name && !holdsHelpers(name, text) && !strings.Contains(t.source.Text, path.Base(name)):
@@ -115,8 +127,5 @@ func (t *tracer) renderAlone(edit func(name, text string) string, change func(ta
 		}
 		return text
 	}})
-	if err != nil || strings.Count(files[t.name], "\n") != strings.Count(t.text, "\n") {
-		return nil
-	}
-	return strings.Split(files[t.name], "\n")
+	return files[t.name], err
 }

@@ -23,6 +23,8 @@ type origin struct {
 	// base is the object as written. If it is nil, fallback is all that is known.
 	base     *manifest.Object
 	fallback manifest.Place
+	// fileOf is set for a generated object. It returns the file that a key is read from, or nil.
+	fileOf func(key string) *manifest.File
 }
 
 func (t *tree) originOf(built *manifest.Object, source *resource.Origin) manifest.Origin {
@@ -31,7 +33,7 @@ func (t *tree) originOf(built *manifest.Object, source *resource.Origin) manifes
 	switch {
 	case source == nil:
 	case source.ConfiguredIn != "":
-		o.fallback = t.generatorOf(built, top.resolve(source.ConfiguredIn))
+		o.fallback, o.fileOf = t.generatorOf(built, top.resolve(source.ConfiguredIn))
 	default:
 		path := bounds.Identity(filepath.Join(top.absolute, source.Path))
 		o.fallback.Location.File = top.resolve(source.Path)
@@ -43,7 +45,7 @@ func (t *tree) originOf(built *manifest.Object, source *resource.Origin) manifes
 	return o
 }
 
-func (t *tree) generatorOf(built *manifest.Object, file string) manifest.Place {
+func (t *tree) generatorOf(built *manifest.Object, file string) (_ manifest.Place, fileOf func(key string) *manifest.File) {
 	list := manifest.Field(map[string]string{"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}[built.GetKind()])
 	place, longest := manifest.Place{Location: manifest.Location{File: file}}, 0
 	for _, l := range t.layers {
@@ -51,10 +53,28 @@ func (t *tree) generatorOf(built *manifest.Object, file string) manifest.Place {
 			name := l.written.Text(item.Child("name"))
 			if l.absolute == bounds.Identity(filepath.Dir(file)) && strings.Contains(built.GetName(), name) && len(name) > longest {
 				place, longest = l.locate(item.Child("name"), manifest.AtValue), len(name)
+				fileOf = func(key string) *manifest.File { return t.generatorFile(l, item, key) }
 			}
 		}
 	}
-	return place
+	return place, fileOf
+}
+
+// generatorFile reads the file that a generator lists for a key, as PATH or as KEY=PATH.
+func (t *tree) generatorFile(l *layer, generator manifest.Path, key string) *manifest.File {
+	for item := range l.written.Items(generator.Child("files")) {
+		name, path, isNamed := strings.Cut(l.written.Text(item), "=")
+		if !isNamed {
+			name, path = filepath.Base(name), name
+		}
+		if path = l.resolve(path); name != key || !t.Bounds.Holds(path) || !isRegular(path) {
+			continue
+		}
+		if data, err := manifest.ReadBytes(path); err == nil {
+			return manifest.NewFile(path, data)
+		}
+	}
+	return nil
 }
 
 // baseOf finds an object among those of its file. Its name may have gained a prefix and a suffix.
@@ -83,6 +103,11 @@ func (o *origin) Locate(field manifest.Path, part manifest.Part) manifest.Place 
 	if !isSet {
 		return o.Locate(field.Parent(), manifest.AtKey)
 	}
+	if span := part.Span; o.fileOf != nil && span.Line > 0 {
+		if file := o.fileOf(field.LastKey()); file != nil && file.Text == manifest.NewFile("", []byte(o.built.Text(field))).Text {
+			return manifest.Place{Location: file.At(span.Line, span.Column, span.Width)}
+		}
+	}
 	if o.base == nil {
 		return o.fallback
 	}
@@ -106,7 +131,7 @@ func (o *origin) Locate(field manifest.Path, part manifest.Part) manifest.Place 
 	default:
 		place = o.fallback
 	}
-	if isScalar(value) && !strings.Contains(place.Location.Text, fmt.Sprint(value)) {
+	if isScalar(value) && part.Span.Line == 0 && !strings.Contains(place.Location.Text, fmt.Sprint(value)) {
 		place.Rendered = fmt.Sprintf("%s: %v", field, value)
 	}
 	return place

@@ -106,6 +106,10 @@ func ReadContent(document *manifest.Document, content manifest.Content) Result {
 		return Result{}
 	}
 	result := readValue(document, nil, content.Value)
+	if found, isFound := lostSeparator(document, content); isFound {
+		result.Findings = append(result.Findings, found)
+		return result
+	}
 	for _, duplicate := range content.Duplicates {
 		result.Findings = append(result.Findings, duplicateField(document, duplicate, result.Objects))
 	}

@@ -44,7 +44,7 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 			In(place(document, syntax.At, nil)).
 			WithFix("if it is meant so, add %s", past.Flag)
 	}
-	cause, fix := hint(syntax)
+	cause, fix := Hint(syntax)
 	at, opened := syntax.At, syntax.Opened
 	// The parser notices these only further on.
 	if opened.Line != 0 && (strings.Contains(syntax.Problem, "expected ':'") || strings.Contains(syntax.Problem, "end of stream")) {
@@ -56,6 +56,13 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 		fix = "replace it with a plain space"
 	}
 	broken := place(document, at, nil)
+	if document.File.Repair != nil {
+		if repair, isFound := document.File.Repair(syntax.At); isFound {
+			broken = manifest.Place{Location: repair.At, Rendered: broken.Rendered}
+			broken.Location.Sensitive = MayBeSecret(document.Text)
+			cause, fix, opened = repair.Cause, repair.Fix, manifest.Location{}
+		}
+	}
 	if redact.MayHoldSecret(document.File.Text, at.Line) {
 		broken = broken.Concealed()
 	}
@@ -69,7 +76,8 @@ func Explain(document *manifest.Document, syntax *manifest.SyntaxError) finding.
 	return found
 }
 
-func hint(syntax *manifest.SyntaxError) (cause, fix string) {
+// Hint says in plain words what is wrong with some YAML, and what to do. It quotes none of it.
+func Hint(syntax *manifest.SyntaxError) (cause, fix string) {
 	line := syntax.At.Text
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
@@ -116,6 +124,20 @@ func withoutQuotation(problem string) string {
 		return "unknown anchor"
 	}
 	return problem
+}
+
+// lostSeparator stands for all the duplicate fields of two objects that a template has joined.
+func lostSeparator(document *manifest.Document, content manifest.Content) (_ finding.Finding, isFound bool) {
+	second, isJoined := content.SecondObject()
+	if !isJoined || document.File.Repair == nil {
+		return finding.Finding{}, false
+	}
+	repair, isFound := document.File.Repair(second)
+	repair.At.Sensitive = MayBeSecret(document.Text)
+	return rule.DuplicateField.New(`two objects have no "---" between them, so the first is lost: %s`, repair.Cause).
+		As(finding.Warning).
+		InFile(repair.At).
+		WithFix("%s", repair.Fix), isFound
 }
 
 func duplicateField(document *manifest.Document, duplicate manifest.Duplicate, objects []*manifest.Object) finding.Finding {

@@ -39,6 +39,13 @@ func (e embedded) String() string {
 	return fmt.Sprintf("%s of %s", cmp.Or(e.key, e.Field.String()), e.object)
 }
 
+// fileKey stands for one key of a ConfigMap or a Secret, where one rule masks another.
+func (e embedded) fileKey() manifest.Key {
+	key := e.object.Key()
+	key.Name += "/" + e.key
+	return key
+}
+
 func (e embedded) isSecret() bool { return e.object.GroupKind() == kube.Secret }
 
 // locate returns the place of a span, or that of the whole text if it is written in base64.

@@ -14,14 +14,14 @@ import (
 )
 
 func checkConfigFiles(p *pass) {
-	holders := slices.DeleteFunc(p.own(kube.ConfigMap, kube.Secret), func(object *manifest.Object) bool { return p.isMasked(object.Key()) })
-	p.findings = append(p.findings, slices.Concat(parallel.Map(holders, brokenFiles)...)...)
+	p.findings = append(p.findings, slices.Concat(parallel.Map(p.own(kube.ConfigMap, kube.Secret), p.brokenFiles)...)...)
 }
 
-func brokenFiles(object *manifest.Object) []finding.Finding {
+func (p *pass) brokenFiles(object *manifest.Object) []finding.Finding {
 	var findings []finding.Finding
 	for _, file := range entriesOf(object) {
-		if broken := content.ParseFile(file.key, file.Text); broken != nil && !content.IsExample(object.GetName()) {
+		broken := content.ParseFile(file.key, file.Text)
+		if broken != nil && !content.IsExample(object.GetName()) && !p.isMasked(file.fileKey()) {
 			claim := fmt.Sprintf("%s is not valid %s", file, content.FormatOf(file.key))
 			findings = append(findings, withIndentSlip(file.syntaxFinding(rule.InvalidConfigFile, broken, claim)))
 		}

@@ -46,7 +46,7 @@ func checkMisprints(p *pass) {
 		}
 		p.report(m.finding(place))
 		if content.ParseFile(m.in.key, m.in.Text) != nil {
-			p.concerns(m.in.object.Key())
+			p.concerns(m.in.fileKey())
 		}
 	}
 }

@@ -55,7 +55,7 @@ func ParsePromQL(expression string, mayBeDialect bool) *SyntaxError {
 	// A function that is no slip for one of Prometheus is that of another engine or version, as Thanos' xrate is.
 	if name := unknownFunction.FindStringSubmatch(broken.Problem); name != nil {
 		likely, isNear := suggest.Closest(name[1], maps.Keys(parser.Functions))
-		if !isNear || strings.HasSuffix(name[1], likely) {
+		if !isNear || strings.HasPrefix(name[1], "x") {
 			return nil
 		}
 		broken.Fix = "did you mean " + likely + "?"

@@ -69,7 +69,7 @@ func checkScript(p *pass, w *simulate.Workload, container kube.Container, run in
 	}
 	site := w.ContainerSite(container, container.Field.Child(run.keys...).Index(0))
 	found := rule.ScriptLacksInterpreter.On(site, "%s cannot run %s: %s", site, program, problem).
-		WithRelated(script.locate(manifest.Span{Line: 1, Column: 1, Width: 1}).Location, "the script is %s", script).
+		WithRelated(script.locate(manifest.Span{Line: 1, Column: 1, Width: 1}).Location, "the script is the key %s", script).
 		For(finding.Target{Object: script.object.Key(), Name: script.key}).
 		WithFix("%s", fix)
 	if run.keys[0] != "command" {

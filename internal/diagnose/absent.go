@@ -70,13 +70,20 @@ func (e examiner) missing(n need) finding.Finding {
 			WithOtherFix("if the chart does not have it at all, create it before the install")
 	}
 	found := rule.Missing(n.rule, n.at, n.outcome, rule.Absence{Key: n.missed, Lookalike: lookalike}).As(finding.Error)
-	if kind, hasTwin := mixedUpWith[n.missed.GroupKind]; hasTwin && e.get(kube.Key(kind, n.missed.Namespace, n.missed.Name)) != nil {
-		return found.WithOtherFix("or refer to the %s of that name, which exists", kind.Kind)
+	for _, kind := range kube.MixedUpWith(n.missed.GroupKind) {
+		twin := kube.Key(kind, "", n.missed.Name)
+		if served, _ := e.Server.Resource(kind); served.Namespaced {
+			twin.Namespace = n.missed.Namespace
+			if twin.Namespace == "" && user != nil {
+				twin.Namespace = user.GetNamespace()
+			}
+		}
+		if e.get(twin) != nil {
+			return found.WithOtherFix("or refer to the %s of that name, which exists", kind.Kind)
+		}
 	}
 	return found
 }
-
-var mixedUpWith = map[schema.GroupKind]schema.GroupKind{kube.Secret: kube.ConfigMap, kube.ConfigMap: kube.Secret}
 
 // A maker is an object that may create another, and the node that tells why it has not.
 type maker struct {

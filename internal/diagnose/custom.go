@@ -32,10 +32,14 @@ func (e examiner) custom(object *manifest.Object) graph.Result {
 	isTroubled := state == finding.Failing || state == finding.Starting
 	result := e.followAll(graph.Owns, e.partsOf(object, isTroubled))
 	if isTroubled {
-		result = result.And(e.followAll(graph.MayNeed, e.referents(object)))
+		missed := e.dangling(object, condition.Message).WithOwn(conditionQuote(object, condition).support)
+		result = result.And(missed).And(e.followAll(graph.MayNeed, e.referents(object)))
 	}
 	if !result.IsFailing() {
 		result = result.And(e.operated(object, isTroubled))
+	}
+	if !isTroubled && !result.IsFailing() {
+		result = result.And(e.dangling(object, "").Doubted("it reports no failure")).And(e.selections(object))
 	}
 	switch {
 	case result.IsFailing(), result.HasCause() && state != finding.Failing:
@@ -113,25 +117,4 @@ func domainOf(group string) string {
 		kept = 3
 	}
 	return strings.Join(parts[max(0, len(parts)-kept):], ".")
-}
-
-// referents returns the custom resources that fields such as spec.issuerRef name, by kind and name.
-func (d *Diagnoser) referents(object *manifest.Object) []*manifest.Object {
-	var found []*manifest.Object
-	for field, value := range object.Leaves(manifest.Field("spec")) {
-		reference := field.Parent()
-		if field.LastKey() != "kind" || !strings.HasSuffix(reference.LastKey(), "Ref") {
-			continue
-		}
-		for _, kind := range where(d.allCustomKinds(), func(kind schema.GroupKind) bool { return kind.Kind == value }) {
-			key := kube.Key(kind, "", object.Text(reference.Child("name")))
-			if served, _ := d.Server.Resource(kind); served.Namespaced {
-				key.Namespace = cmp.Or(object.Text(reference.Child("namespace")), object.GetNamespace())
-			}
-			if referent := d.get(key); referent != nil {
-				found = append(found, referent)
-			}
-		}
-	}
-	return found
 }

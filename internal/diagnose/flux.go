@@ -53,6 +53,9 @@ func (e examiner) fluxNotReady(object *manifest.Object, ready kube.Condition) gr
 	}
 	result := graph.All(parts)
 	hasFailed := ready.IsFalse() && !ready.IsStale && ready.Reason != "DependencyNotReady"
+	if hasFailed && isWaiting && !result.IsFailing() {
+		result = result.And(e.dangling(object, ready.Message).WithOwn(conditionQuote(object, ready).support))
+	}
 	switch {
 	case hasFailed && (!isWaiting || !result.IsFailing()):
 		return result.And(e.explainStatus(object, ready))

@@ -33,6 +33,8 @@ type caches struct {
 	// selectorFaults are the predictions about the Services of a namespace, and largestNodes the most that a node has of a resource.
 	selectorFaults memo.Map[string, map[manifest.Key]predictions]
 	largestNodes   memo.Map[corev1.ResourceName, resource.Quantity]
+	// selectionFaults are the predictions about the monitors of a kind in a namespace.
+	selectionFaults memo.Map[manifest.Key, map[manifest.Key]predictions]
 }
 
 type listing struct {

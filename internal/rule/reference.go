@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -40,6 +42,8 @@ type Absence struct {
 	manifest.Key
 	// Lookalike is the name of the object that was probably meant, if any.
 	Lookalike string
+	// Elsewhere is another namespace that has an object of this name, if any.
+	Elsewhere string
 	// MayExist means that the install does not have it, and that the cluster cannot be seen.
 	MayExist bool
 }
@@ -47,7 +51,10 @@ type Absence struct {
 // Missing words a reference to an object that is not there. The rule is that of the kind of reference.
 func Missing(r *finding.Rule, at finding.Site, outcome Outcome, absent Absence) finding.Finding {
 	state := "does not exist"
-	if absent.MayExist {
+	switch {
+	case absent.MayExist && absent.Elsewhere != "":
+		state = fmt.Sprintf("is in the namespace %s, and not in %s", absent.Elsewhere, absent.Namespace)
+	case absent.MayExist:
 		state = "is not in the install"
 	}
 	fix := fmt.Sprintf("create the %s %q", absent.Kind, absent.Name)
@@ -56,12 +63,20 @@ func Missing(r *finding.Rule, at finding.Site, outcome Outcome, absent Absence) 
 	}
 	if absent.Lookalike != "" {
 		fix = fmt.Sprintf("did you mean %s? Otherwise %s", absent.Lookalike, fix)
+	} else if absent.Elsewhere != "" {
+		fix = fmt.Sprintf("did you mean the one in %s? Otherwise %s", absent.Elsewhere, fix)
 	}
 	found := r.On(at, "%s %s: %s %q %s", at.Owner(), outcome, absent.Kind, absent.Name, state).WithFix("%s", fix)
 	if absent.MayExist {
 		found = found.As(finding.Warning)
 	}
 	return missing(found, absent.Key)
+}
+
+// OtherKind words a reference that has the name of an object, and not its kind.
+func OtherKind(r *finding.Rule, at finding.Site, outcome Outcome, named manifest.Key, kind schema.GroupKind) finding.Finding {
+	found := r.On(at, "%s %s: it names the %s %q, and what has that name is of the kind %s", at.Owner(), outcome, named.Kind, named.Name, kind.Kind)
+	return missing(found.WithFix("refer to the kind %s", kind.Kind), named)
 }
 
 func missing(found finding.Finding, key manifest.Key) finding.Finding {

@@ -167,7 +167,8 @@ Where the namespace may exist already, this is a warning.`,
 		Summary:  "An object of the install exists, and does not belong to this release",
 		Doc: `Helm refuses to touch an object whose meta.helm.sh annotations name another release, or none. Manifests from
 --against that have no such annotations may be the output of helm template, so they count only if they were read
-from a cluster. "berth apply" refuses in the same way what its release has not created.`,
+from a cluster. Every namespace has the ServiceAccount default and the ConfigMap kube-root-ca.crt, so a chart cannot
+create those. "berth apply" refuses in the same way what its release has not created.`,
 	})
 
 	ObjectTooLarge = declare(finding.Rule{

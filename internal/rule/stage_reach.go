@@ -51,11 +51,12 @@ class, and the HTTPRoutes of one Gateway. Canaries, and matches that differ in a
 		Name:     "missing-backend",
 		Severity: finding.Error,
 		Stage:    finding.Reach,
-		Summary:  "An Ingress, route, webhook or APIService names a Service or port that does not exist",
+		Summary:  "An Ingress, route, webhook, APIService or address names a Service or port that does not exist",
 		Doc: `These name a port of the Service, not of the container. A broken route answers 503. A broken webhook blocks what
 it matches, and a broken APIService or conversion webhook makes its whole API fail. A Gateway API route needs a
 ReferenceGrant for a Service in another namespace. ingress-nginx also takes a targetPort, so there that is a warning.
-So is the backend of a webhook whose failures are ignored, and that of a CRD with one version.`,
+So is the backend of a webhook whose failures are ignored, that of a CRD with one version, and an address in a setting
+with a port that the install's own Service lacks.`,
 		ConfirmedBy: symptoms{finding.NoStatus},
 		Grace:       shortGrace,
 	})
@@ -94,6 +95,17 @@ them.`,
 		Doc: `Its IngressClass, GatewayClass or Gateway does not exist, the Gateway has no such listener or does not allow the
 route's namespace, or an Ingress names no class and there is no default. It is a warning, since some controllers
 serve what names no class of theirs.`,
+		ConfirmedBy: symptoms{finding.NoStatus},
+	})
+
+	SelectorMisses = declare(finding.Rule{
+		Name:     "selector-misses",
+		Severity: finding.Warning,
+		Stage:    finding.Reach,
+		Summary:  "A monitor or a policy misses the Services or pods that it is for, or names a port that they lack",
+		Doc: `Berth reads the selectors of ServiceMonitors, PodMonitors, NetworkPolicies and their like. It reports a label that
+is nearly one of a Service or pod, a match in another namespace, and a port name that nothing selected has. A monitor
+that matches nothing is reported only where nothing else can come to match it. A policy may well match nothing.`,
 		ConfirmedBy: symptoms{finding.NoStatus},
 	})
 

@@ -136,11 +136,10 @@ is there as the other kind, or in another namespace. Berth knows the roles that 
 		Severity: finding.Warning,
 		Stage:    finding.Run,
 		Summary:  "A custom resource names an object that does not exist",
-		Doc: `The API server accepts the resource, and its controller cannot act on it. Berth follows the health checks and
-notifications of Flux, the issuers of cert-manager and their Secrets, the stores of External Secrets, the targets of
-Gateway API policies, KEDA and the VerticalPodAutoscaler, Envoy Gateway's SecurityPolicy, VolSync's source and the Plans
-of the system-upgrade-controller. Where the cluster may have the object, it reports only a near name, or with --base
-a reference that the change leaves dangling.`,
+		Doc: `The API server accepts the resource, and its controller cannot act on it. Berth follows the references of
+cert-manager, External Secrets, Flux, KEDA, the Prometheus operator, the VerticalPodAutoscaler, Gateway API policies and
+a few more. Where the cluster may have the object, it reports only a near name, the same name under a kind that is easily
+mixed up, or with --base a reference that the change leaves dangling.`,
 	})
 
 	MissingTarget = declare(finding.Rule{
@@ -353,10 +352,11 @@ it from the API server. Berth warns if the account may neither get nor list it.`
 		Name:     "setting-names-missing-object",
 		Severity: finding.Warning,
 		Stage:    finding.Run,
-		Summary:  "A flag or variable names a Secret, ConfigMap or Service that does not exist",
-		Doc: `This is inferred from the name of the setting and the form of its value, as in
---tls-secret=$(POD_NAMESPACE)/cert or an address that ends in .svc. Berth is silent where the program may create
-the object, and about any value that may itself be a secret.`,
+		Summary:  "A setting names a Secret, ConfigMap, Service or namespace that does not exist",
+		Doc: `This is inferred from the name of a flag or variable and the form of its value, as in
+--tls-secret=$(POD_NAMESPACE)/cert, and from the addresses in commands and ConfigMaps. An address that does not end in
+.svc counts only if it is nearly that of a Service of the install. Berth is silent where the program may create the
+object, and about any value that may itself be a secret.`,
 		Grace: mediumGrace,
 	})
 

@@ -63,6 +63,7 @@ var checks = []check{
 	{rule.RouteNotAttached, checkRouteParents},
 	{rule.DuplicateRoute, checkDuplicateRoutes},
 	{rule.MissingTarget, checkTargets},
+	{rule.SelectorMisses, checkSelections},
 	{rule.MissingReference, checkCustomReferences},
 	{rule.WebhookBlocksOwnPods, checkWebhookDeadlocks},
 	{rule.WrongCABundle, checkCABundles},

@@ -30,7 +30,10 @@ type index struct {
 	sorted     memo.Map[manifest.Key, []*manifest.Object]
 	unused     memo.Map[manifest.Key, []*manifest.Object]
 	lookalikes memo.Map[manifest.Key, *manifest.Object]
-	byValue    map[string][]*manifest.Object
+	pools      memo.Map[poolKey, *pool]
+	mentions   map[mention][]*manifest.Object
+	namespaces map[string]bool
+	calls      []call
 }
 
 // A label without a key stands for all of a namespace.
@@ -144,7 +147,13 @@ func (p *pass) allowedTo(verb string, resource schema.GroupResource, namespace, 
 // beside returns the install's objects with the kind and the namespace of a key, by their names.
 func (p *pass) beside(key manifest.Key) []*manifest.Object {
 	return p.sorted.Get(kube.Key(key.GroupKind, key.Namespace, ""), func() []*manifest.Object {
-		return slices.SortedStableFunc(slices.Values(p.OwnIn(key.GroupKind, key.Namespace)), func(a, b *manifest.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
+		objects := p.OwnIn(key.GroupKind, key.Namespace)
+		if key.Namespace == p.TargetNamespace() {
+			// The namespace of an object whose kind is not known is not filled in.
+			objects = slices.DeleteFunc(p.OwnIn(key.GroupKind, ""), func(o *manifest.Object) bool { return p.namespaceOf(o) != key.Namespace })
+		}
+		slices.SortStableFunc(objects, func(a, b *manifest.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
+		return objects
 	})
 }
 
@@ -153,15 +162,15 @@ func (p *pass) unusedBeside(key manifest.Key) []*manifest.Object {
 	return p.unused.Get(kube.Key(key.GroupKind, key.Namespace, ""), func() []*manifest.Object { return slices.DeleteFunc(slices.Clone(p.beside(key)), p.isUsed) })
 }
 
-// holders returns the objects of the install that have a text as a value anywhere.
-func (p *pass) holders(text string) []*manifest.Object {
-	if p.byValue == nil {
-		p.byValue = map[string][]*manifest.Object{}
+// hasObjectsIn reports whether the install puts anything into a namespace.
+func (p *pass) hasObjectsIn(namespace string) bool {
+	if p.namespaces == nil {
+		p.namespaces = map[string]bool{}
 		for _, object := range p.Objects {
-			manifest.EachText(object.Object, func(value string) { p.byValue[value] = append(p.byValue[value], object) })
+			p.namespaces[object.GetNamespace()] = p.namespaces[object.GetNamespace()] || object.Phase != manifest.PhaseOnDemand
 		}
 	}
-	return p.byValue[text]
+	return p.namespaces[namespace]
 }
 
 // mostCandidates bounds the search for what a broken reference was meant to be, since all in a namespace may be broken.

@@ -40,6 +40,7 @@ func checkBackends(p *pass) {
 			}
 		}
 	}
+	checkCalledPorts(p)
 }
 
 func checkBackendPort(p *pass, b kube.Backend, object *manifest.Object, service *corev1.Service) {

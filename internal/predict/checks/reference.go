@@ -56,8 +56,11 @@ func (p *pass) lookUp(r kube.Reference) (_ *manifest.Object, _ *absence, isExpec
 	if p.mayBeCreated(r) {
 		return nil, nil, false
 	}
+	if missing.lookalike = p.misplaced(r); missing.lookalike != nil {
+		return nil, missing, false
+	}
 	// Where the object may be on the cluster, only a lookalike that nothing uses tells of a slip, and those are few.
-	if missing.isCertain || missing.isNew || p.nearest(r.To.Name, p.unusedBeside(r.To)) != nil {
+	if missing.isCertain || missing.isNew || p.nearest(r.To, p.unusedBeside(r.To)) != nil {
 		missing.lookalike = p.lookalikes.Get(r.To, func() *manifest.Object { return p.lookalike(r.To) })
 	}
 	if missing.isNew && missing.lookalike == nil {
@@ -68,6 +71,18 @@ func (p *pass) lookUp(r kube.Reference) (_ *manifest.Object, _ *absence, isExpec
 		return nil, nil, true
 	}
 	return nil, missing, false
+}
+
+// slip returns the absence of an object that only a lookalike tells of. It is nil without one, or if the object is there after all.
+func (p *pass) slip(r kube.Reference, lookalike *manifest.Object) *absence {
+	if lookalike == nil {
+		return nil
+	}
+	_, presence := p.Get(r.To)
+	if presence == cluster.Present || p.mayBeCreated(r) {
+		return nil
+	}
+	return &absence{Reference: r, lookalike: lookalike, isCertain: presence == cluster.Absent}
 }
 
 // mayBeCreated reports whether a workload of the install may make the object before it is needed.
@@ -126,56 +141,6 @@ func (p *pass) meansToGrant(verb, kind string) bool {
 	})
 }
 
-func (p *pass) lookalike(key manifest.Key) *manifest.Object {
-	if namesakes := p.Namesakes(key); len(namesakes) > 0 {
-		return namesakes[len(namesakes)-1]
-	}
-	return p.nearest(key.Name, p.beside(key))
-}
-
-// lookalikeInSiblings looks in the other installs of the cluster.
-func (p *pass) lookalikeInSiblings(key manifest.Key) *manifest.Object {
-	for _, other := range p.SiblingsIn(key.GroupKind, "") {
-		if other.GetName() == key.Name {
-			return other
-		}
-	}
-	byName := func(a, b *manifest.Object) int { return strings.Compare(a.GetName(), b.GetName()) }
-	return p.nearest(key.Name, slices.SortedFunc(slices.Values(p.SiblingsIn(key.GroupKind, key.Namespace)), byName))
-}
-
-// nearest takes objects in the order of their names.
-func (p *pass) nearest(wanted string, others []*manifest.Object) *manifest.Object {
-	middle, _ := slices.BinarySearchFunc(others, wanted, func(other *manifest.Object, name string) int { return strings.Compare(other.GetName(), name) })
-	others = around(others, middle)
-	if name, isNear := suggest.Closest(wanted, manifest.Names(others)); isNear {
-		return others[slices.IndexFunc(others, func(other *manifest.Object) bool { return other.GetName() == name })]
-	}
-	for _, other := range others {
-		// A prefix or suffix that one of the two has gained is a common slip too.
-		name := other.GetName()
-		if isPart := strings.Contains(name, wanted) || strings.Contains(wanted, name); isPart && 2*min(len(name), len(wanted)) > max(len(name), len(wanted)) && !p.isUsed(other) {
-			return other
-		}
-	}
-	return nil
-}
-
-// isUsed reports whether another object of the install holds the name of one, outside of labels.
-func (p *pass) isUsed(object *manifest.Object) bool {
-	return slices.ContainsFunc(p.holders(object.GetName()), func(other *manifest.Object) bool {
-		return other != object && manifest.Mentions(other.Object, object.GetName(), "metadata", "matchLabels", "selector", "subjects", unusedKey(object))
-	})
-}
-
-// unusedKey keeps a binding from counting as a use of anything but a role.
-func unusedKey(object *manifest.Object) string {
-	if object.GroupKind().Group == rbacv1.GroupName {
-		return "spec"
-	}
-	return "roleRef"
-}
-
 // reportAbsence reports an absent object once. A later reference to it becomes a remark.
 func (p *pass) reportAbsence(missing *absence, found finding.Finding) {
 	i, isReported := p.absent[missing.To]
@@ -194,6 +159,8 @@ func (p *pass) finding(missing *absence, outcome rule.Outcome) finding.Finding {
 	absent := rule.Absence{Key: to, MayExist: !missing.isCertain}
 	if other != nil && other.GetName() != to.Name {
 		absent.Lookalike = other.GetName()
+	} else if other != nil {
+		absent.Elsewhere = other.GetNamespace()
 	}
 	found := rule.Missing(p.rule, finding.Site{Object: missing.From, Field: missing.Field}, outcome, absent)
 	if doubt := p.doubtAbout(missing); doubt != "" && found.Severity == finding.Error {

@@ -25,10 +25,7 @@ type namedObject struct {
 	isFetched bool
 }
 
-var (
-	objectName     = regexp.MustCompile(`^(?:([a-z0-9][a-z0-9-]*)/)?([a-z][a-z0-9.-]*)$`)
-	serviceAddress = regexp.MustCompile(`(?:^|[/@,])([a-z][a-z0-9-]*)\.([a-z0-9][a-z0-9-]*)\.svc(?:\.cluster\.local)?\.?(?:$|[:/,])`)
-)
+var objectName = regexp.MustCompile(`^(?:([a-z0-9][a-z0-9-]*)/)?([a-z][a-z0-9.-]*)$`)
 
 func (p *pass) namedObjects(w *simulate.Workload) []namedObject {
 	var named []namedObject
@@ -45,12 +42,6 @@ func (p *pass) namedObjects(w *simulate.Workload) []namedObject {
 }
 
 func (p *pass) objectOf(w *simulate.Workload, s setting, all []setting) (namedObject, bool) {
-	// An address may hold a password, and a finding shows its line.
-	if strings.Contains(s.value, ".svc") && !strings.Contains(s.value, "@") && !s.has("proxy", "dns", "names", "domain", "issuer", "audience", "san") {
-		if match := serviceAddress.FindStringSubmatch(s.value); match != nil {
-			return namedObject{Reference: referenceAt(w.Object, s.field(), kube.Key(kube.Service, match[2], match[1])), setting: s}, match[2] == w.GetNamespace()
-		}
-	}
 	hasNamespace := strings.Contains(s.value, "/")
 	kind, isNamed := kindNamedBy(s, hasNamespace)
 	if !isNamed {
@@ -60,8 +51,9 @@ func (p *pass) objectOf(w *simulate.Workload, s setting, all []setting) (namedOb
 	if match == nil || s.has("leader", "election", "lock", "prefix", "suffix", "label", "annotation", "key", "file", "path", "dir", "type", "store", "backend") && !s.endsWith("service") {
 		return namedObject{}, false
 	}
-	if hasNamespace && match[1] != w.GetNamespace() {
-		if _, presence := p.Get(kube.Key(kube.Namespace, "", match[1])); presence != cluster.Present {
+	key := kube.Key(kind, cmp.Or(match[1], w.GetNamespace()), match[2])
+	if key.Namespace != w.GetNamespace() && p.misplaced(referenceAt(w.Object, nil, key)) == nil {
+		if _, presence := p.Get(kube.Key(kube.Namespace, "", key.Namespace)); presence != cluster.Present {
 			return namedObject{}, false
 		}
 	}
@@ -69,7 +61,6 @@ func (p *pass) objectOf(w *simulate.Workload, s setting, all []setting) (namedOb
 	if !hasNamespace && (isElsewhere || slices.Contains([]string{"true", "false", "none", "auto"}, s.value)) {
 		return namedObject{}, false
 	}
-	key := kube.Key(kind, cmp.Or(match[1], w.GetNamespace()), match[2])
 	isMounted := slices.ContainsFunc(p.sourcesOf(w), func(source kube.PodSource) bool { return source.To == key })
 	return namedObject{referenceAt(w.Object, s.field(), key), s, hasNamespace || kind == kube.ConfigMap}, !isMounted
 }
@@ -110,10 +101,12 @@ func checkNamedObjects(p *pass) {
 	for _, w := range p.valid() {
 		for _, named := range p.namedObjects(w) {
 			if _, missing := p.resolve(named.Reference); missing != nil {
-				p.reportAbsence(missing, p.finding(missing, rule.Outcome("cannot find what "+named.setting.name+" names")))
+				p.reportAbsence(missing, p.finding(missing, cannotFind(named.setting.name)))
 			}
 		}
+		checkNamedNamespaces(p, w)
 	}
+	checkCalledServices(p)
 }
 
 func checkNamedAccess(p *pass) {
@@ -124,7 +117,7 @@ func checkNamedAccess(p *pass) {
 		for _, named := range p.namedObjects(w) {
 			resource, _ := p.Server.Resource(named.To.GroupKind)
 			access, isJudgeable := p.judgeable(w)
-			if !named.isFetched || !isJudgeable || slices.ContainsFunc(readVerbs, func(verb string) bool {
+			if !named.isFetched || !isJudgeable || p.isMisplaced(named.Reference) || slices.ContainsFunc(readVerbs, func(verb string) bool {
 				return access.Allows(verb, resource.GroupResource, named.To.Namespace, named.To.Name)
 			}) {
 				continue
@@ -144,6 +137,12 @@ func checkNamedAccess(p *pass) {
 			p.report(found)
 		}
 	}
+}
+
+// isMisplaced reports whether a reference has been reported for its namespace, so that no right there is lacking.
+func (p *pass) isMisplaced(r kube.Reference) bool {
+	_, isReported := p.absent[r.To]
+	return isReported && p.misplaced(r) != nil
 }
 
 var readVerbs = []string{"get", "list", "watch"}

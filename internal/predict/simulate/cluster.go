@@ -4,6 +4,7 @@
 package simulate
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -133,6 +134,11 @@ func (s *Cluster) keptInstead(object *manifest.Object) *manifest.Object {
 // Own returns the install's object with a key, or nil.
 func (s *Cluster) Own(key manifest.Key) *manifest.Object { return s.own.Get(key) }
 
+// Deployed returns the object with a key of the install, or of another that surely goes to the same cluster, or nil.
+func (s *Cluster) Deployed(key manifest.Key) *manifest.Object {
+	return cmp.Or(s.own.Get(key), s.env.Siblings.Get(key))
+}
+
 // IsRefused reports whether the API server has found an error in an object. What follows from it is no news.
 func (s *Cluster) IsRefused(object *manifest.Object) bool { return s.refused[object] }
 
@@ -170,6 +176,9 @@ func (s *Cluster) Get(key manifest.Key) (*manifest.Object, cluster.Presence) {
 func (s *Cluster) mayComeByItself(key manifest.Key) bool {
 	return s.mayBeInOtherNamespace(key) || s.operatorMayMake(key) || s.operatorMaySend(key) || s.mayBeInjected(key)
 }
+
+// MayComeUnseen reports whether a part of the install that was not rendered, or an operator, may bring an object.
+func (s *Cluster) MayComeUnseen(key manifest.Key) bool { return s.Incomplete || s.mayComeByItself(key) }
 
 // List implements cluster.View.
 func (s *Cluster) List(kind schema.GroupKind, namespace string) ([]*manifest.Object, bool) {

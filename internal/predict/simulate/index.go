@@ -75,6 +75,9 @@ func (s *Cluster) OwnIn(kind schema.GroupKind, namespace string) []*manifest.Obj
 	return s.own.List(kind, namespace)
 }
 
+// CountOwn returns how many objects of a kind the install has.
+func (s *Cluster) CountOwn(kind schema.GroupKind) int { return s.own.Count(kind, "") }
+
 // Namesakes returns the objects of the install with the kind and the name of a key, in any namespace.
 func (s *Cluster) Namesakes(key manifest.Key) []*manifest.Object {
 	return s.byName.Get(key.GroupKind, func() map[string][]*manifest.Object {

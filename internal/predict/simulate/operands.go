@@ -9,13 +9,16 @@ import (
 )
 
 // inert are the groups of which the objects make nothing that is not in providers.
-var inert = []string{"cert-manager.io", "external-secrets.io", "bitnami.com", "gateway.networking.k8s.io", "networking.istio.io", "security.istio.io", "traefik.io", "autoscaling.k8s.io"}
+var inert = []string{
+	"cert-manager.io", "external-secrets.io", "bitnami.com", "gateway.networking.k8s.io", "networking.istio.io", "security.istio.io",
+	"traefik.io", "autoscaling.k8s.io", "image.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io",
+}
 
 // inertKinds are the same, for groups that have both sorts.
 var inertKinds = []string{
 	"ServiceMonitor", "PodMonitor", "PrometheusRule", "Probe", "ScrapeConfig", "AlertmanagerConfig", "GrafanaDashboard",
 	"SecurityPolicy", "BackendTrafficPolicy", "ClientTrafficPolicy", "CiliumNetworkPolicy", "DNSEndpoint",
-	"ScaledObject", "ReplicationSource",
+	"ScaledObject", "TriggerAuthentication", "ReplicationSource", "VMServiceScrape", "VMPodScrape", "PodMonitoring",
 }
 
 // installers may create anything anywhere.
@@ -66,7 +69,7 @@ func (s *Cluster) operatorMayMake(key manifest.Key) bool {
 
 // needs reports whether a custom resource is known to expect an object from others.
 func needs(operand *manifest.Object, key manifest.Key) bool {
-	return slices.ContainsFunc(kube.CustomReferences(operand), func(r kube.CustomReference) bool { return r.To == key })
+	return slices.ContainsFunc(kube.CustomReferences(operand), func(r kube.CustomReference) bool { return r.To == key && !r.MayDangle })
 }
 
 // operatorMaySend looks for a custom resource of another namespace that names both an object and its namespace.

@@ -3,7 +3,9 @@ package simulate
 import (
 	"fmt"
 
+	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/rule"
@@ -30,6 +32,30 @@ func (s *Cluster) ownershipFindings() []finding.Finding {
 			if s.Renamed != nil && other != s.Release {
 				found = found.Doubted("the name of the release is a guess")
 			}
+		}
+		findings = append(findings, s.OfInstaller(found))
+	}
+	return append(findings, s.ownedByKubernetes()...)
+}
+
+// ownedByKubernetes reports the objects of a chart that every namespace has, where the cluster does not show who owns them.
+func (s *Cluster) ownedByKubernetes() []finding.Finding {
+	var findings []finding.Finding
+	for _, object := range s.Objects {
+		if !cluster.InEveryNamespace(object.Key()) || object.Phase != manifest.PhaseMain {
+			continue
+		}
+		_, presence := s.Before.Get(object.Key())
+		if presence == cluster.Present {
+			continue
+		}
+		found := rule.NotOwnedByRelease.At(object, nameField, "%s is in every namespace already, so Helm refuses to install the release %q", object, s.Release).
+			WithFix("give it a name of its own, or leave it out of the chart")
+		switch _, namespace := s.Before.Get(kube.Key(kube.Namespace, "", object.GetNamespace())); {
+		case presence == cluster.Unknown:
+			found = found.Doubted("this does not happen once the release has adopted it, as with helm's --take-ownership")
+		case namespace != cluster.Present:
+			found = found.Doubted("in a new namespace, Helm may create it before Kubernetes does")
 		}
 		findings = append(findings, s.OfInstaller(found))
 	}

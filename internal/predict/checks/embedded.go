@@ -39,7 +39,7 @@ func (e embedded) String() string {
 	return fmt.Sprintf("%s of %s", cmp.Or(e.key, e.Field.String()), e.object)
 }
 
-// fileKey stands for one key of a ConfigMap or a Secret, where one rule masks another.
+// fileKey stands for one key of a ConfigMap or a Secret. Its name is NAME/KEY.
 func (e embedded) fileKey() manifest.Key {
 	key := e.object.Key()
 	key.Name += "/" + e.key

@@ -20,8 +20,7 @@ func checkConfigFiles(p *pass) {
 func (p *pass) brokenFiles(object *manifest.Object) []finding.Finding {
 	var findings []finding.Finding
 	for _, file := range entriesOf(object) {
-		broken := content.ParseFile(file.key, file.Text)
-		if broken != nil && !content.IsExample(object.GetName()) && !p.isMasked(file.fileKey()) {
+		if broken := content.ParseFile(file.fileKey().Name, file.Text); broken != nil && !p.isMasked(file.fileKey()) {
 			claim := fmt.Sprintf("%s is not valid %s", file, content.FormatOf(file.key))
 			findings = append(findings, withIndentSlip(file.syntaxFinding(rule.InvalidConfigFile, broken, claim)))
 		}

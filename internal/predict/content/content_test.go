@@ -39,6 +39,8 @@ func TestParseFileNamesTheLine(t *testing.T) {
 		{"a.json", "", 0},
 		{"a.json", "ENC[AES256_GCM,data:abc]", 0},
 		{"appsettings.json", "{\"a\": 1,}", 0},
+		{"cache-mcrouter/config.json", "{\"a\": 1,}", 0},
+		{"web-settings/config.json", "{\"a\": 1,}", 1},
 		{"a.toml", "[a]\nb = 1\n[a]\n", 3},
 		{"a.toml", "[a]\nb = text\n", 2},
 		{"a.toml", "[a]\nb = ${B}\n", 0},

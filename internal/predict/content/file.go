@@ -34,18 +34,19 @@ var formats = map[string]Format{".yaml": YAML, ".yml": YAML, ".json": JSON, ".to
 
 // FormatOf returns the format that the name of a file tells, or "".
 func FormatOf(name string) Format {
-	if name == "Corefile" {
+	if path.Base(name) == "Corefile" {
 		return Corefile
 	}
 	return formats[strings.ToLower(path.Ext(name))]
 }
 
-var exampleName = regexp.MustCompile(`(?i)(?:^|[._-])(?:examples?|samples?|templates?|tmpl|tpl|j2|dist)(?:$|[._-])`)
+var exampleName = regexp.MustCompile(`(?i)(?:^|[/._-])(?:examples?|samples?|templates?|tmpl|tpl|j2|dist)(?:$|[/._-])`)
 
 // IsExample reports whether a name says that no program reads the file as it is.
 func IsExample(name string) bool { return exampleName.MatchString(name) }
 
-// ParseFile returns the syntax error of a file. It returns nil for a format that it does not know, and where it cannot be sure.
+// ParseFile returns the syntax error of a file, whose name may start with that of its ConfigMap, as a folder.
+// It returns nil for a format that it does not know, and where it cannot be sure.
 func ParseFile(name, text string) *SyntaxError {
 	format := FormatOf(name)
 	// Most files are sound, and the largest are JSON.
@@ -117,8 +118,8 @@ func parseYAML(text string) *SyntaxError {
 
 var (
 	jsonComment = regexp.MustCompile(`(?m)(?:^|[\s,{\[])(?://|/\*)|^\s*#`)
-	// lenientJSON names the files of .NET and of editors, which allow a comma at the end of a list.
-	lenientJSON = regexp.MustCompile(`(?i)settings|^[jt]sconfig|^devcontainer`)
+	// lenientJSON names the files of .NET, editors and mcrouter, which allow a comma at the end of a list.
+	lenientJSON = regexp.MustCompile(`(?i)(?:settings|[jt]sconfig|devcontainer)[^/]*$|mcrouter`)
 )
 
 // parseJSON takes a series of values too, as in JSON Lines.

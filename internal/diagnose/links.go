@@ -36,7 +36,8 @@ func (e examiner) dangling(object *manifest.Object, status string) graph.Result 
 	for _, r := range e.needsOf(object) {
 		// The controller may look in another namespace, unless it says that it misses the object.
 		if e.presenceOf(r.To) == cluster.Absent && (!r.HasDefaultNamespace || strings.Contains(status, r.To.Name)) {
-			results = append(results, e.absent(need{rule.MissingReference, finding.Site{Object: object, Field: r.Field}, rule.Outcome(r.Outcome), r.To}))
+			at := finding.Site{Object: object, Field: r.Field}
+			results = append(results, e.absent(need{rule.MissingReference, at, rule.Outcome(r.Outcome), r.To}))
 		}
 	}
 	return graph.All(results)

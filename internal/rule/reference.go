@@ -75,7 +75,8 @@ func Missing(r *finding.Rule, at finding.Site, outcome Outcome, absent Absence) 
 
 // OtherKind words a reference that has the name of an object, and not its kind.
 func OtherKind(r *finding.Rule, at finding.Site, outcome Outcome, named manifest.Key, kind schema.GroupKind) finding.Finding {
-	found := r.On(at, "%s %s: it names the %s %q, and what has that name is of the kind %s", at.Owner(), outcome, named.Kind, named.Name, kind.Kind)
+	found := r.On(at, "%s %s: it names the %s %q, and what has that name is of the kind %s",
+		at.Owner(), outcome, named.Kind, named.Name, kind.Kind)
 	return missing(found.WithFix("refer to the kind %s", kind.Kind), named)
 }
 

@@ -43,8 +43,8 @@ func (p *pass) allCalls() []call {
 		for container := range w.Containers() {
 			p.addCallsOf(w, container)
 		}
-		for _, source := range p.sourcesOf(w) {
-			if file := p.Own(source.To); file != nil && source.To.GroupKind == kube.ConfigMap && !isRead[file] {
+		for _, used := range p.sourcesOf(w) {
+			if file := p.Own(used.To); file != nil && used.To.GroupKind == kube.ConfigMap && !isRead[file] {
 				isRead[file] = true
 				p.addCallsIn(w, file)
 			}

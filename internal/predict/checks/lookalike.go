@@ -103,6 +103,10 @@ func isTypo(written, meant string) bool {
 	if apart := len(written) - len(meant); min(len(written), len(meant)) < shortest || max(apart, -apart) > shortest {
 		return false
 	}
+	// One keystroke cannot change both ends, and to look at those is much cheaper than a distance.
+	if !strings.EqualFold(written[:1], meant[:1]) && !strings.EqualFold(written[len(written)-1:], meant[len(meant)-1:]) {
+		return false
+	}
 	lastWord := func(name string) string { return name[strings.LastIndexAny(name, "-_.")+1:] }
 	isSeries := lastWord(written) != lastWord(meant) && min(len(lastWord(written)), len(lastWord(meant))) < 3
 	return !isSeries && suggest.IsSlip(written, meant)

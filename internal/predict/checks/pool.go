@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"iter"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -58,7 +59,8 @@ func (p *pass) poolOf(key poolKey) *pool {
 			}
 			known, isComplete := p.List(kind, key.namespace)
 			made.add(known)
-			made.add(slices.DeleteFunc(p.SiblingsIn(kind, key.namespace), func(other *manifest.Object) bool { return p.Own(other.Key()) != nil }))
+			isOwn := func(sibling *manifest.Object) bool { return p.Own(sibling.Key()) != nil }
+			made.add(slices.DeleteFunc(p.SiblingsIn(kind, key.namespace), isOwn))
 			made.isComplete = made.isComplete && isComplete
 		}
 		return made
@@ -81,23 +83,19 @@ func (p *pool) add(objects []*manifest.Object) {
 	}
 }
 
-// narrowed returns the members that may have some labels: those with the rarest key, under any of its values.
-func (p *pool) narrowed(wanted []kube.SelectedLabel) []member {
-	counts := map[string]int{}
-	for _, l := range wanted {
-		counts[l.Key] += len(p.byLabel[label{key: l.Key, value: l.Value}])
-	}
+// narrowed returns lists with all members that may have some labels: one list for each value of the rarest key.
+func (p *pool) narrowed(wanted []kube.SelectedLabel) [][]member {
 	if len(wanted) == 0 {
-		return p.members
+		return [][]member{p.members}
+	}
+	lists, counts := map[string][][]member{}, map[string]int{}
+	for _, l := range wanted {
+		members := p.byLabel[label{key: l.Key, value: l.Value}]
+		lists[l.Key] = append(lists[l.Key], members)
+		counts[l.Key] += len(members)
 	}
 	rarest := slices.MinFunc(wanted, func(a, b kube.SelectedLabel) int { return counts[a.Key] - counts[b.Key] })
-	var members []member
-	for _, l := range wanted {
-		if l.Key == rarest.Key {
-			members = append(members, p.byLabel[label{key: l.Key, value: l.Value}]...)
-		}
-	}
-	return members
+	return lists[rarest.Key]
 }
 
 // A scope is the pools of the namespaces that a selection looks in.
@@ -123,33 +121,48 @@ func (p *pass) namespaceOf(object *manifest.Object) string {
 	return object.GetNamespace()
 }
 
-// matching returns the members that a selection selects.
-func (pools scope) matching(s kube.Selection) []member {
-	var members []member
+func (pools scope) narrowed(wanted []kube.SelectedLabel) (lists [][]member) {
 	for _, pool := range pools {
-		for _, m := range pool.narrowed(s.Labels) {
-			if s.Selector.Matches(m.labels) {
-				members = append(members, m)
+		lists = append(lists, pool.narrowed(wanted)...)
+	}
+	return lists
+}
+
+// matching yields the members that a selection selects. Those may be thousands, and most questions are settled by the first.
+func (pools scope) matching(s kube.Selection) iter.Seq[member] {
+	return func(yield func(member) bool) {
+		for _, members := range pools.narrowed(s.Labels) {
+			for _, m := range members {
+				if s.Selector.Matches(m.labels) && !yield(m) {
+					return
+				}
 			}
 		}
 	}
-	return members
+}
+
+func (pools scope) firstMatch(s kube.Selection) (_ member, isFound bool) {
+	for m := range pools.matching(s) {
+		return m, true
+	}
+	return member{}, false
 }
 
 // matchingBut returns a bounded number of the members that a selection would select if it did not look at one key.
 func (pools scope) matchingBut(s kube.Selection, key string) []member {
 	requirements, _ := s.Selector.Requirements()
-	rest := labels.NewSelector().Add(slices.DeleteFunc(slices.Clone(requirements), func(r labels.Requirement) bool { return r.Key() == key })...)
+	requirements = slices.DeleteFunc(slices.Clone(requirements), func(r labels.Requirement) bool { return r.Key() == key })
+	rest := labels.NewSelector().Add(requirements...)
 	others := slices.DeleteFunc(slices.Clone(s.Labels), func(l kube.SelectedLabel) bool { return l.Key == key })
-	var members []member
-	for _, pool := range pools {
-		for _, m := range around(pool.narrowed(others), 0) {
+	var matches []member
+	for _, members := range pools.narrowed(others) {
+		for _, m := range around(members, 0) {
 			if rest.Matches(m.labels) {
-				members = append(members, m)
+				matches = append(matches, m)
 			}
 		}
 	}
-	return members
+	return matches
 }
 
 func (pools scope) has(l kube.SelectedLabel) bool {

@@ -44,7 +44,7 @@ func isSetByController(l kube.SelectedLabel) bool {
 
 // judge returns the faults of one of an object's selections, and whether it selects anything.
 func (p *pass) judge(s kube.Selection, all []kube.Selection, pools scope) (faults []finding.Finding, isMet bool) {
-	selected := pools.matching(s)
+	_, isMet = pools.firstMatch(s)
 	for _, l := range s.Labels {
 		if found, isSlip := misspeltLabel(s, all, l, pools); isSlip {
 			faults = append(faults, found)
@@ -52,14 +52,14 @@ func (p *pass) judge(s kube.Selection, all []kube.Selection, pools scope) (fault
 	}
 	switch {
 	case len(faults) > 0:
-	case len(selected) > 0:
-		faults = p.missedPorts(s, selected)
+	case isMet:
+		faults = p.missedPorts(s, pools)
 	default:
 		if found, isFault := p.selectsNothing(s, pools); isFault {
 			faults = append(faults, found)
 		}
 	}
-	return faults, len(selected) > 0
+	return faults, isMet
 }
 
 // misspeltLabel reports a label that nothing has, while something that meets the rest of the selector has nearly that label.
@@ -116,8 +116,9 @@ func nounOf(kind schema.GroupKind) string {
 
 // selectsNothing reports a selector that matches nothing, where there is a sign that nothing else will come to match it.
 func (p *pass) selectsNothing(s kube.Selection, pools scope) (finding.Finding, bool) {
-	if elsewhere := (scope{p.poolOf(poolKey{kind: s.Kind})}).matching(s); len(elsewhere) > 0 {
-		return p.looksElsewhere(s, elsewhere[0])
+	everywhere := scope{p.poolOf(poolKey{kind: s.Kind})}
+	if match, isFound := everywhere.firstMatch(s); isFound {
+		return p.looksElsewhere(s, match)
 	}
 	if s.MayDangle || p.mayMake(s) {
 		return finding.Finding{}, false
@@ -137,7 +138,8 @@ func (p *pass) selectsNothing(s kube.Selection, pools scope) (finding.Finding, b
 		return rule.SelectorMisses.AtKey(s.From, s.Field, "%s %s: no %s has the labels %s", s.From, s.Outcome, nounOf(s.Kind), s.Selector).
 			WithFix("give it the labels of the %s that it is for, install that, or remove it", nounOf(s.Kind)), true
 	}
-	return rule.SelectorMisses.At(s.From, l.Field, "%s %s: its selector asks for %s=%s, which %s does not have", s.From, s.Outcome, l.Key, l.Value, near).
+	return rule.SelectorMisses.At(s.From, l.Field, "%s %s: its selector asks for %s=%s, which %s does not have",
+		s.From, s.Outcome, l.Key, l.Value, near).
 		WithRelated(near.Locate(labelsField(near.Object), manifest.AtKey).Location, "that has %s", near.labels).
 		WithFix("make the selector and the labels agree, or install the %s that it is for", nounOf(s.Kind)), true
 }
@@ -152,7 +154,8 @@ func (p *pass) looksElsewhere(s kube.Selection, match member) (finding.Finding, 
 	if len(s.Namespaces) > 0 {
 		field, fix = s.Field.Parent().Child("namespaceSelector", "matchNames"), "add "+match.GetNamespace()+" to its namespaceSelector"
 	}
-	return rule.SelectorMisses.At(s.From, field, "%s %s: its selector matches only %s, in a namespace that it does not look in", s.From, s.Outcome, match).
+	return rule.SelectorMisses.At(s.From, field, "%s %s: its selector matches only %s, in a namespace that it does not look in",
+		s.From, s.Outcome, match).
 		WithRelated(simulate.Where(match.Object), "that is here").
 		WithFix("%s", fix), true
 }
@@ -186,12 +189,14 @@ func nearestMember(s kube.Selection, pools scope) (nearest member, lacking kube.
 }
 
 // missedPorts reports the port names that none of the selected members has.
-func (p *pass) missedPorts(s kube.Selection, selected []member) []finding.Finding {
+func (p *pass) missedPorts(s kube.Selection, pools scope) []finding.Finding {
 	if len(s.Ports) == 0 || p.Incomplete {
 		return nil
 	}
 	names := map[string]bool{}
-	for _, m := range selected {
+	var selected []member
+	for m := range pools.matching(s) {
+		selected = append(selected, m)
 		if w := p.WorkloadOf(p.Own(m.Key())); w != nil && (mayGainContainers(w) || isPlaceholder(w)) || m.IsPartial() {
 			return nil
 		}

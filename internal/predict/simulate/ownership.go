@@ -49,7 +49,8 @@ func (s *Cluster) ownedByKubernetes() []finding.Finding {
 		if presence == cluster.Present {
 			continue
 		}
-		found := rule.NotOwnedByRelease.At(object, nameField, "%s is in every namespace already, so Helm refuses to install the release %q", object, s.Release).
+		found := rule.NotOwnedByRelease.At(object, nameField, "%s is in every namespace already, so Helm refuses to install the release %q",
+			object, s.Release).
 			WithFix("give it a name of its own, or leave it out of the chart")
 		switch _, namespace := s.Before.Get(kube.Key(kube.Namespace, "", object.GetNamespace())); {
 		case presence == cluster.Unknown:

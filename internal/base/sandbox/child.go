@@ -17,39 +17,46 @@ const (
 
 // Serve does the task and exits, if Run has started this process to do so.
 // A program that calls Run must call it first, and so must its tests.
-func (t Task[Job, Question, Result]) Serve() {
-	if os.Getenv(taskVariable) != t.Name {
+func (t Task[Job, Question, Result]) Serve() { serveIfNamed(t.Name, t.serve) }
+
+func serveIfNamed(name string, serve func(*gob.Decoder, *gob.Encoder) error) {
+	if os.Getenv(taskVariable) != name {
 		return
 	}
 	debug.SetMaxStack(deepestStack)
-	if err := t.serve(); err != nil {
+	err := (limit.Flag{}).Set(os.Getenv(limitsVariable))
+	if err == nil {
+		go exitAbove(limit.RenderMemory.Max())
+		err = serve(gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func (t Task[Job, Question, Result]) serve() error {
-	if err := (limit.Flag{}).Set(os.Getenv(limitsVariable)); err != nil {
-		return err
-	}
-	go exitAbove(limit.RenderMemory.Max())
-	in, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+// receive ends the process when its input ends, as when the parent dies: no one would then stop an endless loop.
+func receive[Message any](in *gob.Decoder) <-chan Message {
+	messages := make(chan Message)
+	go func() {
+		for {
+			var next Message
+			if in.Decode(&next) != nil {
+				os.Exit(1)
+			}
+			messages <- next
+		}
+	}()
+	return messages
+}
+
+func (t Task[Job, Question, Result]) serve(in *gob.Decoder, out *gob.Encoder) error {
 	var job Job
 	if err := in.Decode(&job); err != nil {
 		return err
 	}
-	replies := make(chan reply)
-	go func() {
-		// The input ends when the parent dies, and no one would then stop an endless loop.
-		for {
-			var next reply
-			if in.Decode(&next) != nil {
-				os.Exit(1)
-			}
-			replies <- next
-		}
-	}()
+	replies := receive[reply](in)
 	result, err := t.Work(job, func(question Question) ([]byte, error) {
 		if err := out.Encode(message[Question, Result]{IsQuestion: true, Question: question}); err != nil {
 			return nil, err

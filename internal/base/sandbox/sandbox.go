@@ -3,14 +3,9 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
-	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"time"
 
 	"github.com/berth-dev/berth/internal/base/limit"
@@ -69,51 +64,30 @@ func (t Task[Job, Question, Result]) Run(ctx context.Context, job Job, oracle Or
 	if os.Getenv(taskVariable) != "" {
 		return t.Work(job, oracle) // this is a child already
 	}
-	self, err := os.Executable()
+	limited, cancel := context.WithTimeout(ctx, time.Duration(limit.RenderTime.Max()))
+	defer cancel()
+	child, err := start(limited, t.Name)
 	if err != nil {
 		return result, err
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(limit.RenderTime.Max()))
-	defer cancel()
-	var stderr bytes.Buffer
-	child := exec.CommandContext(limited, self)
-	// After a change of mount namespace, only PWD leads to the working folder.
-	child.Env, child.Stderr = []string{taskVariable + "=" + t.Name, limitsVariable + "=" + limit.Flag{}.String(), "PWD=" + os.Getenv("PWD")}, &stderr
-	stdin, stdinErr := child.StdinPipe()
-	stdout, stdoutErr := child.StdoutPipe()
-	if err := errors.Join(stdinErr, stdoutErr, child.Start()); err != nil {
-		return result, err
+	last, err := t.converse(child, job, oracle)
+	if err != nil {
+		return result, child.failure(ctx, limited, err)
 	}
-	last, err := t.converse(stdin, stdout, job, oracle)
-	_ = stdin.Close() // this ends a child that is still there
-
-	switch exit := child.Wait(); {
-	case err == nil:
-		return last.Result, errorOf(last.Err)
-	case ctx.Err() != nil:
-		return result, ctx.Err()
-	case limited.Err() != nil:
-		return result, &OverrunError{limit.RenderTime.Exceeded().Error()}
-	case bytes.Contains(stderr.Bytes(), []byte("stack overflow")):
-		return result, &OverrunError{"a template or a value calls itself without end, probably through tpl"}
-	case child.ProcessState.ExitCode() == exitMemory, bytes.Contains(stderr.Bytes(), []byte("out of memory")):
-		return result, &OverrunError{limit.RenderMemory.Exceeded().Error()}
-	default:
-		return result, fmt.Errorf("%w: %.500s", errors.Join(exit, err), stderr.Bytes())
-	}
+	_ = child.end() // it has answered
+	return last.Result, errorOf(last.Err)
 }
 
-func (Task[Job, Question, Result]) converse(to io.Writer, from io.Reader, job Job, oracle Oracle[Question]) (message[Question, Result], error) {
-	out, in := gob.NewEncoder(to), gob.NewDecoder(from)
-	for err := out.Encode(job); ; {
+func (Task[Job, Question, Result]) converse(child *process, job Job, oracle Oracle[Question]) (message[Question, Result], error) {
+	for err := child.out.Encode(job); ; {
 		var next message[Question, Result]
 		if err == nil {
-			err = in.Decode(&next)
+			err = child.in.Decode(&next)
 		}
 		if err != nil || !next.IsQuestion {
 			return next, err
 		}
 		answer, failure := oracle(next.Question)
-		err = out.Encode(reply{answer, textOf(failure)})
+		err = child.out.Encode(reply{answer, textOf(failure)})
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/checks"
+	"github.com/berth-dev/berth/internal/predict/explore"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/rule"
@@ -55,6 +56,8 @@ type Options struct {
 	Provided []manifest.Ref
 	// ListsUnchecked keeps a note for each part that was not checked, in place of one for each reason.
 	ListsUnchecked bool
+	// Explore, if set, has each chart tried with other values too.
+	Explore *explore.Options
 	// Silence, if set, removes the findings that the user does not want to see.
 	Silence func(finding.Result) finding.Result
 }
@@ -119,6 +122,11 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 	known := base.compare(ctx, head)
 	head.judgeUpgrades(ctx)
 	result := s.judge(ctx, head, known)
+	if options.Explore != nil {
+		if result, err = s.explore(ctx, head, base, result); err != nil {
+			return finding.Result{}, err
+		}
+	}
 	result.Findings = withOmissions(result.Findings, head, base)
 	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); ctx.Err() != nil {
 		return finding.Result{}, ctx.Err()

@@ -26,6 +26,7 @@ type checkFlags struct {
 	cluster clusterFlags
 	helm    helmFlags
 	chart   fetch.Chart
+	explore exploreFlags
 
 	config       string
 	version      string
@@ -55,6 +56,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 		Example: `  berth check deploy/
   berth check ./chart -f production.yaml -n edge --kubernetes-version 1.34
   berth check ./chart -n edge --cluster
+  berth check ./chart --explore
   berth check ./chart --release shop --cluster --reuse-values
   berth check --installed -A --kubernetes-version 1.36
   berth check oci://registry.example/charts/shop --version 1.2.0 -f production.yaml --fetch
@@ -66,6 +68,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	f.addInputTo(command)
 	command.Flags().StringVar(&f.base, "base", "", "previous `revision`, as a path or for git; only what is new since then is reported")
 	f.addJudgingTo(command)
+	f.explore.addTo(command, "also try the values that a chart offers, and report the bugs that they show")
 	flags := command.Flags()
 	f.helm.addTo(command)
 	flags.BoolVar(&f.helm.takesOwnership, "take-ownership", false, "as for helm upgrade: adopt the objects that exist already")
@@ -151,6 +154,9 @@ func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, wor
 	}
 	progress := newProgress(command.ErrOrStderr())
 	options.Source.Stdin, options.Source.Progress = command.InOrStdin(), progress.update
+	if options.Explore, err = f.explore.options(command, progress); err != nil {
+		return err
+	}
 	defer progress.clear()
 	return work(options)
 }

@@ -98,13 +98,19 @@ func newProgress(out io.Writer) *progress {
 }
 
 func (p *progress) update(done, total int) {
+	if done < total || isTerminal(p.out) {
+		p.show(fmt.Sprintf("Rendered %d of %d installs", done, total))
+	}
+}
+
+func (p *progress) show(line string) {
 	switch {
 	case time.Now().Before(p.next):
 	case isTerminal(p.out):
-		_, _ = fmt.Fprintf(p.out, "\rRendered %d of %d installs", done, total)
+		_, _ = fmt.Fprint(p.out, "\r\x1b[K", line)
 		p.isShown = true
-	case done < total:
-		_, _ = fmt.Fprintf(p.out, "Rendered %d of %d installs\n", done, total)
+	default:
+		_, _ = fmt.Fprintln(p.out, line)
 		p.next = time.Now().Add(10 * time.Second)
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"reflect"
@@ -26,6 +27,7 @@ type renderFlags struct {
 	format       report.Format
 	showsSecrets bool
 	skipsHooks   bool
+	writesCI     bool
 }
 
 func newRender() *cobra.Command {
@@ -39,6 +41,7 @@ Argo CD would deploy. Secrets are hidden, so output that is to be applied needs 
 The exit status is 0 if all was rendered, 1 if something could not be, and 2 if Berth could not do its job.`,
 		Example: `  berth render ./chart -f production.yaml -n edge
   berth render -o name
+  berth render ./chart --explore --write-ci
   berth render --only-cluster clusters/production --only-install HelmRelease/web
   berth render --only-object deployment/web`,
 		RunE: f.run,
@@ -48,6 +51,8 @@ The exit status is 0 if all was rendered, 1 if something could not be, and 2 if 
 	addSelection(command, &f.selection)
 	command.Flags().BoolVar(&f.showsSecrets, "show-secrets", false, "print secrets, and let charts make real random values")
 	command.Flags().BoolVar(&f.skipsHooks, "no-hooks", false, "leave out hooks and tests")
+	f.explore.addTo(command, "in place of the objects, print the values that show each bug of a chart")
+	command.Flags().BoolVar(&f.writesCI, "write-ci", false, "with --explore, write those values into the chart's ci/")
 	addChoice(command, &f.format, report.ObjectFormats, "output", "o", "format of the objects")
 	return command
 }
@@ -60,6 +65,11 @@ func addSelection(command *cobra.Command, selection *rendered.Selection) {
 }
 
 func (f *renderFlags) run(command *cobra.Command, arguments []string) error {
+	if f.explore.isOn {
+		return f.runExplore(command, arguments)
+	} else if f.writesCI {
+		return errors.New("--write-ci needs --explore")
+	}
 	ctx := command.Context()
 	if f.showsSecrets {
 		ctx = helm.WithRandomness(ctx, helm.Real)

@@ -35,6 +35,9 @@ type Finding struct {
 	// Release is the one on a cluster that has the fault, as NAMESPACE/NAME, where a report covers several.
 	Release string `json:"release,omitempty" redact:"name"`
 
+	// Values show a fault that --explore has found, as the text of a file of values.
+	Values string `json:"values,omitempty"`
+
 	// The rest is for Berth's own use, so that no code needs to read a message.
 
 	// Container is the one that the finding is about, if any.
@@ -54,6 +57,8 @@ type Finding struct {
 	HoldsForAnyValues bool `json:"-"`
 	// Repeats is how many more findings this one stands for.
 	Repeats int `json:"-"`
+	// IsList marks a finding whose remarks are a list, of which people are shown the first few.
+	IsList bool `json:"-"`
 	// IsLeftover marks what is only untidy, with no sign of a slip. Many of those are told as one.
 	IsLeftover bool `json:"-"`
 	// MissesTarget means that the fault is that the object of Target does not exist.

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,6 +57,29 @@ type Counts struct {
 	Silenced int `json:"silenced,omitempty"`
 	// InBase are the findings that the previous revision has too.
 	InBase int `json:"inBase,omitempty"`
+	Exploration
+}
+
+// An Exploration says how far --explore has got.
+type Exploration struct {
+	Tries int `json:"tries,omitempty"`
+	// Branches are those of the templates, and Reached those that some try has rendered.
+	Branches int `json:"branches,omitempty"`
+	Reached  int `json:"branchesReached,omitempty"`
+}
+
+// Plus returns the sum of two.
+func (e Exploration) Plus(other Exploration) Exploration {
+	return Exploration{e.Tries + other.Tries, e.Branches + other.Branches, e.Reached + other.Reached}
+}
+
+// Progress says it in words.
+func (e Exploration) Progress() string {
+	percent := 100
+	if e.Branches > 0 {
+		percent = 100 * e.Reached / e.Branches
+	}
+	return fmt.Sprintf("reached %d of %d branches (%d%%) in %d tries", e.Reached, e.Branches, percent, e.Tries)
 }
 
 // Count returns the number of findings of one severity.

@@ -101,6 +101,9 @@ func coverage(result finding.Result) string {
 		read = "Examined " + finding.Plural(len(result.Subjects), "object") + ": " + states(result.Subjects)
 	}
 	parts := []string{read}
+	if counts.Tries > 0 {
+		parts = append(parts, counts.Progress())
+	}
 	if counts.Unchecked > 0 {
 		parts = append(parts, finding.Plural(counts.Unchecked, "object")+" not checked (CRD unknown)")
 	}

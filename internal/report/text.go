@@ -66,7 +66,7 @@ func writeChain(b *strings.Builder, f finding.Finding, palette Palette, width in
 const shownRemarks = 8
 
 func withFewRemarks(f finding.Finding) finding.Finding {
-	if more := len(f.Related) - shownRemarks; f.Repeats > 0 && more > 1 {
+	if more := len(f.Related) - shownRemarks; (f.Repeats > 0 || f.IsList) && more > 1 {
 		f.Related = f.Related[:shownRemarks]
 		return f.WithRemark("and %d more, which -o json lists", more)
 	}

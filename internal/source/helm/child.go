@@ -33,6 +33,7 @@ var renderTask = sandbox.Task[job, Question, output]{
 func ServeIfChild() {
 	renderTask.Serve()
 	experimentTask.Serve()
+	workbenchService.Serve()
 }
 
 // renderInChild starts a render, and returns the function that waits for it.

@@ -67,16 +67,22 @@ func (s *scope) reads() *usage {
 // known returns the values that have a use or a declaration, in the chart or below it.
 // With declared false, the chart's own defaults do not count as declarations.
 func (s *scope) known(declared bool) *usage {
-	known := s.reads()
-	for _, path := range s.switches {
-		known.at(strings.Split(path, ".")...).useWhole()
-	}
+	known := s.usable()
 	var schema schemaKeys
 	if json.Unmarshal(s.chart.Schema, &schema) == nil {
 		schema.declareIn(known)
 	}
 	if declared {
 		declare(known, s.defaults)
+	}
+	return known
+}
+
+// usable returns the values that the chart or Helm can read, and those that its subcharts know.
+func (s *scope) usable() *usage {
+	known := s.reads()
+	for _, path := range s.switches {
+		known.at(strings.Split(path, ".")...).useWhole()
 	}
 	for key, subchart := range s.subcharts {
 		if subchart == nil {

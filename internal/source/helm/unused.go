@@ -22,20 +22,7 @@ func (r *release) unusedValues() []finding.Finding {
 	if len(r.supplied)+len(r.stored) == 0 && !hasSubcharts || len(r.missing) > 0 {
 		return nil
 	}
-	read := r.scopes.known(false)
-	for _, source := range r.layers() {
-		eachValue(source.values, nil, func(_ manifest.Path, value any) {
-			if text, isText := value.(string); isText {
-				read.readText(text)
-				for key := range r.scopes.subcharts {
-					read.at(key).readText(text)
-				}
-			}
-		})
-	}
-	for _, text := range r.ignoredTemplates() {
-		read.readTemplate(text)
-	}
+	read := r.withIndirectReads(r.scopes.known(false))
 	declared := &usage{}
 	declared.add(read)
 	declare(declared, r.scopes.defaults)
@@ -50,6 +37,24 @@ func (r *release) unusedValues() []finding.Finding {
 		}
 	}
 	return findings
+}
+
+// withIndirectReads adds what is read by the templates in values, and by those that .helmignore lists.
+func (r *release) withIndirectReads(read *usage) *usage {
+	for _, source := range r.layers() {
+		eachValue(source.values, nil, func(_ manifest.Path, value any) {
+			if text, isText := value.(string); isText {
+				read.readText(text)
+				for key := range r.scopes.subcharts {
+					read.at(key).readText(text)
+				}
+			}
+		})
+	}
+	for _, text := range r.ignoredTemplates() {
+		read.readTemplate(text)
+	}
+	return read
 }
 
 // isForOthers is true of a global, which is given to many charts alike, and of a key such as x-labels, which holds anchors.

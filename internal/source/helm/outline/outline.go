@@ -30,7 +30,7 @@ type Chart struct {
 type Outline struct {
 	Branches []Branch
 	Uses     []Use
-	// Failures are the calls of fail.
+	// Failures are the calls of fail. The guard of each is only the innermost condition around it.
 	Failures []Place
 	Swaps    []Swap
 	// Templates are those that Helm renders, by name.

@@ -28,6 +28,13 @@ func (s *search) isChartsFault(f fault, t trial) bool {
 			return next.key != nil && outline.Overlap(next.key, f.failure.Key)
 		})
 	}
+	// One invalid value can make others so, such as the mounts of a volume.
+	isNonsense := func(other fault) bool {
+		return other.finding.Object == f.finding.Object && slices.ContainsFunc(own.settings, func(next setting) bool { return !mayShow(next, other) })
+	}
+	if f.harm() == invalid && slices.ContainsFunc(s.try(t).beyond(s.groundResult), isNonsense) {
+		return false
+	}
 	return f.finding.Is(rule.UnknownField) || !s.isCuredByFilling(f, t)
 }
 
@@ -48,6 +55,10 @@ func mayShow(next setting, f fault) bool {
 	found := f.finding
 	isSyntax := found.Is(rule.InvalidYAML, rule.MissingType)
 	isOfOneObject := f.failure != nil || found.Stage == finding.Render || found.Stage == finding.Apply
+	// A map that is passed on whole takes along the keys that are set in it.
+	if found.Is(rule.UnknownField) && len(next.key) > 1 && next.key.LastKey() == lastKey(found) && next.isMadeUp() && next.origin != typed {
+		return false
+	}
 	switch next.origin {
 	case switchedOn, releaseName, namespace:
 		return true
@@ -58,7 +69,7 @@ func mayShow(next setting, f fault) bool {
 	case compared:
 		return isOfOneObject && !found.Is(rule.RemovedAPI, rule.UnknownAPI)
 	case cleared:
-		return found.Is(rule.UnknownField)
+		return false
 	case kubeMinor, upgrade, percentage:
 		return isSyntax
 	case otherPort:
@@ -87,9 +98,13 @@ func sampleMayShow(sample setting, f fault) bool {
 	case found.Is(rule.DuplicateField):
 		return !hasKey(sample.value, lastKey(found))
 	case found.Is(rule.UnknownField):
-		return sample.origin == typed || !hasKey(sample.value, lastKey(found))
+		isMisplaced := sample.origin == typed && !strings.Contains(f.field, sample.field+".")
+		return isMisplaced || !hasKey(sample.value, lastKey(found))
 	case found.Is(rule.WrongType):
-		return sample.origin == typed && kindOf(sample.value) != scalar || !sharesLeaf(f.value, sample.value)
+		isMangled := sample.origin == typed && kindOf(sample.value) != scalar && kindOf(f.value) != kindOf(sample.value)
+		return isMangled && lastKey(found) == sample.field || !sharesLeaf(f.value, sample.value)
+	case f.value == nil:
+		return found.Is(rule.MissingField) && !sharesLeaf(f.parent, sample.value)
 	}
 	siblings, _ := f.parent.(table)
 	for _, sibling := range siblings {

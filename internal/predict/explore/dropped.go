@@ -3,6 +3,7 @@ package explore
 import (
 	"slices"
 
+	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -87,7 +88,9 @@ func (s *search) drops(around trial, edge setting, field string) bool {
 	before, after := s.sketch(around.with(usual)), s.sketch(around.with(edge))
 	for _, object := range before.Objects {
 		i := slices.IndexFunc(after.Objects, func(other *manifest.Object) bool { return other.Key() == object.Key() })
-		if i < 0 || after.Objects[i] == object {
+		// A custom kind may have other rules for a number of the same name.
+		_, isBuiltIn := lifetime.Of(object.GroupKind())
+		if i < 0 || after.Objects[i] == object || !isBuiltIn && edge.value == 0.0 {
 			continue
 		}
 		for path, value := range object.Leaves(nil) {

@@ -100,6 +100,13 @@ func (s *search) otherPorts(value any, t trial) []setting {
 			settings = append(settings, setting{origin: otherPort, key: path, value: next})
 		}
 	})
+	// Where the template has the container's port, a user leaves the one that leads to it.
+	isOfContainer := func(next setting) bool {
+		return slices.ContainsFunc(s.keys.find(next.key).uses, func(use outline.Use) bool { return use.Landing.Field == "containerPort" })
+	}
+	if !slices.ContainsFunc(settings, isOfContainer) {
+		return slices.DeleteFunc(settings, func(next setting) bool { return foreignPort.MatchString(next.key.LastKey()) })
+	}
 	return settings
 }
 
@@ -127,7 +134,8 @@ func (e *errand) tryLocalEdges(k *key, isWanted focus) {
 			t, _ = e.solution(&outline.Condition{Test: outline.IsSet, Key: enabled.path}, t)
 		}
 		path, value, _ := t.resolve(k.path)
-		if more, isMade := withSecondItem(value); isMade {
+		isOpen := use.Function == outline.Ranged || kindOf(value) == list || slices.Contains([]string{"labels", "annotations", "nodeSelector"}, use.Landing.Field)
+		if more, isMade := withSecondItem(value); isMade && isOpen {
 			e.believe(t.with(setting{origin: secondItem, key: path, value: more}))
 		}
 	}

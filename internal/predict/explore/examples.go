@@ -32,7 +32,7 @@ func (e examples) add(key manifest.Path, value any) {
 	}
 }
 
-var placeholder = regexp.MustCompile(`<[^>]*>|\.\.\.|\{\{|\$\{`)
+var placeholder = regexp.MustCompile(`<[^>]*>|\.\.\.|\{\{|\$\{|\w\|\w|: null\n`)
 
 func hasPlaceholder(value any) bool {
 	text, _ := yaml.Marshal(value) // it comes from YAML

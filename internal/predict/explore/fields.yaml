@@ -4,7 +4,8 @@
 # Metadata
 - {names: [annotations], values: [{example.com/note: example}]}
 - {names: [labels, matchLabels, nodeSelector], values: [{example.com/team: example}]}
-- {names: [selector, namespaceSelector, podSelector, objectSelector, labelSelector], values: [{matchLabels: {example.com/team: example}}, {example.com/team: example}]}
+- {names: [selector, podSelector, objectSelector, labelSelector], values: [{matchLabels: {example.com/team: example}}, {example.com/team: example}]}
+- {names: [namespaceSelector], values: [{matchLabels: {example.com/team: example}}, {matchNames: [example]}]}
 - {names: [matchExpressions], values: [[{key: example.com/team, operator: Exists}]]}
 - {names: [finalizers], values: [[example.com/example]]}
 - {names: [objects, manifests, deploy], values: [[{apiVersion: v1, kind: ConfigMap, metadata: {name: example}}]]}

@@ -148,10 +148,11 @@ func (s *search) fittingGoals(isWanted focus, isLastRound bool) []goal {
 func (e *errand) fit(k *key, use outline.Use, around trial) {
 	around, before := e.believe(around)
 	samples := e.samplesOf(k)
-	best, least := samples[0], refused+1
+	best, least, breaksAlways := samples[0], refused+1, !samples[0].isMisfit
 	for _, sample := range samples {
 		_, result := e.settle(e.place(k, use, around, sample))
 		done := result.harmBeyond(before)
+		breaksAlways = breaksAlways && (sample.isMisfit || done >= unreadable)
 		if done < least {
 			best, least = sample, done
 		}
@@ -166,7 +167,7 @@ func (e *errand) fit(k *key, use outline.Use, around trial) {
 		best.isDubious = false
 	case i >= 0:
 		best = samples[i]
-	case least == unreadable:
+	case breaksAlways:
 		best = samples[0]
 		best.isDubious = false
 	case samples[0].origin == example:

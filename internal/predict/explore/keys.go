@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -74,10 +75,10 @@ func (k *key) child(step manifest.Step) *key {
 	return k.children[step.Key]
 }
 
-// find returns a key without uses for one that no template reads.
+// find takes the key of any item too. It returns a key without uses for one that no template reads.
 func (k *key) find(path manifest.Path) *key {
 	for _, step := range path {
-		if k = k.child(step); k == nil {
+		if k = cmp.Or(k.child(step), k.item); k == nil {
 			return &key{path: path}
 		}
 	}

@@ -82,8 +82,9 @@ func (s *search) samplesOf(k *key) []setting {
 }
 
 func (s *search) findSamples(k *key) []setting {
-	_, declared, _ := s.plain.resolve(k.path)
-	if k.isSwitch() && declared == nil && len(s.examples[k.path.String()]) == 0 {
+	resolved, declared, _ := s.plain.resolve(k.path)
+	shown := slices.Concat(s.examples[k.path.String()], s.examples[resolved.String()], s.schemaAt(k.path).Examples)
+	if k.isSwitch() && declared == nil && len(shown) == 0 {
 		return []setting{{origin: guessed, value: true}}
 	}
 	var samples []setting
@@ -95,13 +96,16 @@ func (s *search) findSamples(k *key) []setting {
 			}
 		}
 	}
-	shown := slices.Concat(s.examples[k.path.String()], s.schemaAt(k.path).Examples)
 	add(example, shown[:min(len(shown), 2)]...)
 	add(compared, s.schemaAt(k.path).Enum...)
 	add(guessed, s.shapesOf(k)...)
 	for _, use := range k.outputs() {
 		if use.Function != outline.Ranged && !use.Landing.IsInText {
+			known := len(samples)
 			add(typed, fields()[strings.ToLower(use.Landing.Field)]...)
+			for i := known; i < len(samples); i++ {
+				samples[i].field = use.Landing.Field
+			}
 		}
 	}
 	add(guessed, k.valuesNearby()...)
@@ -114,7 +118,8 @@ func (s *search) findSamples(k *key) []setting {
 	}
 	slices.SortStableFunc(samples, func(a, b setting) int { return k.misfit(declared, a.value) - k.misfit(declared, b.value) })
 	for i, sample := range samples {
-		samples[i].isDubious = sample.isDubious || k.misfit(declared, sample.value) > 0
+		samples[i].isMisfit = k.misfit(declared, sample.value) > 0
+		samples[i].isDubious = sample.isDubious || samples[i].isMisfit
 	}
 	return samples[:min(len(samples), mostSamples)]
 }

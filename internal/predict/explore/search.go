@@ -225,7 +225,8 @@ func (s *search) learn(e *errand) {
 		s.markExercised(t, result)
 	}
 	for _, found := range e.observations {
-		if !slices.ContainsFunc(s.observations, func(known discovery) bool { return known.Cause() == found.Cause() }) {
+		isSame := func(known discovery) bool { return known.Cause() == found.Cause() || spotOf(known.Finding) == spotOf(found.Finding) }
+		if !slices.ContainsFunc(s.observations, isSame) {
 			s.observations = append(s.observations, found)
 		}
 	}

@@ -78,8 +78,12 @@ func (v *solver) solve(c *outline.Condition, wanted bool, t trial, yield func(tr
 	if len(c.Of) > 0 || c.Test == outline.All || c.Test == outline.Any {
 		return true
 	}
-	next, isPossible := v.settingFor(c, wanted, t)
-	return !isPossible || yield(t.with(next))
+	for _, next := range v.settingsFor(c, wanted, t) {
+		if !yield(t.with(next)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (v *solver) solveAll(parts []*outline.Condition, wanted bool, t trial, yield func(trial) bool) bool {
@@ -191,30 +195,45 @@ func textOf(value any) string {
 	return fmt.Sprint(value)
 }
 
-// settingFor returns the one that gives a simple condition the wanted truth.
-func (v *solver) settingFor(c *outline.Condition, wanted bool, t trial) (_ setting, isPossible bool) {
-	switch c.Test {
-	case outline.IsUpgrade:
-		return setting{origin: upgrade}, wanted
-	case outline.Serves, outline.Runs:
-		for minor := lifetime.Newest; minor >= oldestMinor; minor-- {
-			if v.holdsAt(c, minor) == wanted {
-				return setting{origin: kubeMinor, value: minor}, !t.has(kubeMinor)
-			}
-		}
-		return setting{origin: servedAPI, value: c.Operand}, wanted && c.Test == outline.Serves
-	default:
+// settingsFor returns some of which each gives a simple condition the wanted truth.
+func (v *solver) settingsFor(c *outline.Condition, wanted bool, t trial) []setting {
+	switch {
+	case c.Test == outline.IsUpgrade && wanted:
+		return []setting{{origin: upgrade}}
+	case c.Test == outline.Serves, c.Test == outline.Runs:
+		return v.clustersFor(c, wanted, t)
 	}
 	key, current, isResolved := t.resolve(c.Key)
 	if !isResolved || len(key) == 0 || t.isPinned(key) {
-		return setting{}, false
+		return nil
 	}
-	for _, next := range v.valuesFor(c, wanted, current) {
-		if next.key = key; holdsFor(c, next.value) == wanted {
-			return next, true
+	// A later condition may ask for another kind of value, or for one that is none of some constants.
+	k, most := v.keys.find(c.Key), 1
+	all := v.valuesFor(c, wanted, current)
+	if _, isSwitch := current.(bool); !isSwitch && (len(k.comparedWith) > 0 || k.isGivenTo("kindIs", "typeIs", "kindOf", "typeOf")) {
+		all = slices.Concat(all[:1], v.choicesOf(c.Key), all[1:], anyKind)
+		most = len(all)
+	}
+	var settings []setting
+	for _, next := range all {
+		if next.key = key; holdsFor(c, next.value) == wanted && len(settings) < most {
+			settings = append(settings, next)
 		}
 	}
-	return setting{}, false
+	return settings
+}
+
+func (v *solver) clustersFor(c *outline.Condition, wanted bool, t trial) []setting {
+	var settings []setting
+	for minor := lifetime.Newest; minor >= oldestMinor && !t.has(kubeMinor); minor-- {
+		if v.holdsAt(c, minor) == wanted {
+			settings = append(settings, setting{origin: kubeMinor, value: minor})
+		}
+	}
+	if len(settings) == 0 && wanted && c.Test == outline.Serves {
+		return []setting{{origin: servedAPI, value: c.Operand}}
+	}
+	return settings
 }
 
 // valuesFor returns those that may give a condition the wanted truth, the most natural first.

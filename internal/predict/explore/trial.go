@@ -51,6 +51,10 @@ type setting struct {
 	value  any
 	// isDubious means that a made-up value has never been seen to work, and that nothing else speaks for its shape.
 	isDubious bool
+	// isMisfit means that it has another shape than the default or the templates ask for.
+	isMisfit bool
+	// field is the one that a typed value is made for.
+	field string
 }
 
 func (s setting) isMadeUp() bool { return s.origin >= example && s.origin <= guessed }

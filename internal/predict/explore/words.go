@@ -19,7 +19,7 @@ import (
 // withValues has a finding say which settings show it.
 func (s *search) withValues(found finding.Finding, t trial) finding.Finding {
 	var clauses []string
-	for _, next := range t.settings {
+	for _, next := range s.own(t) {
 		isPart := func(other setting) bool {
 			return len(other.key) < len(next.key) && other.key != nil && next.key.HasPrefix(other.key)
 		}
@@ -28,7 +28,7 @@ func (s *search) withValues(found finding.Finding, t trial) finding.Finding {
 		}
 	}
 	if len(clauses) == 0 {
-		return found
+		return showing(found, t)
 	}
 	return showing(found.Introduced("with "+finding.List(clauses)+", "), t)
 }

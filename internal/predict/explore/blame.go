@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -13,10 +14,10 @@ import (
 
 // isChartsFault tells a bug from what comes of nonsense. The trial has only the settings that the fault needs.
 func (s *search) isChartsFault(f fault, t trial) bool {
-	if f.failure != nil && f.failure.Kind == helm.Mistake {
-		return true
-	}
 	own := trial{settings: s.own(t)}
+	if f.failure != nil && f.failure.Kind == helm.Mistake {
+		return !slices.ContainsFunc(own.settings, setting.isImaginary)
+	}
 	for _, next := range own.settings {
 		if next.isDubious || !mayShow(next, f) {
 			return false
@@ -47,7 +48,17 @@ var neverBugs = []*finding.Rule{
 // isWorthCutting reports whether any settings could make a fault the chart's.
 func isWorthCutting(f fault) bool {
 	// A chart keeps a PodSecurityPolicy for the clusters that still have them.
-	return !f.finding.Is(neverBugs...) && !strings.HasPrefix(f.kind, "PodSecurityPolicy")
+	isOfOldCluster := f.kind == "PodSecurityPolicy"
+	// Whoever turns on an autoscaler is meant to request resources.
+	lacksRequests := f.finding.Is(rule.MissingTarget) && strings.HasPrefix(f.field, "spec.metrics")
+	isInValue := f.failure != nil && f.failure.Kind == helm.InValue
+	return !f.finding.Is(neverBugs...) && !isOfOldCluster && !lacksRequests && !isInValue
+}
+
+// isImaginary is true of an API of Kubernetes' own that no release has served.
+func (s setting) isImaginary() bool {
+	group, _, _ := strings.Cut(textOf(s.value), "/")
+	return s.origin == servedAPI && !strings.Contains(group, ".")
 }
 
 // mayShow reports whether a fault that needs a setting can still be the chart's.
@@ -59,11 +70,15 @@ func mayShow(next setting, f fault) bool {
 	if found.Is(rule.UnknownField) && len(next.key) > 1 && next.key.LastKey() == lastKey(found) && next.isMadeUp() && next.origin != typed {
 		return false
 	}
+	// The template has passed on what it was given.
+	if found.Is(rule.InvalidValue) && next.origin <= compared && (lastKey(found) == next.key.LastKey() || reflect.DeepEqual(f.value, next.value)) {
+		return false
+	}
 	switch next.origin {
 	case switchedOn, releaseName, namespace:
 		return true
 	case servedAPI:
-		return !found.Is(rule.RemovedAPI, rule.UnknownAPI)
+		return !found.Is(rule.RemovedAPI, rule.UnknownAPI) && !next.isImaginary()
 	case switchedOff: // the user then brings what the chart leaves out
 		return isOfOneObject && !found.Is(rule.MissingField)
 	case compared:
@@ -104,7 +119,8 @@ func sampleMayShow(sample setting, f fault) bool {
 		isMangled := sample.origin == typed && kindOf(sample.value) != scalar && kindOf(f.value) != kindOf(sample.value)
 		return isMangled && lastKey(found) == sample.field || !sharesLeaf(f.value, sample.value)
 	case f.value == nil:
-		return found.Is(rule.MissingField) && !sharesLeaf(f.parent, sample.value)
+		isInside := hasKey(sample.value, manifest.ParsePath(found.Field, nil).Parent().LastKey())
+		return found.Is(rule.MissingField) && !isInside && !sharesLeaf(f.parent, sample.value)
 	}
 	siblings, _ := f.parent.(table)
 	for _, sibling := range siblings {

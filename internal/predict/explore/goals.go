@@ -184,7 +184,7 @@ func (s *search) useGoals(isWanted focus) []goal {
 		_, value, _ := s.ground.resolve(k.path)
 		samples := s.choicesOf(k.path)
 		if isOn, isSwitch := value.(bool); isSwitch {
-			samples = []setting{flipped(isOn)}
+			samples = []setting{flipped(k.path, isOn)}
 		} else if sample, isFitted := s.fitted[k]; isFitted {
 			samples = append(samples, sample)
 		}

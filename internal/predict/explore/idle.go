@@ -48,22 +48,45 @@ func (s *search) unreadValues() []finding.Finding {
 	}
 	var findings []finding.Finding
 	undeclared := s.undeclared()
+	var unread []manifest.Path
 	for _, path := range s.chart.Unread() {
 		if len(s.keys.find(path).uses) > 0 {
 			continue
 		}
-		found := rule.UnreadValue.New("the value %s has no effect: the chart declares it, and no template reads it", path).
-			For(helm.ValueTarget(path)).
-			InFile(s.atDeclaration(path)).
-			WithFix("use it in a template, or remove it")
-		meant := meantBy(path, undeclared)
-		if found.IsLeftover = meant == nil; meant != nil {
-			found = found.WithRelated(s.locate(meant.uses[0].Site), "%s is read here", meant.path).
-				WithFix("a template reads %s, which is not declared: give both one name", meant.path)
+		if meant := meantBy(path, undeclared); meant != nil {
+			findings = append(findings, s.unread(path).
+				WithRelated(s.locate(meant.uses[0].Site), "%s is read here", meant.path).
+				WithFix("a template reads %s, which is not declared: give both one name", meant.path))
+		} else {
+			unread = append(unread, path)
 		}
-		findings = append(findings, found)
+	}
+	for len(unread) > 0 {
+		parent := unread[0].Parent()
+		isSibling := func(path manifest.Path) bool { return slices.Equal(path.Parent(), parent) }
+		siblings := slices.DeleteFunc(slices.Clone(unread), func(path manifest.Path) bool { return !isSibling(path) })
+		findings, unread = append(findings, s.unread(siblings...)), slices.DeleteFunc(unread, isSibling)
 	}
 	return findings
+}
+
+// unread returns one finding for some keys of one map.
+func (s *search) unread(keys ...manifest.Path) finding.Finding {
+	found := rule.UnreadValue.New("the value %s has no effect: the chart declares it, and no template reads it", keys[0]).
+		WithFix("use it in a template, or remove it")
+	if len(keys) > 1 {
+		var names []string
+		for _, key := range keys {
+			names = append(names, key.String())
+		}
+		found = rule.UnreadValue.New("the values %s have no effect: the chart declares them, and no template reads them", finding.List(names)).
+			WithFix("use them in a template, or remove them")
+	}
+	for _, key := range keys[1:] {
+		found = found.WithRelated(s.atDeclaration(key), "%s is declared here", key)
+	}
+	found.IsList = true
+	return found.For(helm.ValueTarget(keys[0])).InFile(s.atDeclaration(keys[0]))
 }
 
 // meantBy returns the key that a template reads in place of a declared one: a neighbour that is spelt much like it, or the same name nearby.

@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -239,7 +240,7 @@ func (v *solver) clustersFor(c *outline.Condition, wanted bool, t trial) []setti
 // valuesFor returns those that may give a condition the wanted truth, the most natural first.
 func (v *solver) valuesFor(c *outline.Condition, wanted bool, current any) []setting {
 	if isOn, isSwitch := current.(bool); isSwitch && c.Test != outline.Exists && c.Test != outline.IsOfKind {
-		return []setting{flipped(isOn), {origin: compared, value: c.Operand}}
+		return []setting{flipped(c.Key, isOn), {origin: compared, value: c.Operand}}
 	}
 	samples := v.samplesOf(v.keys.find(c.Key))
 	bound, _ := c.Operand.(float64)
@@ -271,11 +272,14 @@ var anyKind = []setting{
 	{origin: cleared},
 }
 
-func flipped(isOn bool) setting {
-	if isOn {
-		return setting{origin: switchedOff, value: false}
+// negative is the name of a switch that leaves something to the user when it is true.
+var negative = regexp.MustCompile(`^(?:disable|skip|no[A-Z]|existing|use(?:External|Existing))|[dD]isabled$`)
+
+func flipped(key manifest.Path, isOn bool) setting {
+	if isOn != negative.MatchString(key.LastKey()) {
+		return setting{origin: switchedOff, value: !isOn}
 	}
-	return setting{origin: switchedOn, value: true}
+	return setting{origin: switchedOn, value: !isOn}
 }
 
 // zeroOf returns what empties a value. For a map that is null, since Helm merges maps.

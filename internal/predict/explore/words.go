@@ -84,13 +84,14 @@ func flagsOf(t trial) []string {
 	add = func(key string, value any) {
 		entries, _ := value.(table)
 		text, _ := value.(string)
+		isPlain := plainText.MatchString(text) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text))
 		switch _, isSwitch := value.(bool); {
 		case len(entries) > 0:
 			for _, name := range sortedKeys(entries) {
 				add(strings.TrimPrefix(key+"."+specialInKey.ReplaceAllString(name, `\$0`), "."), entries[name])
 			}
 		case key == "":
-		case isSwitch, plainText.MatchString(text) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)):
+		case isSwitch, isPlain && !manifest.SpeaksOfSecret(key): // a report hides a password, which then needs quotes
 			flags = append(flags, "--set", plain.ShellWord(fmt.Sprintf("%s=%v", key, value)))
 		default:
 			encoded, _ := json.Marshal(value) // it comes from YAML

@@ -24,6 +24,8 @@ type trial struct {
 	// pristine is the chart before Helm has dropped its disabled subcharts.
 	pristine   *chart.Chart
 	customAPIs []string
+	// absent are the dependencies that are not on disk, enabled or not.
+	absent []missingDependency
 }
 
 // open loads a chart. A stored one takes the subcharts, which Helm does not record, from the chart that succeeds it.
@@ -45,6 +47,7 @@ func (r recipe) open(successor *trial) (*trial, error) {
 			again.chart.Values = decodeValues(live.Upgrade.Computed)
 		}
 		t.customAPIs, t.release, t.pristine = prepared.customAPIs(), prepared, again.chart
+		t.absent = again.missing
 		t.files = joined(prepared.files, again.files)
 		return t, nil
 	}

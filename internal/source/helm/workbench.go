@@ -119,7 +119,7 @@ func (w *Workbench) Sketch(ctx context.Context, v Variation, earlier *Sketch, ch
 	all := len(sketch.Objects)
 	sketch.Objects = slices.DeleteFunc(sketch.Objects, func(object *manifest.Object) bool { return object.GroupKind() == kube.CRD })
 	sketch.HasCRDs = len(sketch.Objects) < all
-	sketch.Incomplete = sketch.Incomplete || len(w.trial.missing) > 0 || len(v.Skipped) > 0
+	sketch.Incomplete = sketch.Incomplete || len(w.trial.absent) > 0 || len(v.Skipped) > 0
 	slices.SortStableFunc(sketch.Objects, installOrder)
 	return sketch, nil
 }
@@ -211,7 +211,8 @@ func (t *trial) vary(v Variation) (*release, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.missing, r.options.IsUpgrade = t.missing, v.IsUpgrade
+	r.missing, r.options.IsUpgrade = slices.Clone(t.absent), v.IsUpgrade
+	r.forgetDisabled()
 	r.options.APIVersions = slices.Concat(r.options.APIVersions, v.APIVersions)
 	if v.Release != "" {
 		r.name = v.Release

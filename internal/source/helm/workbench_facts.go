@@ -58,7 +58,7 @@ func (w *Workbench) Defaults() map[string]any { return w.trial.scopes.defaults }
 
 // LacksHelpers reports whether a dependency that is not on disk may have named templates which read the chart's values.
 func (w *Workbench) LacksHelpers() bool {
-	if len(w.trial.missing) == 0 {
+	if len(w.trial.absent) == 0 {
 		return false
 	}
 	defined := w.trial.namedTemplates()

@@ -32,6 +32,8 @@ const (
 	Mistake
 	// UnsetParent means that a template has read a key below a value that is not set.
 	UnsetParent
+	// InValue means that it is in the text of a value, which tpl was given.
+	InValue
 	// Overrun means that the render has gone past a limit.
 	Overrun
 )
@@ -56,6 +58,8 @@ func (w *Workbench) failureOf(text string) *Failure {
 	switch unset := nilPointer.FindStringSubmatch(text); {
 	case text == schemaRefusal || strings.HasPrefix(text, "execution error at"):
 		failure.Kind = Refusal
+	case tplText.MatchString(text):
+		failure.Kind = InValue
 	case mistake.MatchString(text):
 		failure.Kind = Mistake
 	case unset != nil:

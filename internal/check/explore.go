@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/checks"
 	"github.com/berth-dev/berth/internal/predict/explore"
 	"github.com/berth-dev/berth/internal/predict/simulate"
@@ -89,11 +93,11 @@ func (r *revision) chartNamed(name string) *helm.Inputs {
 
 // judgeOf returns a judge for other renders of a group's chart. Each is a first install, beside nothing but the CRDs that the check knows.
 func (s setting) judgeOf(ctx context.Context, g *group) explore.Judge {
-	install := g.installs[0]
+	install, decoded := g.installs[0], &memo.Map[*manifest.Object, runtime.Object]{}
 	return func(render explore.Render) []finding.Finding {
 		read := *install.Install
 		read.Result, read.Release, read.Namespace = render.Result, cmp.Or(render.Release, read.Release), cmp.Or(render.Namespace, read.Namespace)
-		env := simulate.Environment{Cluster: cluster.Any(), Server: g.env.Server, Provided: s.Provided}
+		env := simulate.Environment{Cluster: cluster.Any(), Server: g.env.Server, Provided: s.Provided, Read: decoded}
 		if render.IsAlone {
 			env.Cluster = cluster.Fresh()
 		}

@@ -64,8 +64,8 @@ func (s setting) isImaginary() bool {
 // mayShow reports whether a fault that needs a setting can still be the chart's.
 func mayShow(next setting, f fault) bool {
 	found := f.finding
-	isSyntax := found.Is(rule.InvalidYAML, rule.MissingType)
-	isOfOneObject := f.failure != nil || found.Stage == finding.Render || found.Stage == finding.Apply
+	isSyntax := f.isSyntax()
+	isOfOneObject := f.harm() > invalid || found.Stage == finding.Apply || found.Is(rule.InvalidPromQL, rule.QuotedArgument)
 	// A map that is passed on whole takes along the keys that are set in it.
 	if found.Is(rule.UnknownField) && len(next.key) > 1 && next.key.LastKey() == lastKey(found) && next.isMadeUp() && next.origin != typed {
 		return false
@@ -108,8 +108,12 @@ func sampleMayShow(sample setting, f fault) bool {
 	switch {
 	case f.failure != nil:
 		return f.failure.Kind == helm.UnsetParent || sample.origin == typed
-	case found.Is(rule.InvalidYAML, rule.MissingType):
+	case found.Is(rule.InvalidConfigFile): // a text may be in any language
+		return kindOf(sample.value) != scalar
+	case f.isSyntax():
 		return true
+	case found.Is(rule.MisprintedValue):
+		return sample.origin != guessed
 	case found.Is(rule.DuplicateField):
 		return !hasKey(sample.value, lastKey(found))
 	case found.Is(rule.UnknownField):
@@ -118,9 +122,11 @@ func sampleMayShow(sample setting, f fault) bool {
 	case found.Is(rule.WrongType):
 		isMangled := sample.origin == typed && kindOf(sample.value) != scalar && kindOf(f.value) != kindOf(sample.value)
 		return isMangled && lastKey(found) == sample.field || !sharesLeaf(f.value, sample.value)
+	case found.Is(rule.MissingField):
+		isInside := hasKey(sample.value, lastKey(found)) || hasKey(sample.value, manifest.ParsePath(found.Field, nil).Parent().LastKey())
+		return !isInside && !sharesLeaf(f.parent, sample.value)
 	case f.value == nil:
-		isInside := hasKey(sample.value, manifest.ParsePath(found.Field, nil).Parent().LastKey())
-		return found.Is(rule.MissingField) && !isInside && !sharesLeaf(f.parent, sample.value)
+		return false
 	}
 	siblings, _ := f.parent.(table)
 	for _, sibling := range siblings {
@@ -166,7 +172,7 @@ func sharesLeaf(content, sample any) bool {
 func (s *search) isCuredByFilling(f fault, t trial) bool {
 	const mostBlanks = 40
 	result := s.try(t)
-	isSyntax := f.finding.Is(rule.InvalidYAML, rule.MissingType)
+	isSyntax := f.isSyntax()
 	var blanks []*key
 	for k := range s.keys.all() {
 		_, value, _ := t.resolve(k.path)

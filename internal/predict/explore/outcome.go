@@ -147,11 +147,16 @@ const (
 	refused
 )
 
+// isSyntax is true of output that cannot be parsed.
+func (f fault) isSyntax() bool {
+	return f.finding.Is(rule.InvalidYAML, rule.MissingType, rule.InvalidConfigFile)
+}
+
 func (f fault) harm() harm {
 	switch {
-	case f.failure != nil, f.finding.Is(rule.InvalidYAML, rule.MissingType):
+	case f.failure != nil, f.isSyntax():
 		return unreadable
-	case f.finding.Is(rule.UnknownField, rule.WrongType), f.finding.Stage == finding.Render:
+	case f.finding.Is(rule.UnknownField, rule.WrongType, rule.MisprintedValue), f.finding.Stage == finding.Render:
 		return misshapen
 	}
 	return invalid

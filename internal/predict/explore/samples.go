@@ -165,7 +165,7 @@ func (k *key) misfit(declared, value any) int {
 func (k *key) isBlockOfText(declared any) bool {
 	return kindOf(declared) <= scalar && slices.ContainsFunc(k.outputs(), func(use outline.Use) bool {
 		isText := slices.Contains([]string{"tpl", "indent", "nindent", "trim"}, use.Function)
-		return isText && !use.Landing.IsInline && !use.Landing.IsInText
+		return isText && !use.Landing.IsInline
 	})
 }
 

@@ -49,11 +49,16 @@ func Addresses(text string) []Address {
 	return addresses
 }
 
+// bucketSchemes have the name of a bucket or a container where a URL has its host.
+var bucketSchemes = []string{"s3", "s3a", "s3n", "gs", "gcs", "oss", "cos", "az", "azure", "azblob", "abfs", "abfss", "wasb", "wasbs", "swift", "pvc"}
+
 // ParseAddress reads a word as a URL, or as a host with or without a port. It passes over a prefix such as "--peer=" or "dns+".
 func ParseAddress(word string) (_ Address, isValid bool) {
 	afterLast := func(text, marks string) string { return text[strings.LastIndexAny(text, marks)+1:] }
 	scheme, rest, isURL := strings.Cut(word, "://")
 	switch {
+	case isURL && slices.Contains(bucketSchemes, afterLast(scheme, "=+:(")):
+		return Address{}, false
 	case scheme == "dns":
 		rest = strings.TrimPrefix(rest, "/")
 	case strings.Contains(word, "@") && !isURL:

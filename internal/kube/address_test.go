@@ -22,6 +22,7 @@ func TestAddresses(t *testing.T) {
 		"app:secret@db:5432":        nil,
 		"example.com/team/web:1234": nil,
 		"job:5m_rate":               nil,
+		"--root=s3://reports":       nil,
 		"db:70000":                  nil,
 		"10.0.0.1:53":               nil,
 		"file:///etc/hosts":         nil,

@@ -48,7 +48,7 @@ constant, or the name of the release or the chart. Only --explore runs this rule
 		Stage:    finding.Apply,
 		Summary:  "A cluster-wide object has the same name in every release",
 		Doc: `Helm refuses a release whose object belongs to another. Berth reports a ClusterRole or its binding whose name is
-written into a chart that names its workloads after the release. It stays silent about a chart that can only be installed once
+written into a chart that names its other objects after the release. It stays silent about a chart that can only be installed once
 anyway, such as one with CRDs or an APIService among its templates. Only --explore runs this rule.`,
 	})
 )

@@ -1,7 +1,7 @@
 package explore
 
 import (
-	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,29 +14,41 @@ import (
 
 // isChartsFault tells a bug from what comes of nonsense. The trial has only the settings that the fault needs.
 func (s *search) isChartsFault(f fault, t trial) bool {
-	own := trial{settings: s.own(t)}
-	if f.failure != nil && f.failure.Kind == helm.Mistake {
-		return !slices.ContainsFunc(own.settings, setting.isImaginary)
-	}
-	for _, next := range own.settings {
-		if next.isDubious || !mayShow(next, f) {
-			return false
-		}
-	}
-	if f.failure != nil && f.failure.Kind == helm.UnsetParent {
-		isMeant := len(s.examples[f.failure.Key.String()]) > 0
-		return !isMeant && !slices.ContainsFunc(own.settings, func(next setting) bool {
-			return next.key != nil && outline.Overlap(next.key, f.failure.Key)
-		})
+	own := t.own()
+	isRuledOut := func(other fault) bool {
+		return slices.ContainsFunc(own, func(next setting) bool { return next.isDubious || !mayShow(next, other) })
 	}
 	// One invalid value can make others so, such as the mounts of a volume.
-	isNonsense := func(other fault) bool {
-		return other.finding.Object == f.finding.Object && slices.ContainsFunc(own.settings, func(next setting) bool { return !mayShow(next, other) })
-	}
-	if f.harm() == invalid && slices.ContainsFunc(s.try(t).beyond(s.groundResult), isNonsense) {
+	isNonsenseBeside := func(other fault) bool { return other.finding.Object == f.finding.Object && isRuledOut(other) }
+	switch {
+	case f.fails(helm.Mistake):
+		return !slices.ContainsFunc(own, setting.isImaginary)
+	case isRuledOut(f):
 		return false
+	case f.fails(helm.UnsetParent):
+		return !s.isLeftToUser(f.failure.Key, t)
+	case f.finding.Is(rule.UnknownField):
+		return true
+	case f.harm() > invalid:
+		return !s.isCuredByFilling(f, t)
+	case slices.ContainsFunc(s.try(t).beyond(s.groundResult), isNonsenseBeside):
+		return false
+	case t.has(otherPort, otherName, digest, releaseName, namespace): // all was well before the change
+		return !s.isCuredByFilling(f, t)
 	}
-	return f.finding.Is(rule.UnknownField) || !s.isCuredByFilling(f, t)
+	// A default that is refused as it stands is one that the user is meant to replace.
+	text, isText := f.value.(string)
+	isPassedOn := isText && text != "" && f.finding.Is(rule.InvalidValue) && manifest.Mentions(t.values, text)
+	return !isPassedOn && !s.isCuredByFilling(f, t) && !s.isCuredBySwitching(f, t)
+}
+
+// isLeftToUser reports whether the chart shows a key in a comment, or the trial has set only a part of what is around it.
+func (s *search) isLeftToUser(key manifest.Path, t trial) bool {
+	inComment := regexp.MustCompile(`(?m)^\s*#[#\s]*` + regexp.QuoteMeta(key.LastKey()) + `:`)
+	around, _ := key.Parent().In(s.plain.values)
+	return inComment.MatchString(s.chart.ValuesFile().Text) || slices.ContainsFunc(t.own(), func(next setting) bool {
+		return next.key != nil && (outline.Overlap(next.key, key) || isBlank(around) && outline.Overlap(next.key, key.Parent()))
+	})
 }
 
 // neverBugs are about the cluster or about taste, and not about the chart.
@@ -51,8 +63,7 @@ func isWorthCutting(f fault) bool {
 	isOfOldCluster := f.kind == "PodSecurityPolicy"
 	// Whoever turns on an autoscaler is meant to request resources.
 	lacksRequests := f.finding.Is(rule.MissingTarget) && strings.HasPrefix(f.field, "spec.metrics")
-	isInValue := f.failure != nil && f.failure.Kind == helm.InValue
-	return !f.finding.Is(neverBugs...) && !isOfOldCluster && !lacksRequests && !isInValue
+	return !f.finding.Is(neverBugs...) && !isOfOldCluster && !lacksRequests && !f.fails(helm.InValue)
 }
 
 // isImaginary is true of an API of Kubernetes' own that no release has served.
@@ -71,7 +82,7 @@ func mayShow(next setting, f fault) bool {
 		return false
 	}
 	// The template has passed on what it was given.
-	if found.Is(rule.InvalidValue) && next.origin <= compared && (lastKey(found) == next.key.LastKey() || reflect.DeepEqual(f.value, next.value)) {
+	if found.Is(rule.InvalidValue) && next.origin <= compared && (lastKey(found) == next.key.LastKey() || sharesLeaf(f.value, next.value)) {
 		return false
 	}
 	switch next.origin {
@@ -107,7 +118,9 @@ func sampleMayShow(sample setting, f fault) bool {
 	found := f.finding
 	switch {
 	case f.failure != nil:
-		return f.failure.Kind == helm.UnsetParent || sample.origin == typed
+		return f.fails(helm.UnsetParent) || f.fails(helm.UnfitValue) && sample.origin == typed
+	case found.Is(rule.RemovedAPI, rule.UnknownAPI):
+		return false
 	case found.Is(rule.InvalidConfigFile): // a text may be in any language
 		return kindOf(sample.value) != scalar
 	case f.isSyntax():
@@ -166,43 +179,4 @@ func sharesLeaf(content, sample any) bool {
 		})
 	})
 	return isShared
-}
-
-// isCuredByFilling reports whether a fault only comes of a value that the user is meant to give too.
-func (s *search) isCuredByFilling(f fault, t trial) bool {
-	const mostBlanks = 40
-	result := s.try(t)
-	isSyntax := f.isSyntax()
-	var blanks []*key
-	for k := range s.keys.all() {
-		_, value, _ := t.resolve(k.path)
-		isPassed := func(use outline.Use) bool {
-			isNeeded := !isSyntax || !isTest(use.Function) && kindOf(value) <= scalar
-			return use.Template == f.template && isNeeded && result.hasReached(use.Branch)
-		}
-		if isBlank(value) && slices.ContainsFunc(k.uses, isPassed) {
-			blanks = append(blanks, k)
-		}
-	}
-	cures := func(some ...*key) bool {
-		filled := t
-		for _, k := range some {
-			filled = s.fill(filled, k)
-		}
-		after := s.try(filled)
-		return !after.has(f.faultID) && (f.failure != nil && after.failure == nil || after.harmBeyond(result) < unreadable)
-	}
-	printed := slices.DeleteFunc(slices.Clone(blanks), func(k *key) bool { return k.isGivenTo(outline.Tested) })
-	if cures(printed...) || cures(blanks...) {
-		return true
-	}
-	// One value can spoil what another cures. Those that are named like the field go first.
-	isUnlike := func(k *key) int {
-		if name := strings.ToLower(lastKey(f.finding)); name != "" && strings.Contains(strings.ToLower(k.name()), name) {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(blanks, func(a, b *key) int { return isUnlike(a) - isUnlike(b) })
-	return slices.ContainsFunc(blanks[:min(len(blanks), mostBlanks)], func(k *key) bool { return cures(k) })
 }

@@ -57,7 +57,7 @@ func (s suspect) weight() int {
 
 // cut returns a trial without the settings that a fault does not need. It takes away halves, and then ever smaller parts.
 func (s *search) cut(t trial, id faultID) trial {
-	own := s.own(t)
+	own := t.own()
 	for size := (len(own) + 1) / 2; size > 0; size /= 2 {
 		for end := len(own); end > 0; end -= size {
 			start := max(0, end-size)
@@ -128,6 +128,10 @@ func (s *search) confirmedFaults() []discovery {
 			case isRepeat:
 				all[first].Finding = all[first].WithRelated(found.Location, "also: %s", found.Text()).WithRepeats(1, "")
 			default:
+				if next.needsEmptyCluster {
+					found = found.WithFix("the chart now gives that object another name: take it from the same helper or value here").
+						WithRemark("a plain check needs --fresh to know that it is not on the cluster")
+				}
 				indexes[group], all = len(all), append(all, discovery{s.withValues(found, next.trial), next.recursIn})
 			}
 			isKnown[spotOf(found)] = true
@@ -155,7 +159,7 @@ func (s *suspect) recursIn(other *search) bool {
 	if other.groundSketch == nil {
 		return false
 	}
-	return other.try(other.merged(other.ground, []trial{{settings: slices.Concat(other.ground.settings, s.trial.settings)}})).has(s.faultID)
+	return other.try(other.ground.with(s.trial.own()...)).has(s.faultID)
 }
 
 func (s *search) findingsOf(t trial, isAlone bool) []finding.Finding {

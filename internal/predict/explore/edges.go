@@ -141,13 +141,17 @@ func (e *errand) tryLocalEdges(k *key, isWanted focus) {
 	}
 }
 
+// textMap is the name of a map whose values may be any text.
+var textMap = regexp.MustCompile(`(?i)env|labels|annotations`)
+
 // isUnquotedText is true where the value of a label, an annotation or a variable is printed as it is.
 func (k *key) isUnquotedText(use outline.Use) bool {
 	landing := use.Landing
 	if use.Function != outline.Printed || landing.IsInText || landing.Field == "" || len(landing.Within) == 0 {
 		return false
 	}
-	isItem, isNamedValue := k.path[len(k.path)-1].IsIndex, strings.HasSuffix(strings.ToLower(k.name()), "value")
+	isItem := k.path[len(k.path)-1].IsIndex && textMap.MatchString(k.name())
+	isNamedValue := strings.HasSuffix(strings.ToLower(k.name()), "value")
 	isText := landing.Within[0] == "labels" || landing.Within[0] == "annotations" || landing.Within[0] == "env" && landing.Field == "value"
 	return isText && (isItem || isNamedValue)
 }

@@ -68,7 +68,7 @@ func Run(ctx context.Context, chart, base *helm.Workbench, judge Judge, options 
 		s.explore(s.touchedSince(before))
 	}
 	s.explore(everywhere)
-	result := Result{Exploration: s.exploration(), IsAppeased: len(s.ground.settings) > 0}
+	result := Result{Exploration: s.exploration(), IsAppeased: s.ground.given > 0}
 	for _, found := range s.discoveries() {
 		if before != nil && found.recursIn(before) {
 			result.InBase++

@@ -37,7 +37,7 @@ func (s *search) touchedSince(before *search) focus {
 
 // explore runs each kind of goal, those first that find the most for a try.
 func (s *search) explore(isWanted focus) {
-	s.pursue(s.branchGoals(isWanted, 1, func(t trial) bool { return !slices.ContainsFunc(s.own(t), s.isUnfitted) }))
+	s.pursue(s.branchGoals(isWanted, 1, func(t trial) bool { return !slices.ContainsFunc(t.own(), s.isUnfitted) }))
 	// The place of one value may need another, which is fitted first.
 	const rounds = 3
 	for round := range rounds {
@@ -45,8 +45,8 @@ func (s *search) explore(isWanted focus) {
 	}
 	s.pursue(s.branchGoals(isWanted, 3, func(trial) bool { return true }))
 	s.pursue(s.useGoals(isWanted))
-	widest := s.widest()
-	s.pursue(s.edgeGoals(isWanted, widest))
+	s.widest = s.findWidest()
+	s.pursue(s.edgeGoals(isWanted, s.widest))
 	s.pursue(s.combinationGoals())
 }
 
@@ -137,7 +137,7 @@ func (s *search) fittingGoals(isWanted focus, isLastRound bool) []goal {
 		if _, value, _ = around.resolve(k.path); !isFound || !isBlank(value) && value != 0.0 {
 			continue
 		}
-		if isLastRound || !slices.ContainsFunc(s.own(around), s.isUnfitted) {
+		if isLastRound || !slices.ContainsFunc(around.own(), s.isUnfitted) {
 			goals = append(goals, func(e *errand) { e.fit(k, use, around) })
 		}
 	}
@@ -147,11 +147,15 @@ func (s *search) fittingGoals(isWanted focus, isLastRound bool) []goal {
 // fit takes the first sample that works. If none does, it takes the one that is surest to be right, so that the fault is the chart's.
 func (e *errand) fit(k *key, use outline.Use, around trial) {
 	around, before := e.believe(around)
-	samples := e.samplesOf(k)
+	samples := e.candidatesFor(k)
 	best, least, breaksAlways := samples[0], refused+1, !samples[0].isMisfit
 	for _, sample := range samples {
 		_, result := e.settle(e.place(k, use, around, sample))
 		done := result.harmBeyond(before)
+		// A word or an item can join the line before it, and so only seem to have the right shape.
+		if sample.isMisfit && sample.isLastResort() && done == invalid {
+			done = misshapen
+		}
 		breaksAlways = breaksAlways && (sample.isMisfit || done >= unreadable)
 		if done < least {
 			best, least = sample, done
@@ -214,7 +218,7 @@ func (s *search) features() []trial {
 	isListed := map[string]bool{}
 	for _, t := range s.sound {
 		isOther := func(next setting) bool { return next.origin != switchedOn && next.origin != servedAPI }
-		if id := t.id(); !isListed[id] && len(s.own(t)) > 0 && !slices.ContainsFunc(s.own(t), isOther) {
+		if id := t.id(); !isListed[id] && len(t.own()) > 0 && !slices.ContainsFunc(t.own(), isOther) {
 			isListed[id], features = true, append(features, t)
 		}
 	}
@@ -224,7 +228,7 @@ func (s *search) features() []trial {
 // merged returns a trial with the settings of others too.
 func (s *search) merged(t trial, others []trial) trial {
 	for _, other := range others {
-		for _, next := range s.own(other) {
+		for _, next := range other.own() {
 			isSame := func(made setting) bool { return made.origin == servedAPI && made.value == next.value }
 			if next.key != nil && !t.isPinned(next.key) || next.key == nil && !slices.ContainsFunc(t.settings, isSame) {
 				t = t.with(next)
@@ -234,8 +238,8 @@ func (s *search) merged(t trial, others []trial) trial {
 	return t
 }
 
-// widest returns a trial that renders, with as many features as a few tries can show to go together.
-func (s *search) widest() trial {
+// findWidest returns a trial that renders, with as many features as a few tries can show to go together.
+func (s *search) findWidest() trial {
 	const mostTries = 30
 	widest := s.ground
 	s.pursue([]goal{func(e *errand) {

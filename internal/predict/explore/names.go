@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
@@ -16,21 +15,30 @@ var perRelease = []string{"ClusterRole", "ClusterRoleBinding"}
 
 // findFixedNames finds the objects that keep a second release out of a chart that is written for several.
 func (e *errand) findFixedNames() {
+	var all *discovery
 	for _, object := range e.fixedNames() {
 		file := e.chart.Template(object.Locate(nil, manifest.AtKey).Location.File)
 		// A name that a value makes is the user's to change.
-		written := regexp.MustCompile(`(?m)^  name: *["']?(` + regexp.QuoteMeta(object.GetName()) + `)["']? *$`).FindStringSubmatchIndex(file.Text)
+		written := regexp.MustCompile(`(?m)^  name: *["']?(` + regexp.QuoteMeta(object.GetName()) + `)["']? *(?:#.*)?$`).FindStringSubmatchIndex(file.Text)
 		if written == nil {
+			continue
+		}
+		at := file.AtOffset(written[2], len(object.GetName()))
+		if all != nil {
+			all.Finding = all.WithRelated(at, "also %s", object).WithRepeats(1, "")
 			continue
 		}
 		found := rule.FixedName.New("%s has the same name in every release, so Helm refuses a second release on the cluster", object).
 			About(object, nil).
 			For(finding.Target{Object: object.Key()}).
-			InFile(file.AtOffset(written[2], len(object.GetName()))).
+			InFile(at).
 			WithFix("put the name and the namespace of the release into the name")
-		e.observations = append(e.observations, discovery{found, func(other *search) bool {
+		all = &discovery{found, func(other *search) bool {
 			return slices.ContainsFunc(other.fixedNames(), func(old *manifest.Object) bool { return old.Key() == object.Key() })
-		}})
+		}}
+	}
+	if all != nil {
+		e.observations = append(e.observations, *all)
 	}
 }
 
@@ -46,7 +54,7 @@ func (s *search) fixedNames() []*manifest.Object {
 		switch {
 		case object.Phase != manifest.PhaseMain:
 		case !slices.ContainsFunc(second.Objects, func(other *manifest.Object) bool { return other.GetName() == object.GetName() }):
-			hasRenamed = hasRenamed || kube.IsWorkload(object.GroupKind())
+			hasRenamed = true
 		case !slices.ContainsFunc(second.Objects, isSame):
 		case slices.Contains(perRelease, object.GetKind()):
 			fixed = append(fixed, object)

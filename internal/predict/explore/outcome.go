@@ -147,6 +147,8 @@ const (
 	refused
 )
 
+func (f fault) fails(kind helm.FailureKind) bool { return f.failure != nil && f.failure.Kind == kind }
+
 // isSyntax is true of output that cannot be parsed.
 func (f fault) isSyntax() bool {
 	return f.finding.Is(rule.InvalidYAML, rule.MissingType, rule.InvalidConfigFile)

@@ -70,15 +70,31 @@ func kindOf(value any) kind {
 
 func sortedKeys(entries table) []string { return slices.Sorted(maps.Keys(entries)) }
 
+// lastResorts are for a key of which nothing is known.
+var lastResorts = []any{"example", table{"example": "example"}, []any{table{"name": "example"}}, []any{"example"}}
+
+func (s setting) isLastResort() bool {
+	return slices.ContainsFunc(lastResorts, func(value any) bool { return reflect.DeepEqual(value, s.value) })
+}
+
 // mostSamples is how many values are tried for one key.
 const mostSamples = 8
 
-// samplesOf returns the value that has been seen to fit a key, or else those to try.
+// samplesOf returns the value that has been seen to fit a key, or else some that may.
 func (s *search) samplesOf(k *key) []setting {
 	if sample, isFitted := s.fitted[k]; isFitted {
 		return []setting{sample}
 	}
-	return slices.Clip(s.candidates.Get(k.path.String(), func() []setting { return s.findSamples(k) }))
+	samples := slices.Clone(s.candidatesFor(k))
+	for i, sample := range samples {
+		samples[i].isDubious = sample.isMadeUp() && !k.isSwitch()
+	}
+	return samples
+}
+
+// candidatesFor returns the values to try for a key, the likeliest first.
+func (s *search) candidatesFor(k *key) []setting {
+	return s.candidates.Get(k.path.String(), func() []setting { return s.findSamples(k) })
 }
 
 func (s *search) findSamples(k *key) []setting {
@@ -112,7 +128,7 @@ func (s *search) findSamples(k *key) []setting {
 	if _, isNumber := declared.(float64); isNumber || k.isGivenTo("int", "int64", "add", "sub", "mul", "gt", "lt", "ge", "le") {
 		add(guessed, 2.0)
 	}
-	add(guessed, "example", table{"example": "example"}, []any{table{"name": "example"}}, []any{"example"})
+	add(guessed, lastResorts...)
 	if k.isBlockOfText(declared) {
 		samples = append(asYAMLText(samples), samples...)
 	}
@@ -186,7 +202,7 @@ func asYAMLText(samples []setting) []setting {
 func (s *search) shapesOf(k *key) []any {
 	if k.item != nil {
 		var lists, tables []any
-		items := s.candidates.Get(k.item.path.String(), func() []setting { return s.findSamples(k.item) })
+		items := s.candidatesFor(k.item)
 		for _, item := range items[:min(len(items), 2)] {
 			if item.value == true {
 				item.value = "example" // the templates do not look at it
@@ -202,8 +218,8 @@ func (s *search) shapesOf(k *key) []any {
 	for _, name := range names {
 		child := k.children[name]
 		isNeeded := !child.isGivenTo(outline.Tested) || child.isGivenTo(outline.Required) || name == "name" || name == "enabled"
-		if samples := s.candidates.Get(child.path.String(), func() []setting { return s.findSamples(child) }); isNeeded || len(entries) == 0 && name == names[len(names)-1] {
-			entries[name] = samples[0].value
+		if isNeeded || len(entries) == 0 && name == names[len(names)-1] {
+			entries[name] = s.candidatesFor(child)[0].value
 		}
 	}
 	return []any{entries}

@@ -47,7 +47,9 @@ type search struct {
 	// exercised are the uses that have been rendered with a value that was set for the purpose.
 	exercised map[useID]bool
 	// sound are the trials without a fault.
-	sound        []trial
+	sound []trial
+	// widest has as many features as go together.
+	widest       trial
 	suspects     suspects
 	observations []discovery
 	isCutShort   bool
@@ -71,21 +73,16 @@ func newSearch(ctx context.Context, abort context.CancelCauseFunc, chart *helm.W
 	return s
 }
 
-// own returns the settings that a trial adds to the ground.
-func (s *search) own(t trial) []setting {
-	return t.settings[min(len(s.ground.settings), len(t.settings)):]
-}
-
 // without returns a trial without some of its own settings.
 func (s *search) without(t trial, isDropped func(setting) bool) trial {
-	return s.ground.with(slices.DeleteFunc(slices.Clone(s.own(t)), isDropped)...)
+	return s.ground.with(slices.DeleteFunc(slices.Clone(t.own()), isDropped)...)
 }
 
 // sketch renders a trial.
 func (s *search) sketch(t trial) *helm.Sketch {
 	s.tries.Add(1)
 	earlier, changed := s.groundSketch, []manifest.Path(nil)
-	for _, next := range s.own(t) {
+	for _, next := range t.own() {
 		if changed = append(changed, next.key); next.key == nil {
 			earlier = nil
 		}
@@ -114,6 +111,7 @@ func (s *search) findGround() {
 	for range mostSkipped + mostConcessions {
 		sketch := s.sketch(s.ground)
 		if sketch.Failure == nil {
+			s.ground.given = len(s.ground.settings)
 			s.groundResult, s.groundSketch = s.outcomeOf(s.ground, sketch), sketch
 			s.learn(&errand{tried: []*outcome{s.groundResult}})
 			return
@@ -225,7 +223,9 @@ func (s *search) learn(e *errand) {
 		s.markExercised(t, result)
 	}
 	for _, found := range e.observations {
-		isSame := func(known discovery) bool { return known.Cause() == found.Cause() || spotOf(known.Finding) == spotOf(found.Finding) }
+		isSame := func(known discovery) bool {
+			return known.Cause() == found.Cause() || spotOf(known.Finding) == spotOf(found.Finding)
+		}
 		if !slices.ContainsFunc(s.observations, isSame) {
 			s.observations = append(s.observations, found)
 		}
@@ -233,7 +233,7 @@ func (s *search) learn(e *errand) {
 }
 
 func (s *search) markExercised(t trial, result *outcome) {
-	for _, next := range s.own(t) {
+	for _, next := range t.own() {
 		k := s.keys.find(next.key)
 		for _, use := range k.uses {
 			if result.failure == nil && result.hasReached(use.Branch) {

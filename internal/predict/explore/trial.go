@@ -64,7 +64,12 @@ type trial struct {
 	settings []setting
 	// values are all of them, with the settings made.
 	values table
+	// given is how many of the settings are those of the ground, which a later one may replace.
+	given int
 }
+
+// own returns the settings that a trial adds to the ground.
+func (t trial) own() []setting { return t.settings[t.given:] }
 
 func (t trial) with(settings ...setting) trial {
 	for _, next := range settings {
@@ -136,7 +141,7 @@ func isBlank(value any) bool {
 
 // isPinned reports whether a new value at a key would undo a setting.
 func (t trial) isPinned(key manifest.Path) bool {
-	return slices.ContainsFunc(t.settings, func(s setting) bool {
+	return slices.ContainsFunc(t.own(), func(s setting) bool {
 		return s.key != nil && (s.key.HasPrefix(key) || s.origin == cleared && key.HasPrefix(s.key))
 	})
 }

@@ -19,7 +19,7 @@ import (
 // withValues has a finding say which settings show it.
 func (s *search) withValues(found finding.Finding, t trial) finding.Finding {
 	var clauses []string
-	for _, next := range s.own(t) {
+	for _, next := range t.own() {
 		isPart := func(other setting) bool {
 			return len(other.key) < len(next.key) && other.key != nil && next.key.HasPrefix(other.key)
 		}

@@ -42,6 +42,7 @@ func framesOf(text string, templates map[string]*common.File) []frame {
 var (
 	ownMessage   = regexp.MustCompile(`(?s)^(execution|parse) error at \([^)]*\): (.*)`)
 	nilPointer   = regexp.MustCompile(`at <([^>]*)>:\s+nil pointer evaluating [^\n]*\.(\w+)$`)
+	outOfScope   = regexp.MustCompile(`can't evaluate field (` + strings.Join(builtInObjects, "|") + `) in`)
 	valueMention = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 	// tplText is the text that tpl was given, which may be a secret.
 	tplText = regexp.MustCompile(`(execution for|cannot parse template) "(?:[^"\\]|\\.)*"`)
@@ -80,6 +81,10 @@ func (r *release) explainFailure(failed failure) finding.Finding {
 func inPlainWords(text string, at manifest.Location) finding.Finding {
 	if match := nilPointer.FindStringSubmatch(text); match != nil {
 		parent, _, _ := strings.Cut(match[1], "."+match[2])
+		if slices.Contains(builtInObjects, strings.TrimPrefix(parent, ".")) {
+			return rule.TemplateFails.New("the template reads %s where the dot is not the top object", match[1]).
+				WithFix("inside a with or a range, write $%s; in a named template, pass it the top object", match[1])
+		}
 		return rule.TemplateFails.New("the template reads %s, and %s is not set", match[1], parent).
 			WithFix(`set that value, correct its name, or guard the line with "with"`)
 	}
@@ -88,6 +93,9 @@ func inPlainWords(text string, at manifest.Location) finding.Finding {
 	case match == nil:
 		problem := strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:])
 		found := rule.TemplateFails.New("the template fails: %s", problem)
+		if match := outOfScope.FindStringSubmatch(problem); match != nil {
+			return found.WithFix("the dot is not the top object here: inside a with or a range, write $.%s", match[1])
+		}
 		// A lookup that is refused is no fault of the chart.
 		if refused, isForbidden := rule.InstallerForbidden(problem); isForbidden {
 			return found.WithFix("%s", refused.Advice())

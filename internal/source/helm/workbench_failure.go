@@ -30,6 +30,8 @@ const (
 	Refusal
 	// Mistake means that the action fails with any values, as where it reads .Values inside a with.
 	Mistake
+	// UndefinedTemplate means that an include names none, which a value may have done.
+	UndefinedTemplate
 	// UnsetParent means that a template has read a key below a value that is not set.
 	UnsetParent
 	// InValue means that it is in the text of a value, which tpl was given.
@@ -39,8 +41,7 @@ const (
 )
 
 var (
-	mistake = regexp.MustCompile(`can't evaluate field (?:Values|Release|Chart|Capabilities|Template|Files) in|wrong number of args|` +
-		`is not a method but has arguments|can't give argument to non-function|no template "|template "[^"]*" not defined`)
+	mistake     = regexp.MustCompile(`wrong number of args|is not a method but has arguments|can't give argument to non-function`)
 	builtInRead = regexp.MustCompile(`^\$?\w*(?:\.\w+)*?\.(Values|Release|Chart|Capabilities|Template|Files)((?:\.\w+)+)`)
 )
 
@@ -60,8 +61,10 @@ func (w *Workbench) failureOf(text string) *Failure {
 		failure.Kind = Refusal
 	case tplText.MatchString(text):
 		failure.Kind = InValue
-	case mistake.MatchString(text):
+	case mistake.MatchString(text), outOfScope.MatchString(text):
 		failure.Kind = Mistake
+	case undefinedHelper.MatchString(text):
+		failure.Kind = UndefinedTemplate
 	case unset != nil:
 		failure.Kind, failure.Key = unsetParent(unset[1], unset[2])
 	}

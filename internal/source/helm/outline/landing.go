@@ -10,6 +10,8 @@ import (
 type Landing struct {
 	// Field is the key whose whole value it writes, if any.
 	Field string
+	// PartOf is the key whose value it only goes on with.
+	PartOf string
 	// Within are the keys around it, the innermost first.
 	Within []string
 	// IsInline means that other text stands before it on its line, and IsItem that this is only the dash of a list.
@@ -97,6 +99,8 @@ func (c *cursor) landing() Landing {
 	switch {
 	case match != nil && match[3] == "":
 		landing.Field = match[2]
+	case match != nil:
+		landing.PartOf = match[2]
 	case isBelowKey:
 		landing.Field, landing.Within = landing.Within[0], landing.Within[1:]
 	}

@@ -74,7 +74,11 @@ func (f frame) operand(node parse.Node) term {
 
 func (f frame) fields(t term, names []string) term {
 	for _, name := range names {
-		t = field(t, name)
+		if isTop(t) && f.added[name] != nil {
+			t = f.added[name]
+		} else {
+			t = field(t, name)
+		}
 	}
 	if name, _ := t.(builtIn); name == ".Template.BasePath" {
 		return constant{path.Join(f.Name, "templates")}
@@ -210,6 +214,9 @@ func keyOf(t term) string {
 
 func (f frame) set(arguments []term) {
 	entries, isDict := arguments[0].(dict)
+	if isTop(arguments[0]) {
+		entries, isDict = f.added, true
+	}
 	if _, isValue := arguments[0].(value); isValue {
 		f.template.ChangesValues = true
 	}
@@ -230,8 +237,7 @@ func (f frame) merge(function string, arguments []term) term {
 	for _, argument := range arguments {
 		entries, _ := argument.(dict)
 		maps.Copy(merged, entries)
-		name, isBuiltIn := argument.(builtIn)
-		hasTop = hasTop || isBuiltIn && name == top
+		hasTop = hasTop || isTop(argument)
 	}
 	if hasTop {
 		for _, name := range []string{"Release", "Chart", "Capabilities", "Template", "Files"} {

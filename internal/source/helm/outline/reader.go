@@ -33,7 +33,9 @@ type reader struct {
 	template *Template
 	// outputs has that of each named template, by its name and argument.
 	outputs map[string]*output
-	steps   int
+	// added are the entries that it has set in its top object.
+	added dict
+	steps int
 }
 
 // A frame is the state at one node of a template.
@@ -58,7 +60,7 @@ type frame struct {
 
 func (r *reader) readTemplate(name string, tree *parse.Tree) {
 	r.name, r.template, r.outputs, r.steps = name, &Template{}, map[string]*output{}, 0
-	r.outline.Templates[name] = r.template
+	r.outline.Templates[name], r.added = r.template, dict{}
 	frame{reader: r, outer: always, guard: always, around: always, branch: Unconditional}.enter(tree, top)
 }
 
@@ -256,10 +258,18 @@ func (f frame) useAs(t term, use Use, depth int) {
 		if len(t) > 0 && use.Guard != never {
 			f.outline.Uses = append(f.outline.Uses, use)
 		}
+	case call: // its own arguments have their uses, but for this one
+		for _, argument := range t.arguments {
+			if use.Function == Required {
+				f.useAs(argument, use, depth+1)
+			}
+		}
 	case choice:
 		for _, o := range t {
 			inner := use
-			inner.Guard = And(use.Guard, o.when)
+			if use.Function != Required { // that asks for any of them
+				inner.Guard = And(use.Guard, o.when)
+			}
 			f.useAs(o.term, inner, depth+1)
 		}
 	case dict:

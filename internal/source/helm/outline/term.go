@@ -53,6 +53,11 @@ func (*output) isTerm()  {}
 
 const top builtIn = ""
 
+func isTop(t term) bool {
+	name, isBuiltIn := t.(builtIn)
+	return isBuiltIn && name == top
+}
+
 // Terms share their parts, so these bound the work on one.
 const (
 	deepest     = 5

@@ -12,7 +12,7 @@ func (s *search) appease(t trial, result *outcome) (_ trial, isAppeased bool) {
 	failure := result.failure
 	var next trial
 	switch {
-	case failure == nil || failure.Kind == helm.Mistake:
+	case failure == nil, failure.Kind == helm.Mistake, failure.Kind != helm.Refusal && failure.File == "":
 		return t, false
 	case failure.Kind != helm.Refusal:
 		next = s.filled(t, func(k *key) bool {

@@ -63,7 +63,7 @@ func isWorthCutting(f fault) bool {
 	isOfOldCluster := f.kind == "PodSecurityPolicy"
 	// Whoever turns on an autoscaler is meant to request resources.
 	lacksRequests := f.finding.Is(rule.MissingTarget) && strings.HasPrefix(f.field, "spec.metrics")
-	return !f.finding.Is(neverBugs...) && !isOfOldCluster && !lacksRequests && !f.fails(helm.InValue)
+	return !f.finding.Is(neverBugs...) && !isOfOldCluster && !lacksRequests && !f.fails(helm.InValue) && !f.fails(helm.Overrun)
 }
 
 // isImaginary is true of an API of Kubernetes' own that no release has served.

@@ -18,6 +18,9 @@ func (e *errand) findFixedNames() {
 	var all *discovery
 	for _, object := range e.fixedNames() {
 		file := e.chart.Template(object.Locate(nil, manifest.AtKey).Location.File)
+		if file == nil { // it is that of a subchart under an alias
+			continue
+		}
 		// A name that a value makes is the user's to change.
 		written := regexp.MustCompile(`(?m)^  name: *["']?(` + regexp.QuoteMeta(object.GetName()) + `)["']? *(?:#.*)?$`).FindStringSubmatchIndex(file.Text)
 		if written == nil {

@@ -81,6 +81,10 @@ func mayShow(next setting, f fault) bool {
 	if found.Is(rule.UnknownField) && len(next.key) > 1 && next.key.LastKey() == lastKey(found) && next.isMadeUp() && next.origin != typed {
 		return false
 	}
+	// Some charts write false for a text or a map that is not set.
+	if found.Is(rule.WrongType) && next.origin == switchedOn && strings.EqualFold(lastKey(found), next.key.LastKey()) && !isTextField(f.field) {
+		return false
+	}
 	// The template has passed on what it was given.
 	if found.Is(rule.InvalidValue) && next.origin <= compared && (lastKey(found) == next.key.LastKey() || sharesLeaf(f.value, next.value)) {
 		return false
@@ -148,6 +152,11 @@ func sampleMayShow(sample setting, f fault) bool {
 		}
 	}
 	return !sharesLeaf(f.value, sample.value)
+}
+
+// isTextField is true of one that takes "true", and so only lacks its quotes.
+func isTextField(field string) bool {
+	return strings.HasPrefix(field, "data") || strings.HasPrefix(field, "stringData") || strings.Contains(field, "metadata.")
 }
 
 func lastKey(found finding.Finding) string { return manifest.ParsePath(found.Field, nil).LastKey() }

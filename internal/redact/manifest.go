@@ -44,6 +44,7 @@ func (c cleaner) maskEmbedded(content, clean any) any {
 		for key, value := range content {
 			if _, isKept := fields[key]; isKept {
 				fields[key] = c.maskEmbedded(value, fields[key])
+				c.maskGroup(key, value, fields[key])
 			}
 		}
 	case []any:
@@ -57,6 +58,22 @@ func (c cleaner) maskEmbedded(content, clean any) any {
 		}
 	}
 	return clean
+}
+
+// maskGroup hides the entries of a map that is named for the secrets in it, as in the values of a chart that is not at hand.
+func (c cleaner) maskGroup(name string, content, clean any) {
+	entries, _ := content.(map[string]any)
+	fields, isMap := clean.(map[string]any)
+	if !isMap || !secretGroupKey.MatchString(name) {
+		return
+	}
+	for key, value := range entries {
+		text, _ := value.(string)
+		isAboutSecret := descriptiveKey.MatchString(key) || optionKey.MatchString(key) || lookalikeKey.MatchString(key) || key == "key"
+		if _, isKept := fields[key]; isKept && !isAboutSecret && !isPlaceholder(text) && !filePath.MatchString(text) {
+			fields[key] = c.mask(text)
+		}
+	}
 }
 
 // isStringData tells the values of a Secret from the schema of such a field in a CRD.

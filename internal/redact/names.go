@@ -23,6 +23,8 @@ var (
 		`|(?:[a-z](?:Pass|Pwd?|Salt)|(?:^|_)SECRET)$`)
 	// secretKey matches those whose value is either a credential, or the name of a Secret or of one of its keys.
 	secretKey = regexp.MustCompile(`(?i)(?:secret|secretkey|credentials?)$`)
+	// secretGroupKey matches those of a map in which any key may have a credential.
+	secretGroupKey = regexp.MustCompile(`(?i)^(?:extra)?(?:secrets|credentials|passwords|tokens|secretEnvs?|envSecrets?|secretData)$`)
 	// lookalikeKey matches those that only look like either.
 	lookalikeKey = regexp.MustCompile(`(?i:(?:proxy|cgi|wsgi|grpc|memcached|by)_pass` +
 		`|(?:tls|cert|pull|existing\w*?)[_.-]?secret)$|^(?:OLD)?PWD$|^[a-z]+:token$`)

@@ -31,6 +31,9 @@ func (c Cluster) Diagnose(ctx context.Context, scope Scope) (finding.Result, err
 		return finding.Result{}, err
 	}
 	result, err := c.answer(ctx, question, c.Cluster)
+	if refused := c.Gaps().Refused; err != nil && len(refused) > 0 {
+		return result, fmt.Errorf("%w; the cluster does not let this user %s", err, finding.List(refused))
+	}
 	result.Findings = append(result.Findings, c.Gaps().Notes()...)
 	return result, err
 }

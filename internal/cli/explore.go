@@ -100,7 +100,7 @@ func (f *renderFlags) runExplore(command *cobra.Command, arguments []string) err
 		}
 	}
 	if len(isDone) == 1 {
-		command.PrintErrln("No values show a bug.")
+		command.PrintErrln("No other values show a bug. For those that it was given, run berth check.")
 	}
 	return nil
 }

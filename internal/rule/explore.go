@@ -11,7 +11,7 @@ var (
 		Summary:  "A chart declares a value that no template reads",
 		Doc: `Whoever sets it gets no error and no effect. Often a template reads it under another spelling or at another depth, and
 the finding names that. Berth stays silent under maps that are passed on whole, about the values of subcharts, globals and
-YAML anchors, and while a library chart is not on disk. Only --explore runs this rule.`,
+YAML anchors, and while a library chart is not on disk. Without --explore, it reports only those that the user has changed.`,
 	})
 
 	UndeclaredValue = declare(finding.Rule{

@@ -29,17 +29,44 @@ func (s *search) isChartsFault(f fault, t trial) bool {
 		return !s.isLeftToUser(f.failure.Key, t)
 	case f.finding.Is(rule.UnknownField):
 		return true
+	case s.printsDefaultOfOtherShape(f, t):
+		return false
 	case f.harm() > invalid:
-		return !s.isCuredByFilling(f, t)
+		return !s.isCuredByFilling(f, t) && !s.isCuredByExample(f, t)
 	case slices.ContainsFunc(s.try(t).beyond(s.groundResult), isNonsenseBeside):
 		return false
 	case t.has(otherPort, otherName, digest, releaseName, namespace): // all was well before the change
 		return !s.isCuredByFilling(f, t)
 	}
-	// A default that is refused as it stands is one that the user is meant to replace.
-	text, isText := f.value.(string)
-	isPassedOn := isText && text != "" && f.finding.Is(rule.InvalidValue) && manifest.Mentions(t.values, text)
-	return !isPassedOn && !s.isCuredByFilling(f, t) && !s.isCuredBySwitching(f, t)
+	return !s.isPassedOn(f, t) && !s.isCuredByFilling(f, t) && !s.isCuredBySwitching(f, t) && !s.isCuredByMoving(f, t)
+}
+
+// isPassedOn reports whether a fault lies in a default as it stands, which the user is then meant to replace.
+func (s *search) isPassedOn(f fault, t trial) bool {
+	text, _ := f.value.(string)
+	switch {
+	case f.finding.Is(rule.InvalidValue):
+		return text != "" && manifest.Mentions(t.values, text)
+	case f.finding.Is(rule.NotOwnedByRelease):
+		return manifest.Mentions(t.values, f.finding.Object.Name)
+	case f.finding.Stage == finding.Apply || kindOf(f.value) != scalar:
+		return false
+	}
+	// The items of a list, such as the routes of an Ingress, are examples of what the user will point at.
+	return slices.ContainsFunc(s.keysBehind(f, t, anyUse), func(k *key) bool {
+		_, value, _ := t.resolve(k.path)
+		return kindOf(value) == list && hasLeaf(value, f.value)
+	})
+}
+
+// printsDefaultOfOtherShape reports whether a key that the chart no longer offers has made a template print a map of the defaults as a word.
+// Such a key keeps an older form of the values working, and whoever sets it gives the others in that form too.
+func (s *search) printsDefaultOfOtherShape(f fault, t trial) bool {
+	isHidden := func(next setting) bool { return next.key != nil && !s.isOffered(s.keys.find(next.key)) }
+	return slices.ContainsFunc(t.own(), isHidden) && slices.ContainsFunc(s.keysBehind(f, t, anyUse), func(k *key) bool {
+		_, value, _ := s.plain.resolve(k.path)
+		return kindOf(value) == mapping && textOf(value) == f.value
+	})
 }
 
 // isLeftToUser reports whether the chart shows a key in a comment, or the trial has set only a part of what is around it.
@@ -176,6 +203,13 @@ func hasKey(value any, name string) bool {
 		return value == name || strings.Contains(value, name+":")
 	}
 	return false
+}
+
+// hasLeaf reports whether content has a text or a number at any depth.
+func hasLeaf(content, wanted any) bool {
+	isFound := false
+	eachLeaf(content, nil, func(_ manifest.Path, leaf any) { isFound = isFound || textOf(leaf) == textOf(wanted) })
+	return isFound
 }
 
 // sharesLeaf reports whether rendered content has any text or number of a sample in it.

@@ -46,6 +46,8 @@ func (s *search) keysBehind(f fault, t trial, counts func(outline.Use) bool) []*
 	return keys
 }
 
+func anyUse(outline.Use) bool { return true }
+
 // isCuredByFilling reports whether a fault only comes of a blank that the user is meant to fill in too.
 func (s *search) isCuredByFilling(f fault, t trial) bool {
 	keys := s.keysBehind(f, t, func(use outline.Use) bool { return !f.isSyntax() || !isTest(use.Function) })
@@ -83,7 +85,7 @@ func (s *search) isCuredBySwitching(f fault, t trial) bool {
 		return true
 	}
 	var settings []setting
-	for _, k := range s.keysBehind(f, t, func(outline.Use) bool { return true }) {
+	for _, k := range s.keysBehind(f, t, anyUse) {
 		path, value, isResolved := t.resolve(k.path)
 		choices := s.choicesOf(k.path)
 		// To turn off what has the fault is no cure, unless the fault is that very value.
@@ -99,4 +101,39 @@ func (s *search) isCuredBySwitching(f fault, t trial) bool {
 		}
 	}
 	return slices.ContainsFunc(settings[:min(len(settings), mostCures)], func(next setting) bool { return s.cures(f, t, t.with(next)) })
+}
+
+// isCuredByExample reports whether a fault only comes of a made-up value that has another shape than the chart's own example.
+func (s *search) isCuredByExample(f fault, t trial) bool {
+	for i, made := range t.own() {
+		if !made.isMadeUp() {
+			continue
+		}
+		for _, shown := range s.candidatesFor(s.keys.find(made.key)) {
+			if shown.origin != example || kindOf(shown.value) == kindOf(made.value) {
+				continue
+			}
+			settings := slices.Clone(t.own())
+			settings[i].value = shown.value
+			if s.cures(f, t, s.ground.with(settings...)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isCuredByMoving reports whether a fault is gone once the release is in a namespace that the chart's defaults name.
+func (s *search) isCuredByMoving(f fault, t trial) bool {
+	if t.has(namespace) {
+		return false
+	}
+	for k := range s.keys.all() {
+		_, value, _ := s.plain.resolve(k.path)
+		name, _ := value.(string)
+		if k.name() == "namespace" && name != "" && s.cures(f, t, t.with(setting{origin: namespace, value: name})) {
+			return true
+		}
+	}
+	return false
 }

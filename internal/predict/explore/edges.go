@@ -62,7 +62,7 @@ func (s *search) sharedEdges(k *key, t trial) []setting {
 	isInHelper := func(use outline.Use) bool { return use.File != use.Template && !use.Landing.IsInline }
 	sample, isFitted := s.fitted[k]
 	switch name := strings.ToLower(k.name()); {
-	case !isResolved || t.isPinned(path):
+	case !isResolved || t.isPinned(path) || s.isOnlyOfLibrary(k):
 	case portName.MatchString(k.name()) && !foreignPort.MatchString(k.name()):
 		return s.otherPorts(value, t)
 	case isText && strings.Contains(name, "namespace") && slices.ContainsFunc(k.outputs(), namesObject):
@@ -79,6 +79,11 @@ func (s *search) sharedEdges(k *key, t trial) []setting {
 		return []setting{sample}
 	}
 	return nil
+}
+
+// isOnlyOfLibrary is true of a key that a library's helper reads, and of which the chart itself knows nothing.
+func (s *search) isOnlyOfLibrary(k *key) bool {
+	return !s.isOffered(k) && !slices.ContainsFunc(k.uses, func(use outline.Use) bool { return s.chart.IsOwn(use.File) })
 }
 
 // otherPorts changes a port in all values that have it, as a user would. It returns nil if one has it inside a text.
@@ -157,7 +162,8 @@ func (k *key) isUnquotedText(use outline.Use) bool {
 }
 
 func (e *errand) tryNumericText(k *key, t trial) {
-	if path, _, isResolved := t.resolve(k.path); isResolved {
+	// A default that brings its own quotes shows the user how to write a number.
+	if path, value, isResolved := t.resolve(k.path); isResolved && !strings.ContainsAny(textOf(value), `"'`) {
 		e.believe(t.with(setting{origin: numericText, key: path, value: "1"}))
 	}
 }
@@ -180,7 +186,7 @@ func withSecondItem(value any) (_ any, isMade bool) {
 func twinOf(item any) any {
 	switch item := item.(type) {
 	case string:
-		if !strings.ContainsAny(item, "\n:{") {
+		if !strings.ContainsAny(item, "\n:{\"'") {
 			return item + "2"
 		}
 	case table:

@@ -22,14 +22,19 @@ func (s *search) idleValues() []finding.Finding {
 func (s *search) undeclared() []*key {
 	var keys []*key
 	for k := range s.keys.all() {
-		_, isDeclared := k.path.In(s.chart.Defaults())
-		isOfItem := slices.ContainsFunc(k.path, func(step manifest.Step) bool { return step.IsIndex })
-		_, isInSchema := s.schemaAt(k.path.Parent()).Properties[k.name()]
-		if !isDeclared && !isOfItem && !isInSchema && len(k.uses) > 0 && k.path[0].Key != "global" && len(s.examples[k.path.String()]) == 0 {
+		if len(k.uses) > 0 && !s.isOffered(k) {
 			keys = append(keys, k)
 		}
 	}
 	return keys
+}
+
+// isOffered reports whether the defaults, their comments or the schema have a key, or need not have it.
+func (s *search) isOffered(k *key) bool {
+	_, isDeclared := k.path.In(s.chart.Defaults())
+	isOfItem := slices.ContainsFunc(k.path, func(step manifest.Step) bool { return step.IsIndex })
+	_, isInSchema := s.schemaAt(k.path.Parent()).Properties[k.name()]
+	return isDeclared || isOfItem || isInSchema || k.path[0].Key == "global" || len(s.examples[k.path.String()]) > 0
 }
 
 func (s *search) atDeclaration(key manifest.Path) manifest.Location {

@@ -36,7 +36,7 @@ func (r *release) unusedValues() []finding.Finding {
 			findings = append(findings, r.unusedIn(source, read)...)
 		}
 	}
-	return findings
+	return append(findings, r.unreadSupplies()...)
 }
 
 // withIndirectReads adds what is read by the templates in values, and by those that .helmignore lists.

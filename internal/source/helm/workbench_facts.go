@@ -2,7 +2,6 @@ package helm
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
@@ -36,6 +35,9 @@ func (w *Workbench) Template(name string) *manifest.File {
 	}
 	return nil
 }
+
+// IsOwn reports whether a template belongs to the chart, and to no subchart.
+func (w *Workbench) IsOwn(template string) bool { return w.chart.IsOwn(template) }
 
 // Files returns those of the chart itself whose names match a pattern, such as "ci/*.yaml".
 func (w *Workbench) Files(pattern string) []*manifest.File {
@@ -73,12 +75,4 @@ func (w *Workbench) LacksHelpers() bool {
 }
 
 // Unread returns the keys of the chart's values.yaml that nothing can read, each without the keys below it.
-func (w *Workbench) Unread() []manifest.Path {
-	t := w.trial
-	read := t.withIndirectReads(t.scopes.usable())
-	return slices.DeleteFunc(unknownKeys(t.scopes.defaults, read, nil), func(key manifest.Path) bool {
-		_, isOfSubchart := t.scopes.subcharts[key[0].Key]
-		declaration := layer{values: t.scopes.defaults, documents: w.ValuesFile().Documents()}
-		return isOfSubchart || isForOthers(key) || key.String() == "enabled" || holdsAnchor(declaration, key)
-	})
-}
+func (w *Workbench) Unread() []manifest.Path { return w.trial.unreadDefaults() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/cluster/dump"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -67,7 +68,7 @@ func snapshotAt(path string) (*dump.Snapshot, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, nil
 	}
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	if file := manifest.NewFile(path, data); err == nil && dump.IsSnapshot(file) {
 		return dump.ReadSnapshot(file)
 	}

@@ -12,6 +12,7 @@ import (
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -75,10 +76,10 @@ func (s setting) after(base *revision) setting {
 	releases, isChart := base.plan.Releases(), map[string]bool{}
 	for _, install := range base.rest {
 		if install.Kind == source.Chart {
-			isChart[bounds.Identity(base.move.toHead(install.Path))] = true
+			isChart[disk.Identity(base.move.toHead(install.Path))] = true
 		}
 	}
-	s.Source.IsInstalled = func(path string) bool { return isChart[bounds.Identity(path)] }
+	s.Source.IsInstalled = func(path string) bool { return isChart[disk.Identity(path)] }
 	s.hasRelease = func(release gitops.Release) bool { return releases[release] }
 	return s
 }
@@ -125,7 +126,7 @@ func (move) translate(path, from, to string) string {
 }
 
 func relative(folder, path string) string {
-	within, _ := filepath.Rel(bounds.Identity(folder), bounds.Identity(path)) // without one, the path is not within
+	within, _ := filepath.Rel(disk.Identity(folder), disk.Identity(path)) // without one, the path is not within
 	return within
 }
 
@@ -137,7 +138,7 @@ func (s setting) checkOutBase(ctx context.Context, checkout gitops.Checkout, fol
 		return move{}, fmt.Errorf("%s is no path, and %s is in no git repository", s.Base, s.Paths[0])
 	case err != nil:
 		return move{checkout.Root, folder}, fetch.Export(ctx, checkout.Root, s.Base, folder)
-	case len(s.Paths) > 1 || info.IsDir() && bounds.Exists(whole.toBase(s.Paths[0])):
+	case len(s.Paths) > 1 || info.IsDir() && disk.Exists(whole.toBase(s.Paths[0])):
 		return whole, nil
 	}
 	return move{s.Paths[0], s.Base}, nil
@@ -147,7 +148,7 @@ func (s setting) checkOutBase(ctx context.Context, checkout gitops.Checkout, fol
 func (s setting) movedBy(m move) setting {
 	moved := func(paths []string) (found []string) {
 		for _, path := range paths {
-			if path = m.toBase(path); bounds.Exists(path) {
+			if path = m.toBase(path); disk.Exists(path) {
 				found = append(found, path)
 			}
 		}
@@ -173,8 +174,8 @@ func (s setting) movedBy(m move) setting {
 }
 
 func haveSameContent(a, b string) bool {
-	dataA, errA := manifest.ReadBytes(a)
-	dataB, errB := manifest.ReadBytes(b)
+	dataA, errA := disk.Read(a)
+	dataB, errB := disk.Read(b)
 	return errA == nil && errB == nil && bytes.Equal(dataA, dataB)
 }
 

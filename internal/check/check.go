@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/cluster/live"
 	"github.com/berth-dev/berth/internal/config"
@@ -69,6 +70,7 @@ func Run(ctx context.Context, options Options) (finding.Result, error) {
 
 // run passes the surveys to a function in place of judging them, if one is given. Its findings are folded all the same.
 func run(ctx context.Context, options Options, use func(head *survey, base *revision) []finding.Finding) (finding.Result, error) {
+	defer disk.HoldStill()()
 	server, err := apiserver.New(options.Version)
 	if err != nil {
 		return finding.Result{}, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -217,7 +218,7 @@ func inputsOf(install *source.Install, gitOpsObject *manifest.Object) string {
 	entries, _ := os.ReadDir(install.Path) // what has no folder has no files
 	for _, entry := range entries {
 		if extension := filepath.Ext(entry.Name()); entry.Type().IsRegular() && (extension == ".yaml" || extension == ".yml") {
-			data, _ := manifest.ReadBytes(filepath.Join(install.Path, entry.Name())) // the render reports what cannot be read
+			data, _ := disk.Read(filepath.Join(install.Path, entry.Name())) // the render reports what cannot be read
 			fmt.Fprintln(digest, entry.Name(), string(data))
 		}
 	}

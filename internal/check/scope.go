@@ -6,12 +6,12 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
@@ -29,7 +29,7 @@ func scopeOf(options Options) scope {
 		s.named = append(s.named, source.Named(path))
 	}
 	for _, path := range options.Configured {
-		s.isConfigured[bounds.Identity(path)] = path != ""
+		s.isConfigured[disk.Identity(path)] = path != ""
 	}
 	return s
 }
@@ -69,7 +69,7 @@ var (
 // isAside reports whether the place of a path shows that nobody installs it.
 func (s scope) isAside(path string) bool {
 	named, below := s.around(path)
-	if below == "." || s.isConfigured[bounds.Identity(path)] {
+	if below == "." || s.isConfigured[disk.Identity(path)] {
 		return false
 	}
 	if match := testFolder.FindString(below); match != "" && !isEnvironment(filepath.Join(named, match)) {
@@ -79,7 +79,7 @@ func (s scope) isAside(path string) bool {
 }
 
 func isEnvironment(folder string) bool {
-	parent := filepath.Dir(bounds.Identity(folder))
+	parent := filepath.Dir(disk.Identity(folder))
 	siblings, _ := os.ReadDir(parent) // the walk has read it
 	return environmentsDir.MatchString(filepath.Base(parent)) ||
 		slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool { return environmentName.MatchString(sibling.Name()) })
@@ -89,7 +89,7 @@ func isStarter(path string) bool {
 	if !helm.IsChart(path) {
 		return false
 	}
-	data, _ := manifest.ReadBytes(filepath.Join(path, "Chart.yaml")) // the render reports what cannot be read
+	data, _ := disk.Read(filepath.Join(path, "Chart.yaml")) // the render reports what cannot be read
 	return starterName.Match(data)
 }
 
@@ -102,7 +102,7 @@ func (s scope) deployed(plan *gitops.Plan) (kept, spare []*source.Install) {
 	for _, install := range plan.Rest {
 		unused, used := source.Split([]*source.Install{install}, func(path string) bool {
 			named, below := s.around(path)
-			isRoot := install.IsOfHelmfile || s.isConfigured[bounds.Identity(path)] || plan.Starts(install, path)
+			isRoot := install.IsOfHelmfile || s.isConfigured[disk.Identity(path)] || plan.Starts(install, path)
 			return isDecided[named] && below != "." && !isRoot
 		})
 		plugged, unused := source.Split(unused, plan.IsForPlugin)
@@ -142,7 +142,7 @@ func throughGenerator(installs []*source.Install) []*source.Install {
 
 // isOverlay is true of a kustomization, which says itself what of its folder is in use. The top of a repository holds more.
 func isOverlay(folder string) bool {
-	return kustomize.IsFolder(folder) && !bounds.Exists(filepath.Join(folder, ".git"))
+	return kustomize.IsFolder(folder) && !disk.Exists(filepath.Join(folder, ".git"))
 }
 
 // undeployedNotes leaves out the charts that are checked with other values.

@@ -9,11 +9,11 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -33,7 +33,7 @@ func (o omission) entry() string {
 
 // isCommentedOut reports whether the kustomization names the file all the same, which shows that it is switched off.
 func (o omission) isCommentedOut() bool {
-	data, _ := manifest.ReadBytes(o.kustomization) // it has been built
+	data, _ := disk.Read(o.kustomization) // it has been built
 	return regexp.MustCompile(`#.*[\s/]` + regexp.QuoteMeta(o.entry())).Match(data)
 }
 
@@ -56,7 +56,7 @@ func (s *survey) omissions() []omission {
 			continue
 		}
 		// The walk keeps no object of a file that lies beside a kustomization.
-		data, err := manifest.ReadBytes(file)
+		data, err := disk.Read(file)
 		if objects := plain.ReadFile(manifest.NewFile(file, data)).Objects; err == nil && len(objects) > 0 {
 			omissions = append(omissions, omission{file, kustomization, objects})
 		}
@@ -84,7 +84,7 @@ func (s *survey) deployedKustomizationOver(file string) string {
 		for _, name := range konfig.RecognizedKustomizationFileNames() {
 			if path := filepath.Join(folder, name); s.plan.Reads(path) {
 				return path
-			} else if bounds.Exists(path) {
+			} else if disk.Exists(path) {
 				return ""
 			}
 		}
@@ -136,12 +136,12 @@ func soleDefinition(omissions []omission, found finding.Finding) (omission, bool
 
 // lacks reports whether a file is new, and not one that was spare before and has only moved.
 func (r *revision) lacks(o omission) bool {
-	if r.survey == nil || bounds.Exists(r.move.toBase(o.file)) {
+	if r.survey == nil || disk.Exists(r.move.toBase(o.file)) {
 		return false
 	}
-	data, _ := manifest.ReadBytes(o.file) // it has been read before
+	data, _ := disk.Read(o.file) // it has been read before
 	return !slices.ContainsFunc(r.spareFiles(), func(old string) bool {
-		was, err := manifest.ReadBytes(old)
+		was, err := disk.Read(old)
 		return err == nil && bytes.Equal(was, data)
 	})
 }

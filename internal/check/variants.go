@@ -15,7 +15,8 @@ import (
 	"github.com/berth-dev/berth/internal/source"
 )
 
-var gitOpsKind = regexp.MustCompile(`(?m)^kind:\s*["']?(?:Application|ApplicationSet|Kustomization|HelmRelease)["']?\s*$`)
+// gitOpsKind starts with a literal, which makes the search fast.
+var gitOpsKind = regexp.MustCompile(`(?m)\nkind:\s*["']?(?:Application|ApplicationSet|Kustomization|HelmRelease)["']?\s*$`)
 
 // mayBeRoot is true of a chart that makes GitOps objects, with these values or others.
 func mayBeRoot(install *source.Install) bool {

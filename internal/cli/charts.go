@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/config"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -59,7 +59,7 @@ func (f *checkFlags) remoteCharts(named []fetch.Chart, paths []string, configura
 	}
 	for _, entry := range configuration.Installs {
 		isNamed := func(chart fetch.Chart) bool { return chart.Reference == entry.Chart && chart.Repository == entry.Repo }
-		holdsFile := func(path string) bool { return bounds.IsWithin(bounds.Identity(path), bounds.Identity(entry.At.File)) }
+		holdsFile := func(path string) bool { return disk.IsWithin(disk.Identity(path), disk.Identity(entry.At.File)) }
 		// A file that --config names may lie anywhere.
 		isMeant := slices.ContainsFunc(paths, holdsFile) || f.config != "" && slices.Contains(paths, ".")
 		if entry.Chart != "" && isMeant && !slices.ContainsFunc(named, isNamed) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/report"
@@ -80,7 +81,7 @@ func widthOf(w io.Writer) int {
 
 // folderInRepository returns the working folder as a path from the top of its repository.
 func folderInRepository() string {
-	here := bounds.Identity(".")
+	here := disk.Identity(".")
 	top, _ := bounds.Repository(here)
 	folder, _ := filepath.Rel(top, here) // both are absolute
 	return folder

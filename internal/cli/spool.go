@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/release"
 )
 
@@ -50,12 +50,12 @@ func spool(input *release.Input, stdin io.Reader, scratch string) error {
 // readPipe reads a path that can be read only once, and names it for a message. The null device is a usual way to give no values.
 func readPipe(path string, stdin io.Reader) (name string, data []byte, isPipe bool, err error) {
 	if path == "-" {
-		data, err = manifest.ReadAll("standard input", stdin)
+		data, err = disk.ReadAll("standard input", stdin)
 		return "standard input", data, true, err
 	}
 	if info, err := os.Stat(path); err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) == 0 || path == os.DevNull {
 		return path, nil, false, nil
 	}
-	data, err = manifest.ReadBytes(path)
+	data, err = disk.Read(path)
 	return "the pipe " + path, data, true, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/bounds"
@@ -32,7 +33,7 @@ func Load(name string, within bounds.Bounds, vocabulary Vocabulary) (*Config, er
 	if !within.Holds(name) {
 		return nil, fmt.Errorf("read %s: %w; %s", name, bounds.ErrOutside, trustHint)
 	}
-	data, err := manifest.ReadBytes(name)
+	data, err := disk.Read(name)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/berth-dev/berth/internal/source/bounds"
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
 
@@ -70,7 +70,7 @@ func (u usage) add(path, id string) {
 	outline := kustomize.ReadOutline(path)
 	u.outlines[id], u.owners[id] = outline, outline.File
 	for _, used := range outline.Uses {
-		usedID := bounds.Identity(used)
+		usedID := disk.Identity(used)
 		u.isUsed[usedID] = true
 		if kustomize.IsFolder(used) {
 			u.add(used, usedID)
@@ -94,7 +94,7 @@ func (u usage) roots(entries []*entry) map[string]bool {
 		if e.kind == Kustomization && !reached[e.id] && !u.outlines[e.id].IsComponent {
 			below := map[string]bool{}
 			for _, used := range u.outlines[e.id].Uses {
-				u.reach(bounds.Identity(used), below)
+				u.reach(disk.Identity(used), below)
 			}
 			if roots[e.id] = below[e.id]; roots[e.id] {
 				u.reach(e.id, reached)
@@ -110,7 +110,7 @@ func (u usage) reach(id string, reached map[string]bool) {
 	}
 	reached[id] = true
 	for _, used := range u.outlines[id].Uses {
-		u.reach(bounds.Identity(used), reached)
+		u.reach(disk.Identity(used), reached)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -59,7 +60,7 @@ func loadHelmfiles(ctx context.Context, found *discovery, options Options) ([]*I
 		return err
 	})
 	for _, path := range slices.Concat(dependencies...) {
-		isUsed[bounds.Identity(path)] = true
+		isUsed[disk.Identity(path)] = true
 	}
 	found.files = slices.DeleteFunc(found.files, func(e entry) bool { return isRead[e.id] || isUsed[e.id] && !e.isNamed })
 	// A chart stays an install of its own if the configuration has an entry for it.
@@ -82,7 +83,7 @@ func readHelmfiles(ctx context.Context, entries []entry, options Options) ([]*st
 		}
 		files[i] = &stateFile{entry: e, Helmfile: read, uses: map[string]bool{}}
 		for _, path := range read.Uses {
-			files[i].uses[bounds.Identity(path)] = true
+			files[i].uses[disk.Identity(path)] = true
 		}
 		return nil
 	})
@@ -96,7 +97,7 @@ func (f *stateFile) share(all []*stateFile) ([]finding.Finding, []*helmfile.Rele
 		return other != f && other.uses[f.id] && (!f.uses[other.id] || other.id < f.id)
 	}
 	isAround := func(other *stateFile) bool {
-		return other.Nests && filepath.Dir(other.id) != filepath.Dir(f.id) && bounds.IsWithin(filepath.Dir(other.id), f.id)
+		return other.Nests && filepath.Dir(other.id) != filepath.Dir(f.id) && disk.IsWithin(filepath.Dir(other.id), f.id)
 	}
 	switch {
 	case f.isNamed:
@@ -112,7 +113,7 @@ func (f *stateFile) share(all []*stateFile) ([]finding.Finding, []*helmfile.Rele
 
 // isIgnored reports whether git leaves out a path, which need not exist.
 func isIgnored(path string) bool {
-	path = bounds.Identity(path)
+	path = disk.Identity(path)
 	top, _ := bounds.Repository(filepath.Dir(path))
 	var folders []string
 	for at := path; at != top; at = filepath.Dir(at) {

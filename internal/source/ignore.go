@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/bounds"
 )
@@ -39,7 +40,7 @@ func (r ignoreRules) with(folder string) ignoreRules {
 		return r
 	}
 	// Like git, Berth goes on without a file that it cannot read.
-	data, _ := manifest.ReadBytes(path)
+	data, _ := disk.Read(path)
 	r = slices.Clip(r)
 	for line := range strings.SplitSeq(manifest.NewFile(path, data).Text, "\n") {
 		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {

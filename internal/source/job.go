@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/parallel"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
@@ -102,7 +102,7 @@ func standalone(jobs []*job) []*Install {
 	isDependency := map[string]bool{}
 	for _, job := range jobs {
 		for _, path := range job.dependencies {
-			isDependency[bounds.Identity(path)] = true
+			isDependency[disk.Identity(path)] = true
 		}
 	}
 	var installs []*Install

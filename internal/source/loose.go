@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
@@ -90,12 +91,12 @@ func readNamed(path string, stdin io.Reader) (plain.Result, error) {
 	var err error
 	switch {
 	case path != stdinPath:
-		data, err = manifest.ReadBytes(path)
+		data, err = disk.Read(path)
 	case stdin == nil:
 		err = errors.New("there is no standard input to read")
 	default:
 		path = stdinName
-		data, err = manifest.ReadAll(path, stdin)
+		data, err = disk.ReadAll(path, stdin)
 	}
 	if err != nil {
 		return plain.Result{}, err
@@ -105,7 +106,7 @@ func readNamed(path string, stdin io.Reader) (plain.Result, error) {
 
 // readFound reads a file that lies in a folder, and so may be anything.
 func readFound(found entry, root string) (looseFile, error) {
-	data, err := manifest.ReadBytes(found.path)
+	data, err := disk.Read(found.path)
 	if past, isPast := errors.AsType[*limit.ExceededError](err); isPast {
 		return passOver(found.path, past.Error(), "if it holds no manifests, list it in .gitignore or silence this note"), nil
 	} else if err != nil {

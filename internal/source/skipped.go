@@ -14,6 +14,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/kustomize"
@@ -73,7 +74,7 @@ func skippedIn(install *Install) []Skipped {
 	case Kustomization:
 		seen := map[string]bool{}
 		kustomize.Reach(install.Path, func(path string) bool {
-			id := bounds.Identity(path)
+			id := disk.Identity(path)
 			if seen[id] {
 				return false
 			}
@@ -148,7 +149,7 @@ func examine(path string, ifEmpty Risk) []Skipped {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	if err != nil {
 		return nil // the render reports it
 	}
@@ -173,7 +174,7 @@ func skippedIgnored(ignored string) []Skipped {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !plain.HasExtension(path) {
 			return nil
 		}
-		data, err := manifest.ReadBytes(path)
+		data, err := disk.Read(path)
 		file := manifest.NewFile(path, data)
 		if _, isOther := plain.Describe(file); err == nil && !isOther && len(plain.ReadFile(file).Objects) > 0 {
 			skipped = []Skipped{{Path: path, Reason: "is listed in .gitignore", Risk: Unread}}
@@ -197,7 +198,7 @@ func skippedLink(path, root string) []Skipped {
 		return []Skipped{{Path: path, Reason: "is a link to nothing", Risk: MayLoseObjects}}
 	case !target.IsDir():
 		return skippedSpecial(path)
-	case (bounds.Bounds{Roots: []string{bounds.Identity(root)}}).Holds(path):
+	case (bounds.Bounds{Roots: []string{disk.Identity(root)}}).Holds(path):
 		return nil
 	}
 	return []Skipped{{Path: path, Reason: "is a link to a folder, which is not entered", Risk: Unread}}

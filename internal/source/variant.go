@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -60,7 +61,7 @@ func isValues(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	_, isStandIn := plain.StandsIn(manifest.NewFile(path, data).Text)
 	return err == nil && !isStandIn
 }
@@ -91,7 +92,8 @@ func (i *Install) LeavesValuesBlank() bool {
 	if i.Kind != Chart || !i.Values.IsZero() {
 		return false
 	}
-	defaults, _ := common.ReadValuesFile(filepath.Join(i.Path, chartutil.ValuesfileName)) // the render reports a broken one
+	data, _ := disk.Read(filepath.Join(i.Path, chartutil.ValuesfileName)) // the render reports a broken one
+	defaults, _ := common.ReadValues(data)
 	for _, value := range defaults {
 		if value == nil || value == "" {
 			return true
@@ -102,7 +104,7 @@ func (i *Install) LeavesValuesBlank() bool {
 
 var readsValues = regexp.MustCompile(`\.Values\b`)
 
-// TemplatesMatch reports whether a chart in a folder has a template with some text.
+// TemplatesMatch reports whether a chart in a folder has a template with some text. Each of its lines follows a line feed.
 func (i *Install) TemplatesMatch(pattern *regexp.Regexp) bool {
 	var files []string
 	// What cannot be read has been reported by the render.
@@ -113,7 +115,7 @@ func (i *Install) TemplatesMatch(pattern *regexp.Regexp) bool {
 		return nil
 	})
 	return slices.ContainsFunc(files, func(file string) bool {
-		data, _ := manifest.ReadBytes(file)
-		return pattern.Match(data)
+		data, _ := disk.Read(file)
+		return pattern.MatchString("\n" + string(data))
 	})
 }

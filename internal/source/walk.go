@@ -12,6 +12,7 @@ import (
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -84,13 +85,13 @@ func (w *walker) named(ctx context.Context, path string) error {
 	// A release of the whole chart is more than one who names a template has asked for.
 	switch chart, isInChart := chartAround(path); {
 	case isInChart && (w.release == "" || filepath.Base(path) == chartutil.ChartfileName):
-		w.add(entry{kind: Chart, path: chart, id: bounds.Identity(chart), isNamed: true})
+		w.add(entry{kind: Chart, path: chart, id: disk.Identity(chart), isNamed: true})
 	case info.IsDir():
-		return w.folder(ctx, entry{path: path, id: bounds.Identity(path), isNamed: true}, ignoreRulesAbove(bounds.Identity(path)))
+		return w.folder(ctx, entry{path: path, id: disk.Identity(path), isNamed: true}, ignoreRulesAbove(disk.Identity(path)))
 	case kustomize.IsFile(path):
-		w.add(entry{kind: Kustomization, path: folder, id: bounds.Identity(folder), isNamed: true})
+		w.add(entry{kind: Kustomization, path: folder, id: disk.Identity(folder), isNamed: true})
 	default:
-		w.file(entry{path: path, id: bounds.Identity(path), isNamed: true})
+		w.file(entry{path: path, id: disk.Identity(path), isNamed: true})
 	}
 	return nil
 }
@@ -150,7 +151,7 @@ func (w *walker) child(ctx context.Context, parent entry, child fs.DirEntry, ign
 	if mode&fs.ModeSymlink != 0 {
 		// Like kubectl, Berth reads a link to a file and does not enter a link to a folder, so no walk goes round.
 		if target, err := os.Stat(found.path); err == nil && target.Mode().IsRegular() {
-			found.id, found.isLink, mode = bounds.Identity(found.path), true, target.Mode()
+			found.id, found.isLink, mode = disk.Identity(found.path), true, target.Mode()
 		}
 	}
 	switch {

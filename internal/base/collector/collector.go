@@ -19,7 +19,7 @@ const (
 
 // plenty is the heap up to which a check spends memory to save time. A memory limit would not do: it counts
 // the gaps in a heap as used, though they are filled again, and so collects without pause.
-const plenty = 1000 << 20
+const plenty = 400 << 20
 
 var isRelaxed atomic.Bool
 

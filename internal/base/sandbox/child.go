@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"sync"
 	"time"
 
+	"github.com/berth-dev/berth/internal/base/collector"
 	"github.com/berth-dev/berth/internal/base/limit"
+	"github.com/berth-dev/berth/internal/base/sandbox/spawn"
 )
 
 const (
@@ -15,19 +18,33 @@ const (
 	deepestStack = 32 << 20
 )
 
-// Serve does the task and exits, if Run has started this process to do so.
+// Serve does the task until its input ends, if Run has started this process to do so.
 // A program that calls Run must call it first, and so must its tests.
 func (t Task[Job, Question, Result]) Serve() { serveIfNamed(t.Name, t.serve) }
 
+// parent waits for the assignment of this child. Without one, the parent has ended and never needed it.
+var parent = sync.OnceValues(func() (*gob.Decoder, assignment) {
+	in := gob.NewDecoder(os.Stdin)
+	var a assignment
+	if in.Decode(&a) != nil {
+		os.Exit(0)
+	}
+	return in, a
+})
+
 func serveIfNamed(name string, serve func(*gob.Decoder, *gob.Encoder) error) {
-	if os.Getenv(taskVariable) != name {
+	if !spawn.IsChild() {
+		return
+	}
+	in, assigned := parent()
+	if assigned.Task != name {
 		return
 	}
 	debug.SetMaxStack(deepestStack)
-	err := (limit.Flag{}).Set(os.Getenv(limitsVariable))
+	err := (limit.Flag{}).Set(assigned.Limits)
 	if err == nil {
 		go exitAbove(limit.RenderMemory.Max())
-		err = serve(gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout))
+		err = serve(in, gob.NewEncoder(os.Stdout))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -52,19 +69,23 @@ func receive[Message any](in *gob.Decoder) <-chan Message {
 }
 
 func (t Task[Job, Question, Result]) serve(in *gob.Decoder, out *gob.Encoder) error {
-	var job Job
-	if err := in.Decode(&job); err != nil {
-		return err
+	if t.IsReusable {
+		collector.Relax()
 	}
-	replies := receive[reply](in)
-	result, err := t.Work(job, func(question Question) ([]byte, error) {
+	requests := receive[request[Job]](in)
+	ask := func(question Question) ([]byte, error) {
 		if err := out.Encode(message[Question, Result]{IsQuestion: true, Question: question}); err != nil {
 			return nil, err
 		}
-		answer := <-replies
+		answer := <-requests
 		return answer.JSON, errorOf(answer.Err)
-	})
-	return out.Encode(message[Question, Result]{Result: result, Err: textOf(err)})
+	}
+	for {
+		result, err := t.Work((<-requests).Job, ask)
+		if err := out.Encode(message[Question, Result]{Result: result, Err: textOf(err)}); err != nil {
+			return err
+		}
+	}
 }
 
 func exitAbove(most limit.Bytes) {

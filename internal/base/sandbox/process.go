@@ -6,55 +6,62 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
+	"time"
 
 	"github.com/berth-dev/berth/internal/base/limit"
+	"github.com/berth-dev/berth/internal/base/sandbox/spawn"
 )
+
+// An assignment is the first that a child is told: its task, and the parent's limits and working folder.
+type assignment struct{ Task, Limits, Folder string }
+
+func assign(task string) assignment {
+	folder, _ := os.Getwd() // without one, only absolute paths work in either process
+	return assignment{Task: task, Limits: limit.Flag{}.String(), Folder: folder}
+}
 
 // A process is a running child.
 type process struct {
-	command *exec.Cmd
-	stdin   io.Closer
-	stderr  bytes.Buffer
-	in      *gob.Decoder
-	out     *gob.Encoder
+	*spawn.Child
+	assignment
+	in  *gob.Decoder
+	out *gob.Encoder
 }
 
-// start starts a child, which the end of the context kills.
-func start(ctx context.Context, task string) (*process, error) {
-	self, err := os.Executable()
+func start(a assignment) (*process, error) {
+	child, err := spawn.Start()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{command: exec.CommandContext(ctx, self)}
-	// After a change of mount namespace, only PWD leads to the working folder.
-	p.command.Env = []string{taskVariable + "=" + task, limitsVariable + "=" + limit.Flag{}.String(), "PWD=" + os.Getenv("PWD")}
-	p.command.Stderr = &p.stderr
-	stdin, stdinErr := p.command.StdinPipe()
-	stdout, stdoutErr := p.command.StdoutPipe()
-	p.stdin, p.in, p.out = stdin, gob.NewDecoder(stdout), gob.NewEncoder(stdin)
-	return p, errors.Join(stdinErr, stdoutErr, p.command.Start())
+	p := &process{Child: child, assignment: a, in: gob.NewDecoder(child.Output), out: gob.NewEncoder(child.Input)}
+	return p, p.out.Encode(a)
 }
 
 func (p *process) end() error {
-	_ = p.stdin.Close() // this ends a child that is still there
-	return p.command.Wait()
+	_ = p.Input.Close() // this ends a child that is still there
+	return p.Wait()
 }
 
-// failure ends a child that has not answered, and says why. Of the contexts, limited has the limit on time.
-func (p *process) failure(ctx, limited context.Context, err error) error {
+// exchange runs one request to a child, which is killed at the limit on time or the end of the context. After an error it has ended.
+func (p *process) exchange(ctx context.Context, talk func() error) error {
+	limited, cancel := context.WithTimeout(ctx, time.Duration(limit.RenderTime.Max()))
+	defer cancel()
+	spare := context.AfterFunc(limited, func() { _ = p.Process.Kill() }) // it may have ended already
+	err := talk()
+	if isSpared := spare(); isSpared && err == nil {
+		return nil
+	}
 	switch exit := p.end(); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
 		return &OverrunError{limit.RenderTime.Exceeded().Error()}
-	case bytes.Contains(p.stderr.Bytes(), []byte("stack overflow")):
+	case bytes.Contains(p.Errors.Bytes(), []byte("stack overflow")):
 		return &OverrunError{"a template or a value calls itself without end, probably through tpl"}
-	case p.command.ProcessState.ExitCode() == exitMemory, bytes.Contains(p.stderr.Bytes(), []byte("out of memory")):
+	case p.ProcessState.ExitCode() == exitMemory, bytes.Contains(p.Errors.Bytes(), []byte("out of memory")):
 		return &OverrunError{limit.RenderMemory.Exceeded().Error()}
 	default:
-		return fmt.Errorf("%w: %.500s", errors.Join(exit, err), p.stderr.Bytes())
+		return fmt.Errorf("%w: %.500s", errors.Join(exit, err), p.Errors.Bytes())
 	}
 }

@@ -5,21 +5,16 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
-	"github.com/berth-dev/berth/internal/base/limit"
-)
-
-// A child has only these variables: what it is for, and the parent's limits.
-const (
-	taskVariable   = "BERTH_TASK"
-	limitsVariable = "BERTH_TASK_LIMITS"
+	"github.com/berth-dev/berth/internal/base/sandbox/spawn"
 )
 
 // A Task is work on input that is not to be trusted. Its types must suit encoding/gob.
 type Task[Job, Question, Result any] struct {
 	Name string
+	// IsReusable lets a child do one job after another. It suits work that leaves nothing behind for the next job to see.
+	IsReusable bool
 	// Work runs in the child. What it needs to know of the cluster, it asks the parent.
 	Work func(Job, Oracle[Question]) (Result, error)
 }
@@ -40,7 +35,9 @@ type message[Question, Result any] struct {
 	Err        string
 }
 
-type reply struct {
+// A request of the parent is a job, or else the answer to a question.
+type request[Job any] struct {
+	Job  Job
 	JSON []byte
 	Err  string
 }
@@ -59,27 +56,58 @@ func errorOf(text string) error {
 	return errors.New(text)
 }
 
-// Run starts a child and waits for its result. The oracle may be nil for a job that asks nothing.
+// grace is how long a reusable child may go on with a job that is cancelled, so that the next job need not start another.
+const grace = time.Second
+
+// Run has a child do a job, and waits for its result. The oracle may be nil for a job that asks nothing.
 func (t Task[Job, Question, Result]) Run(ctx context.Context, job Job, oracle Oracle[Question]) (result Result, err error) {
-	if os.Getenv(taskVariable) != "" {
-		return t.Work(job, oracle) // this is a child already
+	if spawn.IsChild() {
+		return t.Work(job, oracle)
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(limit.RenderTime.Max()))
-	defer cancel()
-	child, err := start(limited, t.Name)
+	if !t.IsReusable || oracle != nil {
+		return t.run(ctx, job, oracle)
+	}
+	graced, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var answer Result
+	done := make(chan error, 1)
+	go func() {
+		defer cancel()
+		var err error
+		answer, err = t.run(graced, job, nil)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		time.AfterFunc(grace, cancel)
+		return result, ctx.Err()
+	}
+}
+
+func (t Task[Job, Question, Result]) run(ctx context.Context, job Job, oracle Oracle[Question]) (result Result, err error) {
+	child, err := reuseOrStart(assign(t.Name))
 	if err != nil {
 		return result, err
 	}
-	last, err := t.converse(child, job, oracle)
+	var last message[Question, Result]
+	err = child.exchange(ctx, func() (err error) {
+		last, err = t.converse(child, job, oracle)
+		return err
+	})
 	if err != nil {
-		return result, child.failure(ctx, limited, err)
+		return result, err
 	}
-	_ = child.end() // it has answered
+	if t.IsReusable {
+		keep(child)
+	} else {
+		_ = child.end() // it has answered
+	}
 	return last.Result, errorOf(last.Err)
 }
 
 func (Task[Job, Question, Result]) converse(child *process, job Job, oracle Oracle[Question]) (message[Question, Result], error) {
-	for err := child.out.Encode(job); ; {
+	for err := child.out.Encode(request[Job]{Job: job}); ; {
 		var next message[Question, Result]
 		if err == nil {
 			err = child.in.Decode(&next)
@@ -88,6 +116,6 @@ func (Task[Job, Question, Result]) converse(child *process, job Job, oracle Orac
 			return next, err
 		}
 		answer, failure := oracle(next.Question)
-		err = child.out.Encode(reply{answer, textOf(failure)})
+		err = child.out.Encode(request[Job]{JSON: answer, Err: textOf(failure)})
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/gob"
 	"runtime"
-	"time"
 
 	"github.com/berth-dev/berth/internal/base/collector"
-	"github.com/berth-dev/berth/internal/base/limit"
 )
 
 // A Service is a task with many requests about one job, for which a child stays. The limits hold for each request.
@@ -56,26 +54,25 @@ func (p *Pool[Job, Request, Response]) Ask(ctx context.Context, request Request)
 	child := <-p.idle
 	isNew := child == nil
 	if isNew {
-		if child, err = start(context.WithoutCancel(ctx), p.name); err != nil {
+		if child, err = start(assign(p.name)); err != nil {
 			p.idle <- nil
 			return response, err
 		}
 	}
-	limited, cancel := context.WithTimeout(ctx, time.Duration(limit.RenderTime.Max()))
-	defer cancel()
-	spare := context.AfterFunc(limited, func() { _ = child.command.Process.Kill() }) // it may have ended already
-	if isNew {
-		err = child.out.Encode(p.job)
-	}
-	if err == nil {
-		err = child.out.Encode(request)
-	}
-	if err == nil {
-		err = child.in.Decode(&response)
-	}
-	if isSpared := spare(); !isSpared || err != nil {
+	err = child.exchange(ctx, func() error {
+		if isNew {
+			if err := child.out.Encode(p.job); err != nil {
+				return err
+			}
+		}
+		if err := child.out.Encode(request); err != nil {
+			return err
+		}
+		return child.in.Decode(&response)
+	})
+	if err != nil {
 		p.idle <- nil
-		return response, child.failure(ctx, limited, err)
+		return response, err
 	}
 	p.idle <- child
 	return response, nil

@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -96,7 +97,7 @@ func (c *Collection) add(name string, source io.Reader, mayBeArchive bool) error
 			return nil
 		}
 	}
-	data, err := manifest.ReadAll(name, r)
+	data, err := disk.ReadAll(name, r)
 	if c.size += limit.Bytes(len(data)); err == nil && c.size > limit.Input.Max() {
 		err = errTooMuch(name)
 	}

@@ -34,6 +34,9 @@ func hasApplySchema(gvk schema.GroupVersionKind) bool {
 
 // duplicateItems finds the lists that server-side apply cannot merge.
 func duplicateItems(sent content) []Fault {
+	if !mayRepeatKey("", sent) {
+		return nil
+	}
 	_, err := toTyped(sent)
 	problems, _ := errors.AsType[typed.ValidationErrors](err)
 	var faults []Fault

@@ -41,9 +41,11 @@ func (p *pass) disagreement(w *simulate.Workload, container kube.Container, l li
 			WithFix("set %s to the port %d, or change the port that is called", l.name, c.port), true
 	}
 	// A manifest that someone has cut may have lost its probes.
-	mayBeProbed := w.Detail == manifest.Sketched && len(callers) == 0 && l.has(healthParts...)
+	if mayBeProbed := w.Detail == manifest.Sketched && len(callers) == 0 && l.has(healthParts...); !mayBeProbed || l.port != 0 {
+		return finding.Finding{}, false
+	}
 	return rule.PortSettingDisagrees.On(at, "%s has %s=%s, so it %s, where no probe can reach it", at, l.name, l.value, effect).
-		WithFix("set %s to the port that the probes ask", l.name), mayBeProbed && l.port == 0
+		WithFix("set %s to the port that the probes ask", l.name), true
 }
 
 func isMeantFor(l listener, c caller, container kube.Container) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -38,7 +39,7 @@ func (r *render) directory(t tree, block manifest.Path) error {
 }
 
 func (r *render) readManifest(path string, block manifest.Path) error {
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -19,7 +20,7 @@ func (r *render) applyOverrides(t tree, source manifest.Path) error {
 		if !isFile(path) || !t.holds(path) {
 			continue
 		}
-		data, err := manifest.ReadBytes(path)
+		data, err := disk.Read(path)
 		if err != nil {
 			return err
 		}

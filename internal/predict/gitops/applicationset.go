@@ -10,6 +10,7 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -111,7 +112,7 @@ func (r *render) gitEntries(ctx context.Context, query appset.GitQuery) (entries
 		case isFolder && query.SelectsFolder(name):
 			entries = append(entries, appset.GitEntry{Path: name})
 		case !isFolder && query.SelectsFile(name, hasNewGlobbing):
-			data, err := manifest.ReadBytes(file)
+			data, err := disk.Read(file)
 			entries = append(entries, appset.GitEntry{Path: name, Text: manifest.NewFile(file, data).Text})
 			r.files = append(r.files, file)
 			return err

@@ -15,10 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -234,8 +234,8 @@ func (c copier) copyOne(from, target string) error {
 
 func (c copier) copyFile(from, target string) error {
 	copied := filepath.Join(c.root, filepath.Join("/", target))
-	data, err := manifest.ReadBytes(from)
-	isMerged := c.merges && bounds.Exists(copied)
+	data, err := disk.Read(from)
+	isMerged := c.merges && disk.Exists(copied)
 	if isMerged {
 		var merged map[string]any
 		if merged, _, err = (helm.Values{Files: []string{copied, from}}).Merge(); err == nil {

@@ -10,6 +10,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -33,7 +34,7 @@ func (r *render) renderChart(ctx context.Context, path, root string, options sou
 
 // addValuesFile goes without a file that is encrypted, as for helm-secrets.
 func (r *render) addValuesFile(field manifest.Path, path string) {
-	data, _ := manifest.ReadBytes(path) // Helm reports a file that cannot be read
+	data, _ := disk.Read(path) // Helm reports a file that cannot be read
 	if what, isStandIn := plain.StandsIn(string(data)); isStandIn {
 		r.files = append(r.files, path)
 		r.goWithout(field, filepath.Base(path)+", which is "+what)

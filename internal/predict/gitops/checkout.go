@@ -10,8 +10,8 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/config"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -36,18 +36,18 @@ func CheckoutOf(ctx context.Context, path string, sources []config.Source) Check
 		path = filepath.Dir(path)
 	}
 	var above []string
-	for at := filepath.Clean(path); len(above) == 0 || bounds.Identity(at) != bounds.Identity(above[len(above)-1]); at = filepath.Join(at, "..") {
+	for at := filepath.Clean(path); len(above) == 0 || disk.Identity(at) != disk.Identity(above[len(above)-1]); at = filepath.Join(at, "..") {
 		above = append(above, at)
 	}
 	holding := func(name string) int {
-		return slices.IndexFunc(above, func(folder string) bool { return bounds.Exists(filepath.Join(folder, name)) })
+		return slices.IndexFunc(above, func(folder string) bool { return disk.Exists(filepath.Join(folder, name)) })
 	}
 	if i := holding(".git"); i >= 0 {
 		return Checkout{Root: above[i], HasMore: i > 0, Remotes: fetch.RemotesOf(ctx, above[i]), Sources: sources}
 	}
 	i := holding(sourceignore.IgnoreFile)
 	if i < 0 {
-		i = slices.IndexFunc(above[:len(above)-1], func(folder string) bool { return filepath.Base(bounds.Identity(folder)) == "clusters" }) + 1
+		i = slices.IndexFunc(above[:len(above)-1], func(folder string) bool { return filepath.Base(disk.Identity(folder)) == "clusters" }) + 1
 	}
 	return Checkout{Root: above[i], IsGuess: true, HasMore: i > 0, Sources: sources}
 }
@@ -98,6 +98,6 @@ func normalURL(url string) string {
 
 // relative returns a path as the repository's objects write it.
 func (c Checkout) relative(path string) string {
-	relative, _ := filepath.Rel(bounds.Identity(c.Root), bounds.Identity(path)) // both are absolute
+	relative, _ := filepath.Rel(disk.Identity(c.Root), disk.Identity(path)) // both are absolute
 	return filepath.ToSlash(relative)
 }

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // An expansion renders all that one root reaches, in rounds. Within a round, renders only read it.
@@ -115,7 +115,7 @@ func (e *expansion) add(r *render) {
 		e.known[address{u.destination, object.Key()}] = object
 	}
 	for _, file := range r.files {
-		e.reached[bounds.Identity(e.original(file))] = true
+		e.reached[disk.Identity(e.original(file))] = true
 	}
 	e.enqueue(u.Objects, u)
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/config"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -154,7 +154,7 @@ func (all demands) add(named config.Source, holder *manifest.Object, name string
 func (d *demand) likeliestFolder(root string) (likeliest string, most int) {
 	candidates := map[string]bool{}
 	for folder := range d.folders {
-		within, _ := filepath.Rel(bounds.Identity(root), bounds.Identity(folder)) // both are absolute
+		within, _ := filepath.Rel(disk.Identity(root), disk.Identity(folder)) // both are absolute
 		for ; filepath.IsLocal(within) && within != "."; within = filepath.Dir(within) {
 			candidates[filepath.Join(root, within)] = true
 		}
@@ -162,7 +162,7 @@ func (d *demand) likeliestFolder(root string) (likeliest string, most int) {
 	for _, folder := range append([]string{root}, slices.Sorted(maps.Keys(candidates))...) {
 		present := 0
 		for name := range d.paths {
-			if bounds.Exists(filepath.Join(folder, name)) {
+			if disk.Exists(filepath.Join(folder, name)) {
 				present++
 			}
 		}
@@ -189,7 +189,7 @@ func (d *demand) mayMirror(checkout Checkout) bool {
 // hasNameOf reports whether the source is called like a folder, or like one of the remotes.
 func (d *demand) hasNameOf(folder string, checkout Checkout) bool {
 	name := path.Base(normalURL(d.URL))
-	return name == strings.ToLower(filepath.Base(bounds.Identity(folder))) ||
+	return name == strings.ToLower(filepath.Base(disk.Identity(folder))) ||
 		slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return name == path.Base(normalURL(remote)) })
 }
 
@@ -197,7 +197,7 @@ func (d *demand) hasNameOf(folder string, checkout Checkout) bool {
 func (d *demand) asksForItself(top string) bool {
 	for name := range d.paths {
 		for folder := range d.folders {
-			if bounds.IsWithin(bounds.Identity(filepath.Join(top, name)), bounds.Identity(folder)) {
+			if disk.IsWithin(disk.Identity(filepath.Join(top, name)), disk.Identity(folder)) {
 				return true
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
@@ -22,7 +23,6 @@ import (
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // Options say what the renders have to go by.
@@ -108,7 +108,7 @@ func (p *Plan) locateSources(roots []*root, objects []*manifest.Object) []*root 
 	var checkout Checkout
 	checkout, p.Notes = inferSources(p.options.Checkout(), objects)
 	p.options.Checkout = func() Checkout { return checkout }
-	roots = slices.DeleteFunc(roots, func(r *root) bool { return r.isInstance() && !bounds.Exists(r.syncedFolder(checkout)) })
+	roots = slices.DeleteFunc(roots, func(r *root) bool { return r.isInstance() && !disk.Exists(r.syncedFolder(checkout)) })
 	for _, r := range roots {
 		if r.isInstance() {
 			r.takeSettings(r.syncedFolder(checkout), objects)
@@ -150,11 +150,11 @@ func (p *Plan) Unreached(installs []*source.Install) []*source.Install {
 	var rest []*source.Install
 	for _, install := range installs {
 		// One environment of a chart may install itself, while the others are installed by hand.
-		if install.Variant.File != "" && p.Starts(install, install.Path) && !p.read[bounds.Identity(install.Variant.File)] {
+		if install.Variant.File != "" && p.Starts(install, install.Path) && !p.read[disk.Identity(install.Variant.File)] {
 			rest = append(rest, install)
 			continue
 		}
-		_, left := source.Split([]*source.Install{install}, func(path string) bool { return path != "" && p.read[bounds.Identity(ownFile(path))] })
+		_, left := source.Split([]*source.Install{install}, func(path string) bool { return path != "" && p.read[disk.Identity(ownFile(path))] })
 		rest = append(rest, left...)
 	}
 	return rest
@@ -175,29 +175,29 @@ func (p *Plan) IsForPlugin(path string) bool {
 	if isFile(path) {
 		path = filepath.Dir(path)
 	}
-	return slices.Contains(p.forPlugins, bounds.Identity(path))
+	return slices.Contains(p.forPlugins, disk.Identity(path))
 }
 
 // MayBeGenerated reports whether a path lies where an ApplicationSet that could not be run takes its sources from.
 func (p *Plan) MayBeGenerated(path string) bool {
-	return slices.ContainsFunc(p.forGenerators, func(folder string) bool { return bounds.IsWithin(folder, bounds.Identity(path)) })
+	return slices.ContainsFunc(p.forGenerators, func(folder string) bool { return disk.IsWithin(folder, disk.Identity(path)) })
 }
 
 // Uses reports whether a cluster starts in a folder, or reads a file of it.
 func (p *Plan) Uses(folder string) bool {
-	folder = bounds.Identity(folder)
+	folder = disk.Identity(folder)
 	for file := range p.read {
-		if bounds.IsWithin(folder, file) {
+		if disk.IsWithin(folder, file) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(p.roots, func(r *root) bool { return bounds.IsWithin(folder, bounds.Identity(r.folder)) })
+	return slices.ContainsFunc(p.roots, func(r *root) bool { return disk.IsWithin(folder, disk.Identity(r.folder)) })
 }
 
 // ownFile stands for a chart or a kustomization among the files that are reached, since only files are copied.
 func ownFile(path string) string {
 	for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		if file := filepath.Join(path, name); bounds.Exists(file) {
+		if file := filepath.Join(path, name); disk.Exists(file) {
 			return file
 		}
 	}
@@ -236,7 +236,7 @@ func (p *Plan) foreignFolders() []string {
 }
 
 func (p *Plan) isElsewhere(file string) bool {
-	return slices.ContainsFunc(p.foreignFolders(), func(folder string) bool { return bounds.IsWithin(folder, file) })
+	return slices.ContainsFunc(p.foreignFolders(), func(folder string) bool { return disk.IsWithin(folder, file) })
 }
 
 // tidy cuts the folder of each download and artifact from the paths in a text.

@@ -8,11 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -176,7 +176,7 @@ func (e edit) set(key string, value any, from manifest.Path) {
 func (e edit) takeComponents(block manifest.Path, folder string) {
 	var components []any
 	for item := range e.gitOpsObject.Items(block.Child("components")) {
-		if name := e.gitOpsObject.Text(item); !e.gitOpsObject.IsTrue(block.Child("ignoreMissingComponents")) || bounds.Exists(folder+"/"+name) {
+		if name := e.gitOpsObject.Text(item); !e.gitOpsObject.IsTrue(block.Child("ignoreMissingComponents")) || disk.Exists(folder+"/"+name) {
 			components = append(components, name)
 		}
 	}

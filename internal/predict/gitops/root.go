@@ -8,11 +8,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/kustomize"
 )
 
@@ -123,7 +123,7 @@ func (s site) root(checkout func() Checkout) *root {
 	switch sync := filepath.Join(s.folder, "gotk-sync.yaml"); {
 	case i >= 0:
 		r.seeds, r.isBootstrap = r.seeds[i:i+1], true
-	case len(r.seeds) == 0 && kustomize.IsFolder(s.folder) && bounds.Exists(sync):
+	case len(r.seeds) == 0 && kustomize.IsFolder(s.folder) && disk.Exists(sync):
 		r.seeds, r.isBootstrap = []*manifest.Object{bootstrapOf(checkout().relative(filepath.Join(s.folder, "..")), sync)}, true
 	case len(r.seeds) == 0:
 		return nil
@@ -144,11 +144,11 @@ func (s site) root(checkout func() Checkout) *root {
 
 func (s site) filesOf(seeds []*manifest.Object) []string {
 	if !s.install.IsLoose() {
-		return []string{bounds.Identity(cmp.Or(s.install.Variant.File, ownFile(s.folder)))}
+		return []string{disk.Identity(cmp.Or(s.install.Variant.File, ownFile(s.folder)))}
 	}
 	var files []string
 	for _, seed := range seeds {
-		files = append(files, bounds.Identity(source.FileOf(seed)))
+		files = append(files, disk.Identity(source.FileOf(seed)))
 	}
 	return files
 }
@@ -174,7 +174,7 @@ func (r *root) guessesAt(object *manifest.Object) bool {
 	return r.install.Namespace == "" && slices.ContainsFunc(r.seeds, func(seed *manifest.Object) bool {
 		isUnplaced := seed.GetNamespace() == "" || seed.GetNamespace() == metav1.NamespaceDefault && r.install.Kind == source.Chart
 		return isUnplaced && seed.GroupKind() == object.GroupKind() && seed.GetName() == object.GetName() &&
-			bounds.Identity(source.FileOf(seed)) == bounds.Identity(source.FileOf(object))
+			disk.Identity(source.FileOf(seed)) == disk.Identity(source.FileOf(object))
 	})
 }
 
@@ -193,7 +193,7 @@ func (r *root) syncedFolder(checkout Checkout) string {
 // takeSettings puts the ConfigMaps of a folder beside the root, which may take its own variables from them once it has run.
 func (r *root) takeSettings(folder string, objects []*manifest.Object) {
 	for _, object := range objects {
-		if object.GroupKind() == kube.ConfigMap && bounds.IsWithin(bounds.Identity(folder), bounds.Identity(source.FileOf(object))) {
+		if object.GroupKind() == kube.ConfigMap && disk.IsWithin(disk.Identity(folder), disk.Identity(source.FileOf(object))) {
 			r.beside = append(r.beside, object)
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // expand follows the roots, and returns those that start a cluster. The others are reached by one of these, or are switched off.
@@ -53,15 +53,15 @@ type territory struct {
 }
 
 func (e *expansion) survey() {
-	top := bounds.Identity(e.options.Checkout().Root)
+	top := disk.Identity(e.options.Checkout().Root)
 	e.synced, e.catalogs = map[string]bool{}, map[string]bool{}
 	for file := range e.reached {
-		e.deploys = e.deploys || bounds.IsWithin(top, file)
+		e.deploys = e.deploys || disk.IsWithin(top, file)
 	}
 	e.deploys = e.deploys && e.root.rank() != releases && !e.isExample(e.root)
 	for _, u := range e.units {
 		if u.Path != "" {
-			e.synced[bounds.Identity(u.Path)] = true
+			e.synced[disk.Identity(u.Path)] = true
 		}
 		e.plugged = append(e.plugged, e.pluginPaths(u.GitOpsObject)...)
 		if u.Incomplete && u.GitOpsObject.GroupKind() == kube.ApplicationSet {
@@ -69,7 +69,7 @@ func (e *expansion) survey() {
 		}
 		if u.parent != nil && u.GitOpsObject.GroupKind() != kube.FluxRelease {
 			e.leads = true
-			e.catalogs[bounds.Identity(filepath.Join(e.original(source.FileOf(u.GitOpsObject)), "..", ".."))] = true
+			e.catalogs[disk.Identity(filepath.Join(e.original(source.FileOf(u.GitOpsObject)), "..", ".."))] = true
 		}
 	}
 	for folder := top; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
@@ -83,7 +83,7 @@ func (p *Plan) pluginPaths(application *manifest.Object) []string {
 	for _, block := range slices.Concat(application.Expand("spec.source"), application.Expand("spec.sources.*")) {
 		folder, isAtHand := p.options.Checkout().folderOf(application.Text(block.Child("repoURL")), "")
 		if isAtHand && application.Has(block.Child("plugin")) {
-			paths = append(paths, bounds.Identity(tree{root: folder}.join(application.Text(block.Child("path")))))
+			paths = append(paths, disk.Identity(tree{root: folder}.join(application.Text(block.Child("path")))))
 		}
 	}
 	return paths
@@ -95,7 +95,7 @@ func (p *Plan) templatePaths(set *manifest.Object) []string {
 	for _, block := range slices.Concat(set.Expand("spec.template.spec.source"), set.Expand("spec.template.spec.sources.*")) {
 		folder, isAtHand := p.options.Checkout().folderOf(set.Text(block.Child("repoURL")), "")
 		if name := fixedPart(set.Text(block.Child("path"))); isAtHand && name != "/" && !set.Has(block.Child("plugin")) {
-			paths = append(paths, bounds.Identity(filepath.Join(folder, name)))
+			paths = append(paths, disk.Identity(filepath.Join(folder, name)))
 		}
 	}
 	return paths
@@ -110,7 +110,7 @@ func (e *expansion) reaches(r *root) bool {
 
 // leavesOut reports whether a root that this one does not reach is switched off, and not the start of another cluster.
 func (e *expansion) leavesOut(r *root, rootLeads bool) bool {
-	folder := bounds.Identity(r.folder)
+	folder := disk.Identity(r.folder)
 	switch {
 	case !e.deploys || e.options.IsNamed(r.folder):
 		return false
@@ -145,7 +145,7 @@ func (e *expansion) isPeer(r *root) bool {
 	if e.root.isBootstrap && e.units[0].Path != "" {
 		own = e.units[0].Path
 	}
-	isSibling := filepath.Dir(bounds.Identity(own)) == filepath.Dir(bounds.Identity(r.folder))
+	isSibling := filepath.Dir(disk.Identity(own)) == filepath.Dir(disk.Identity(r.folder))
 	place := e.options.Checkout().relative(r.folder)
 	return isSibling || clusterFolder.MatchString(place) || r.rank() == syncs && environmentFolder.MatchString(place)
 }

@@ -11,8 +11,8 @@ import (
 
 // The templates of an ApplicationSet and of a ResourceSet may loop without end, so they run in a child. Each job is JSON.
 var (
-	applicationSetTask = sandbox.Task[[]byte, generatorQuestion, appset.Result]{Name: "applications", Work: generateApplications}
-	resourceSetTask    = sandbox.Task[[]byte, bool, resourceset.Result]{Name: "resources", Work: renderResources}
+	applicationSetTask = sandbox.Task[[]byte, generatorQuestion, appset.Result]{Name: "applications", IsReusable: true, Work: generateApplications}
+	resourceSetTask    = sandbox.Task[[]byte, bool, resourceset.Result]{Name: "resources", IsReusable: true, Work: renderResources}
 )
 
 // ServeIfChild does a part of a Make or a Load and exits, if this process was started to do so.

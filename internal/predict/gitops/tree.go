@@ -13,6 +13,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -51,7 +52,7 @@ func (r *render) gitTree(ctx context.Context, remote fetch.Git, name string, hol
 		t.doubt = "the source is at " + remote.Revision + ", which may differ from this checkout"
 	case checkout.isInferred(remote.URL, name):
 		t.doubt = "the source is taken to be " + folder + ", since that has its other paths"
-	case checkout.IsGuess && len(checkout.Sources) == 0 && !bounds.Exists(filepath.Join(folder, sourceignore.IgnoreFile)):
+	case checkout.IsGuess && len(checkout.Sources) == 0 && !disk.Exists(filepath.Join(folder, sourceignore.IgnoreFile)):
 		t.doubt = "there is no repository, and its top is taken to be " + folder
 	}
 	return t, nil
@@ -99,7 +100,7 @@ func (t tree) join(names ...string) string {
 
 // holds is false for a link that leads out.
 func (t tree) holds(file string) bool {
-	return bounds.Exists(file) && bounds.Source(t.root).Holds(file)
+	return disk.Exists(file) && bounds.Source(t.root).Holds(file)
 }
 
 // walk calls a function with each file that the controller gets, and with each folder, which it may skip.
@@ -162,7 +163,7 @@ func (t tree) isEmptied(file string) bool {
 
 // nearPath suggests another spelling of the first name in a path that does not exist.
 func nearPath(file string) (string, bool) {
-	for !bounds.Exists(filepath.Dir(file)) {
+	for !disk.Exists(filepath.Dir(file)) {
 		file = filepath.Dir(file)
 	}
 	return suggest.File(file)
@@ -179,7 +180,7 @@ func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnr
 	isSeen := map[string]bool{}
 	for _, name := range slices.Concat([]string{"."}, e.Texts("resources.*"), e.Texts("components.*")) {
 		kustomize.Reach(filepath.Join(folder, name), func(file string) bool {
-			id := bounds.Identity(file) // links may go round
+			id := disk.Identity(file) // links may go round
 			if isSeen[id] || !t.holds(file) {
 				return false
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -12,7 +13,6 @@ import (
 	"github.com/berth-dev/berth/internal/predict/simulate"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // A Unit is the install of one GitOps object. It is incomplete and empty if that cannot be rendered.
@@ -140,7 +140,7 @@ func (u *Unit) doubts(found finding.Finding) bool {
 		}
 	}
 	// With values left out, only a fault of one that is there is sure.
-	isAtValue := found.Location.Line > 0 && (!bounds.IsWithin(u.chart, found.Location.File) || slices.Contains(u.Values.Files, found.Location.File))
+	isAtValue := found.Location.Line > 0 && (!disk.IsWithin(u.chart, found.Location.File) || slices.Contains(u.Values.Files, found.Location.File))
 	return (u.lacksValues || u.hasStandIns && u.chart != "" && found.Stage == finding.Render) && !isAtValue
 }
 

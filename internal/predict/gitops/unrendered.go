@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // commonWords say nothing of who makes an object.
@@ -40,4 +40,4 @@ func (e *expansion) settingsOf(u *Unit) string {
 }
 
 // Reads reports whether a file is read for one of the clusters.
-func (p *Plan) Reads(file string) bool { return p.read[bounds.Identity(file)] }
+func (p *Plan) Reads(file string) bool { return p.read[disk.Identity(file)] }

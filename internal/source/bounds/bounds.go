@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/berth-dev/berth/internal/base/disk"
 )
 
 // ErrOutside is the error for a file that is out of bounds.
@@ -28,14 +30,14 @@ func Source(root string) Bounds {
 	if root == "" {
 		return Bounds{}
 	}
-	return Bounds{Roots: []string{Identity(root)}, IsSource: true}
+	return Bounds{Roots: []string{disk.Identity(root)}, IsSource: true}
 }
 
 // Around returns the bounds of some paths that a user names: the repository of each, or else the path itself.
 func Around(paths ...string) Bounds {
 	var b Bounds
 	for _, path := range paths {
-		root, isInOne := Repository(Identity(path))
+		root, isInOne := Repository(disk.Identity(path))
 		b.LacksRepository = b.LacksRepository || !isInOne
 		if !slices.Contains(b.Roots, root) {
 			b.Roots = append(b.Roots, root)
@@ -60,7 +62,7 @@ func (b Bounds) Holds(path string) bool {
 	if len(b.Roots) == 0 {
 		return true
 	}
-	path = Identity(path)
+	path = disk.Identity(path)
 	return slices.ContainsFunc(b.Roots, func(root string) bool {
 		within, err := filepath.Rel(root, path)
 		return err == nil && filepath.IsLocal(within) && !slices.Contains(strings.Split(strings.ToLower(within), string(filepath.Separator)), ".git")
@@ -70,7 +72,7 @@ func (b Bounds) Holds(path string) bool {
 // With returns the bounds with one more file or folder.
 func (b Bounds) With(root string) Bounds {
 	if !b.Holds(root) {
-		b.Roots = append(slices.Clip(b.Roots), Identity(root))
+		b.Roots = append(slices.Clip(b.Roots), disk.Identity(root))
 	}
 	return b
 }
@@ -78,8 +80,8 @@ func (b Bounds) With(root string) Bounds {
 // WithSibling admits the chart or kustomization that another, in a folder, names by a relative path.
 // It does so only without a repository: an overlay from an unpacked archive needs its base.
 func (b Bounds) WithSibling(folder, name string) Bounds {
-	sibling := filepath.Join(Identity(folder), name)
-	if b.LacksRepository && !filepath.IsAbs(name) && sibling == Identity(sibling) {
+	sibling := filepath.Join(disk.Identity(folder), name)
+	if b.LacksRepository && !filepath.IsAbs(name) && sibling == disk.Identity(sibling) {
 		return b.With(sibling)
 	}
 	return b

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -81,7 +82,7 @@ func (p *filled) readSources(within bounds.Bounds) error {
 		} else if name == DefaultsFile {
 			return nil
 		}
-		data, err := manifest.ReadBytes(path)
+		data, err := disk.Read(path)
 		p.sources[name] = manifest.NewFile(path, data)
 		return err
 	})

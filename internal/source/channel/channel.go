@@ -14,6 +14,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -76,7 +77,7 @@ func (c Choice) newestIn(root string) (string, error) {
 
 // versionsIn returns those of a package that a channel lists.
 func versionsIn(channel, name string) ([]string, error) {
-	data, err := manifest.ReadBytes(channel)
+	data, err := disk.Read(channel)
 	if err != nil {
 		return nil, err
 	}

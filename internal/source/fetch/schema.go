@@ -8,7 +8,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/base/disk"
 )
 
 // mostSchemaFiles ends a chain of references that has no end.
@@ -43,7 +43,7 @@ var ErrNotJSON = errors.New("it is not JSON")
 
 // ReadSchema decodes a file of JSON Schema.
 func ReadSchema(path string) (any, error) {
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	if err != nil {
 		return nil, err
 	}

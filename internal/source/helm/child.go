@@ -10,7 +10,8 @@ import (
 )
 
 var renderTask = sandbox.Task[job, Question, output]{
-	Name: "chart",
+	Name:       "chart",
+	IsReusable: true,
 	Work: func(j job, oracle sandbox.Oracle[Question]) (output, error) {
 		if j.Options.Live != nil {
 			live := *j.Options.Live

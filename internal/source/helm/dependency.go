@@ -12,6 +12,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"sigs.k8s.io/yaml"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
@@ -49,7 +50,7 @@ func FetchDependencies(ctx context.Context, folder string, cache *fetch.Cache) (
 // dependenciesIn leaves a file that is missing or broken to the loader.
 func dependenciesIn(path string) []chart.Dependency {
 	var listed struct{ Dependencies []chart.Dependency }
-	if data, err := manifest.ReadBytes(path); err != nil || yaml.Unmarshal(data, &listed) != nil {
+	if data, err := disk.Read(path); err != nil || yaml.Unmarshal(data, &listed) != nil {
 		return nil
 	}
 	return listed.Dependencies

@@ -10,6 +10,7 @@ import (
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/source/bounds"
@@ -79,7 +80,7 @@ func Render(ctx context.Context, path string, options Options) (Result, error) {
 	if err != nil || len(broken) > 0 {
 		return failed(broken...), err
 	}
-	return job{Path: path, Options: options, Supplied: supplied}.run(ctx)
+	return job{Path: path, Options: options, Supplied: supplied, Drafts: disk.CurrentDrafts()}.run(ctx)
 }
 
 func (j job) run(ctx context.Context) (Result, error) {

@@ -9,8 +9,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // strayLink looks at the links in a chart's folder before Helm does, which follows them wherever they lead.
@@ -29,7 +29,7 @@ func (l *loaded) strayLink(chart string) *finding.Finding {
 
 func (l *loaded) strayLinkBelow(chart, folder string, ignored *ignore.Rules, above []string) *finding.Finding {
 	path := filepath.Join(chart, folder)
-	id := bounds.Identity(path)
+	id := disk.Identity(path)
 	if slices.Contains(above, id) {
 		return new(unloadable(path, fmt.Errorf("the symbolic link %s leads back to a folder that it is in", folder)))
 	}

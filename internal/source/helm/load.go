@@ -10,9 +10,9 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -28,6 +28,7 @@ type loaded struct {
 	chart   *chart.Chart
 	bounds  bounds.Bounds
 	fetched map[string]string
+	drafts  disk.Drafts
 	// files has the text and the path of each file. Aliases of a subchart share its files.
 	files      map[*common.File]func() *manifest.File
 	localPaths []string
@@ -40,8 +41,8 @@ type missingDependency struct {
 	path string
 }
 
-func load(path string, options Options) (*loaded, *finding.Finding) {
-	l := &loaded{bounds: options.Bounds, fetched: options.Fetched, files: map[*common.File]func() *manifest.File{}}
+func load(path string, options Options, drafts disk.Drafts) (*loaded, *finding.Finding) {
+	l := &loaded{bounds: options.Bounds, fetched: options.Fetched, drafts: drafts, files: map[*common.File]func() *manifest.File{}}
 	var fault *finding.Finding
 	l.chart, fault = l.load(path, 0)
 	return l, fault
@@ -51,7 +52,7 @@ func (l *loaded) load(path string, depth int) (*chart.Chart, *finding.Finding) {
 	if fault := l.strayLink(path); fault != nil {
 		return nil, fault
 	}
-	loadedChart, err := loader.Load(path)
+	loadedChart, err := loadWithDrafts(path, l.drafts)
 	if err == nil && depth > deepestDependency {
 		err = fmt.Errorf("its file:// dependencies are more than %d deep, or form a cycle", deepestDependency)
 	}
@@ -157,7 +158,7 @@ func unloadable(path string, err error) finding.Finding {
 		if match := brokenFile.FindStringSubmatch(err.Error()); match != nil {
 			at.File = filepath.Join(path, match[1])
 		}
-		if data, err := manifest.ReadBytes(at.File); err == nil {
+		if data, err := disk.Read(at.File); err == nil {
 			if broken := syntaxFindings(manifest.NewFile(at.File, data)); len(broken) > 0 {
 				return broken[0]
 			}

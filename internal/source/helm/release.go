@@ -17,6 +17,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube/lifetime"
@@ -30,6 +31,8 @@ type job struct {
 	Path     string
 	Options  Options
 	Supplied []supply
+	// Drafts are those of the process that has made the job.
+	Drafts disk.Drafts
 }
 
 // A release is a chart and its values, ready to render.
@@ -57,7 +60,7 @@ var setUpHelm = sync.OnceFunc(func() {
 
 func (j job) prepare() (*release, *finding.Finding) {
 	setUpHelm()
-	loaded, fault := load(j.Path, j.Options)
+	loaded, fault := load(j.Path, j.Options, j.Drafts)
 	if fault != nil {
 		return nil, fault
 	}

@@ -38,7 +38,7 @@ func (r recipe) open(successor *trial) (*trial, error) {
 		if fault != nil {
 			return nil, errors.New(fault.Text())
 		}
-		again, fault := load(r.Job.Path, r.Job.Options)
+		again, fault := load(r.Job.Path, r.Job.Options, r.Job.Drafts)
 		if fault != nil {
 			return nil, errors.New(fault.Text())
 		}

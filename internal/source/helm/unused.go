@@ -10,6 +10,7 @@ import (
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -67,7 +68,7 @@ func (r *release) ignoredTemplates() []string {
 	var texts []string
 	_ = fs.WalkDir(os.DirFS(r.path), chartutil.TemplatesDir, func(name string, entry fs.DirEntry, err error) error { // an archive has none
 		if err == nil && entry.Type().IsRegular() && rawFile(r.chart, name) == nil {
-			data, _ := manifest.ReadBytes(filepath.Join(r.path, name)) // what cannot be read reads no value
+			data, _ := disk.Read(filepath.Join(r.path, name)) // what cannot be read reads no value
 			texts = append(texts, string(data))
 		}
 		return err

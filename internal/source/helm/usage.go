@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"text/template/parse"
+
+	"github.com/berth-dev/berth/internal/base/memo"
 )
 
 // A usage is a tree of the values that templates can read.
@@ -54,14 +56,19 @@ type reader struct {
 
 // readTemplate adds what a template can read, in any of its branches.
 func (u *usage) readTemplate(text string) {
-	trees := parseTemplate("", text)
-	if trees == nil {
-		u.readText(text)
-	}
-	for _, tree := range trees {
-		reader{values: u}.list(tree.Root)
-	}
+	u.add(templateUsages.Get(text, len(text), func() *usage {
+		own, trees := &usage{}, parseTemplate("", text)
+		if trees == nil {
+			own.readText(text)
+		}
+		for _, tree := range trees {
+			reader{values: own}.list(tree.Root)
+		}
+		return own
+	}))
 }
+
+var templateUsages = memo.Recent[string, *usage]{Capacity: 16 << 20}
 
 var anyMention = regexp.MustCompile(`\.Values((?:\.\w+)*)`)
 

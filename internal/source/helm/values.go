@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -135,13 +136,13 @@ func flagError(supplied supply, err error) error {
 	return fmt.Errorf(`%s %.60s: want KEY=VALUE, with commas between pairs and "\," for a comma in a value`, supplied.Flag, key)
 }
 
-var readStdin = sync.OnceValues(func() ([]byte, error) { return manifest.ReadAll("-", os.Stdin) })
+var readStdin = sync.OnceValues(func() ([]byte, error) { return disk.ReadAll("-", os.Stdin) })
 
 func readFile(path string) ([]byte, error) {
 	if path == "-" {
 		return readStdin()
 	}
-	return manifest.ReadBytes(path)
+	return disk.Read(path)
 }
 
 func (s supply) mergeInto(base table) (table, error) {

@@ -12,10 +12,10 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"sigs.k8s.io/yaml"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -48,11 +48,11 @@ func (d *draft) findChart() chart {
 		d.refuse(d.own.Name, rule.InvalidHelmfile.New("the release %s has no chart", d.data.Name).WithFix("give it one, or inherit a template that has one"))
 	case hasStandIn(written):
 		d.gap.add(onBranch)
-	case helm.IsChart(local) || strings.HasSuffix(local, ".tgz") && bounds.Exists(local):
+	case helm.IsChart(local) || strings.HasSuffix(local, ".tgz") && disk.Exists(local):
 		if d.uses[local] = true; d.Bounds.WithSibling(d.folder, written).Holds(local) {
 			c.path = local
 		}
-	case bounds.Exists(local):
+	case disk.Exists(local):
 		d.gap.add(doubt{on: "a chart that helmfile makes from a folder", shapes: true})
 	case strings.HasPrefix(written, ".") || filepath.IsAbs(written) || !strings.Contains(written, "/"):
 		d.find(wanted{what: "chart", pattern: written, at: field, isAfterHook: d.hasHooks()}, &d.gap)
@@ -118,7 +118,7 @@ func (d *draft) locked(name, version string) string {
 }
 
 func (r *Release) isInChart(file string) bool {
-	return r.chart.path != "" && bounds.IsWithin(r.chart.path, file)
+	return r.chart.path != "" && disk.IsWithin(r.chart.path, file)
 }
 
 // Render renders the release. The options have its name, its namespace and its values, to which a user may have added.

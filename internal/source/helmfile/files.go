@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
@@ -23,7 +24,7 @@ func pathIn(folder, name string) string {
 
 // glob also finds a path that only looks like a pattern.
 func glob(pattern string) []string {
-	if bounds.Exists(pattern) {
+	if disk.Exists(pattern) {
 		return []string{pattern}
 	}
 	paths, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
@@ -37,7 +38,7 @@ func (r *reader) open(path string) (*manifest.File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file", path)
 	}
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	return manifest.NewFile(path, data), err
 }
 
@@ -46,7 +47,7 @@ func (r *reader) mayAppear(path string) bool {
 	if !r.Bounds.Holds(path) || r.IsIgnored != nil && r.IsIgnored(path) {
 		return true
 	}
-	for !bounds.Exists(path) && path != filepath.Dir(path) {
+	for !disk.Exists(path) && path != filepath.Dir(path) {
 		path = filepath.Dir(path)
 	}
 	// A submodule that is not checked out is an empty folder.

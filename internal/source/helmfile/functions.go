@@ -14,6 +14,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/bounds"
 )
@@ -108,7 +109,7 @@ func (t *rendering) resolve(name string) (string, error) {
 	case !t.Bounds.Holds(path):
 		t.doubt.add(onFile)
 		return "", bounds.ErrOutside
-	case !bounds.Exists(path) && t.mayAppear(path):
+	case !disk.Exists(path) && t.mayAppear(path):
 		t.doubt.add(onFile)
 	}
 	t.uses[path] = true

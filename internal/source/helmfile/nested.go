@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // An inheritance is what a helmfile gets from the command line, or from the one that nests it.
@@ -40,7 +40,7 @@ func (s *state) visitNested() outcome {
 		}
 		inherited := s.bequeath(entry)
 		for _, path := range stateFilesAt(paths) {
-			if s.uses[path] = true; slices.Contains(inherited.ancestors, bounds.Identity(path)) {
+			if s.uses[path] = true; slices.Contains(inherited.ancestors, disk.Identity(path)) {
 				found := rule.InvalidHelmfile.New("%s nests itself", path).InFile(s.at(entry.Path)).WithFix("take it out of helmfiles")
 				s.report(fault{Finding: found}, own)
 				continue
@@ -69,7 +69,7 @@ func (s *state) bequeath(entry nestedSpec) inheritance {
 	next := inheritance{
 		environment: s.environment, selectors: entry.Selectors, hasValues: len(entry.Values)+len(entry.Inherits) > 0,
 		parent: stateSpec{Repositories: s.spec.Repositories}, parentDoubt: s.doubt,
-		ancestors: append(slices.Clip(s.ancestors), bounds.Identity(s.path)),
+		ancestors: append(slices.Clip(s.ancestors), disk.Identity(s.path)),
 	}
 	if entry.Selectors == nil || entry.SelectorsInherited.isTrue() {
 		next.selectors = s.selectors

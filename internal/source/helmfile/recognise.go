@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -41,7 +42,7 @@ func IsFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false // a pipe can be read only once
 	}
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	if err != nil {
 		return false
 	}

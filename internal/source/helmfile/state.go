@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -268,7 +268,7 @@ var writtenChart = regexp.MustCompile(`\bchart: +["']?([\w./-]+)`)
 // noteCharts counts a chart as used even where its release is switched off or cannot be read, since nobody installs it bare.
 func (s *state) noteCharts(file *manifest.File) {
 	for _, match := range writtenChart.FindAllStringSubmatch(file.Text, -1) {
-		if path := pathIn(s.folder, match[1]); bounds.Exists(filepath.Join(path, "Chart.yaml")) {
+		if path := pathIn(s.folder, match[1]); disk.Exists(filepath.Join(path, "Chart.yaml")) {
 			s.uses[path] = true
 		}
 	}

@@ -50,8 +50,8 @@ func Amend(objects []*manifest.Object, kustomization types.Kustomization) (amend
 		return nil, errors.New(quotation.ReplaceAllString(err.Error(), "…"))
 	}
 	for _, resource := range built.Resources() {
-		object, err := objectOf(resource)
-		if err != nil {
+		object := &manifest.Object{}
+		if object.Object, err = throughJSON(resource); err != nil {
 			return nil, err
 		}
 		annotations := object.GetAnnotations()

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -54,7 +54,7 @@ func (c inflation) folder() string {
 // mayPull reports whether a path lies in a chart that kustomize would pull into chartHome.
 func (l *layer) mayPull(path string) bool {
 	return slices.ContainsFunc(l.inflations(), func(c inflation) bool {
-		return c.Repo != "" && !helm.IsChart(c.folder()) && bounds.IsWithin(c.folder(), path)
+		return c.Repo != "" && !helm.IsChart(c.folder()) && disk.IsWithin(c.folder(), path)
 	})
 }
 

@@ -7,9 +7,9 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
 
@@ -46,7 +46,7 @@ func (t *tree) valuesOf(c inflation, chart string) (values helm.Values, isAtHand
 	}
 	values.Inline = []helm.Inline{helm.InlineAt(c.originWith(main), "valuesInline", merged)}
 	for _, path := range files[1:] {
-		file := &manifest.File{Name: path, Text: t.texts[bounds.Identity(path)]}
+		file := &manifest.File{Name: path, Text: t.texts[disk.Identity(path)]}
 		values.Inline = append(values.Inline, helm.InlineAt(helm.OriginIn(file), path, file.Text))
 	}
 	return values, true

@@ -8,14 +8,14 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 func editLayer(folder string, edit *manifest.Object) (*layer, *finding.Finding) {
-	l := &layer{folder: folder, absolute: bounds.Identity(folder), written: *edit, isEdit: true, fetched: map[string]string{}}
+	l := &layer{folder: folder, absolute: disk.Identity(folder), written: *edit, listed: entriesOf(edit), isEdit: true, fetched: map[string]string{}}
 	var fault *finding.Finding
 	l.Kustomization, fault = ReadEdit(edit)
 	return l, fault

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/base/sandbox"
 	"github.com/berth-dev/berth/internal/finding"
@@ -69,7 +69,7 @@ func (o Options) open(path string) (*manifest.File, error) {
 	if !o.Bounds.Holds(path) {
 		return nil, fmt.Errorf("read %s: %w", path, bounds.ErrOutside)
 	}
-	data, err := manifest.ReadBytes(path)
+	data, err := disk.Read(path)
 	return manifest.NewFile(path, data), err
 }
 
@@ -121,7 +121,23 @@ func isError(found finding.Finding) bool { return found.Severity == finding.Erro
 // schemaLock guards kustomize's OpenAPI schema, a global that a kustomization may replace.
 var schemaLock sync.RWMutex
 
-func (t *tree) build() (objects []*manifest.Object, err error) {
+func (t *tree) build() ([]*manifest.Object, error) {
+	contents, err := t.buildOnce()
+	if err != nil {
+		return nil, err
+	}
+	objects, sources := make([]*manifest.Object, len(contents)), t.sources()
+	for i, content := range contents {
+		object := &manifest.Object{Unstructured: unstructured.Unstructured{Object: content}}
+		origin := sync.OnceValue(func() manifest.Origin { return t.originOf(object, sources.of(i, object)) })
+		object.Origin = manifest.Tracer(func(field manifest.Path, part manifest.Part) manifest.Place { return origin().Locate(field, part) })
+		objects[i] = object
+	}
+	return objects, nil
+}
+
+// run runs kustomize, and calls a function with each object that it has made.
+func (t *tree) run(files screenedDisk, use func(*resource.Resource) error) (err error) {
 	if slices.ContainsFunc(t.layers, func(l *layer) bool { return len(l.OpenAPI) > 0 }) {
 		schemaLock.Lock()
 		defer schemaLock.Unlock()
@@ -135,40 +151,16 @@ func (t *tree) build() (objects []*manifest.Object, err error) {
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
 	options.LoadRestrictions = types.LoadRestrictionsNone // the tree has a finding for each file out of bounds
-	built, err := krusty.MakeKustomizer(options).Run(t.fileSystem(), t.layers[0].absolute)
+	built, err := krusty.MakeKustomizer(options).Run(files, t.layers[0].absolute)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return t.objectsOf(built)
-}
-
-func (t *tree) objectsOf(built resmap.ResMap) ([]*manifest.Object, error) {
-	var objects []*manifest.Object
-	for _, resource := range built.Resources() {
-		source, err := resource.GetOrigin()
-		if err == nil {
-			err = resource.SetOrigin(nil)
+	for _, made := range built.Resources() {
+		if err := use(made); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, err
-		}
-		object, err := objectOf(resource)
-		if err != nil {
-			return nil, err
-		}
-		object.Origin = t.originOf(object, source)
-		objects = append(objects, object)
 	}
-	return objects, nil
-}
-
-func objectOf(built *resource.Resource) (*manifest.Object, error) {
-	object := &manifest.Object{}
-	data, err := built.MarshalJSON()
-	if err == nil {
-		err = json.Unmarshal(data, &object.Object)
-	}
-	return object, err
+	return nil
 }
 
 // recoverInto is deferred around a build, since kustomize panics on some malformed patches.

@@ -10,11 +10,12 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/berth-dev/berth/internal/base/disk"
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -25,6 +26,8 @@ type layer struct {
 	folder, absolute string
 	// written is the file's content and lines.
 	written manifest.Object
+	// listed are the paths that it names.
+	listed []entry
 
 	patches []patch
 	// leftOut are the resources that the build goes without.
@@ -46,29 +49,47 @@ type layer struct {
 
 // readLayer returns as much as can be read, and a finding if kustomize would refuse the file.
 func (o Options) readLayer(folder string) (*layer, *finding.Finding) {
-	l := &layer{folder: folder, absolute: bounds.Identity(folder), fetched: map[string]string{}}
+	l := &layer{folder: folder, absolute: disk.Identity(folder), fetched: map[string]string{}}
 	name := fileIn(folder)
 	file, err := o.open(name)
 	if err != nil {
 		return l, new(rule.InvalidKustomization.New("%v", err).InFile(manifest.Location{File: name}).WithFix("make the file readable"))
 	}
+	parsed := parseOnce(&parsedLayers, file, parseLayer)
+	l.Kustomization, l.written, l.listed = parsed.Kustomization, parsed.written, parsed.listed
+	if parsed.err != nil {
+		return l, new(l.explainUnreadable(parsed.err))
+	}
+	return l, parsed.syntaxFault
+}
+
+// A parsedLayer is what the text of a kustomization says. The trees that share a base share it, so none may change it.
+type parsedLayer struct {
+	types.Kustomization
+	written     manifest.Object
+	listed      []entry
+	syntaxFault *finding.Finding
+	err         error
+}
+
+var parsedLayers = memo.Recent[fileKey, parsedLayer]{Capacity: 8 << 20}
+
+func parseLayer(file *manifest.File) (parsed parsedLayer) {
 	for _, document := range file.Documents() {
 		content, err := document.Decode()
 		if syntax, isBroken := errors.AsType[*manifest.SyntaxError](err); isBroken {
 			found := plain.Explain(document, syntax)
 			found.Location.Sensitive = found.Location.Sensitive || strings.Contains(file.Text, "secretGenerator")
-			return l, &found
+			return parsedLayer{syntaxFault: &found}
 		}
-		l.written.Origin = document
+		parsed.written.Origin = document
 		if content.Value != nil {
-			l.written.Object, _ = content.Value.(map[string]any)
+			parsed.written.Object, _ = content.Value.(map[string]any)
 			break
 		}
 	}
-	if err := l.Unmarshal([]byte(file.Text)); err != nil {
-		return l, new(l.explainUnreadable(err))
-	}
-	return l, nil
+	parsed.listed, parsed.err = entriesOf(&parsed.written), parsed.Unmarshal([]byte(file.Text))
+	return parsed
 }
 
 func (l *layer) explainUnreadable(err error) finding.Finding {

@@ -11,8 +11,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/source/bounds"
 )
 
 // An origin finds the lines of a built object. kustomize tells only its file,
@@ -35,7 +35,7 @@ func (t *tree) originOf(built *manifest.Object, source *resource.Origin) manifes
 	case source.ConfiguredIn != "":
 		o.fallback, o.fileOf = t.generatorOf(built, top.resolve(source.ConfiguredIn))
 	default:
-		path := bounds.Identity(filepath.Join(top.absolute, source.Path))
+		path := disk.Identity(filepath.Join(top.absolute, source.Path))
 		o.fallback.Location.File = top.resolve(source.Path)
 		o.base = baseOf(built, t.resources[path])
 		if entry, isInflated := t.inflatedBy[path]; isInflated {
@@ -51,7 +51,7 @@ func (t *tree) generatorOf(built *manifest.Object, file string) (_ manifest.Plac
 	for _, l := range t.layers {
 		for item := range l.written.Items(list) {
 			name := l.written.Text(item.Child("name"))
-			if l.absolute == bounds.Identity(filepath.Dir(file)) && strings.Contains(built.GetName(), name) && len(name) > longest {
+			if l.absolute == disk.Identity(filepath.Dir(file)) && strings.Contains(built.GetName(), name) && len(name) > longest {
 				place, longest = l.locate(item.Child("name"), manifest.AtValue), len(name)
 				fileOf = func(key string) *manifest.File { return t.generatorFile(l, item, key) }
 			}
@@ -70,7 +70,7 @@ func (t *tree) generatorFile(l *layer, generator manifest.Path, key string) *man
 		if path = l.resolve(path); name != key || !t.Bounds.Holds(path) || !isRegular(path) {
 			continue
 		}
-		if data, err := manifest.ReadBytes(path); err == nil {
+		if data, err := disk.Read(path); err == nil {
 			return manifest.NewFile(path, data)
 		}
 	}

@@ -43,7 +43,7 @@ type Outline struct {
 func ReadOutline(folder string) Outline {
 	l, _ := Options{}.readLayer(folder)
 	outline := Outline{File: fileIn(folder), IsComponent: l.Kind == types.ComponentKind}
-	for _, entry := range l.entries() {
+	for _, entry := range l.listed {
 		if !entry.isRemote() {
 			outline.Uses = append(outline.Uses, l.resolve(entry.path))
 		}
@@ -100,11 +100,11 @@ var pathFields = []struct {
 	{"helmCharts.*.valuesFile", asValues}, {"helmCharts.*.additionalValuesFiles.*", asValues},
 }
 
-func (l *layer) entries() []entry {
+func entriesOf(written *manifest.Object) []entry {
 	var entries []entry
 	for _, known := range pathFields {
-		for _, field := range l.written.Expand(known.pattern) {
-			path := l.written.Text(field)
+		for _, field := range written.Expand(known.pattern) {
+			path := written.Text(field)
 			if _, file, hasKey := strings.Cut(path, "="); hasKey && field.LastKey() == "files" {
 				path = file
 			}

@@ -183,6 +183,6 @@ func (t *tree) dropVar(l *layer, failure string) bool {
 // drop deletes some items of a list, and reports whether there were any.
 func drop[T any](list *[]T, isIt func(T) bool) bool {
 	before := len(*list)
-	*list = slices.DeleteFunc(*list, isIt)
+	*list = slices.DeleteFunc(slices.Clone(*list), isIt) // other trees share the original
 	return len(*list) < before
 }

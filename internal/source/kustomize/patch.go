@@ -11,11 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/berth-dev/berth/internal/base/disk"
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -50,22 +51,41 @@ func (t *tree) addPatches(l *layer) {
 }
 
 func (t *tree) addPatch(l *layer, entry manifest.Path, listed types.Patch) {
-	file := &manifest.File{Name: l.resolve(listed.Path), Text: t.texts[bounds.Identity(l.resolve(listed.Path))]}
+	file := &manifest.File{Name: l.resolve(listed.Path), Text: t.texts[disk.Identity(l.resolve(listed.Path))]}
 	if listed.Path == "" {
 		file = l.inlineFile(entry, listed.Patch)
 	}
+	parsed := parseOnce(&parsedPatches, file, parsePatch)
+	for _, fault := range parsed.faults {
+		t.giveUp(fault)
+	}
+	for _, next := range parsed.patches {
+		next.entry, next.target = entry, listed.Target
+		l.patches = append(l.patches, next)
+	}
+}
+
+type parsedPatch struct {
+	patches []patch
+	faults  []finding.Finding
+}
+
+var parsedPatches = memo.Recent[fileKey, parsedPatch]{Capacity: 8 << 20}
+
+func parsePatch(file *manifest.File) (parsed parsedPatch) {
 	for _, document := range file.Documents() {
 		content, err := document.Decode()
 		if syntax, isBroken := errors.AsType[*manifest.SyntaxError](err); isBroken {
-			t.giveUp(plain.Explain(document, syntax))
+			parsed.faults = append(parsed.faults, plain.Explain(document, syntax))
 		}
-		next := patch{entry: entry, target: listed.Target, document: document}
+		next := patch{document: document}
 		next.partial.Object, _ = content.Value.(map[string]any)
 		next.operations, _ = content.Value.([]any)
 		if content.Value != nil {
-			l.patches = append(l.patches, next)
+			parsed.patches = append(parsed.patches, next)
 		}
 	}
+	return parsed
 }
 
 // inlineFile returns a patch that is written in the kustomization, as a file whose lines lead back there.
@@ -112,9 +132,17 @@ func (p patch) selects(object *manifest.Object) bool {
 }
 
 func matches(pattern, text string) bool {
-	matched, err := regexp.MatchString("^(?:"+pattern+")$", text)
-	return pattern == "" || matched || err != nil
+	if regexp.QuoteMeta(pattern) == pattern {
+		return pattern == "" || pattern == text
+	}
+	compiled := patterns.Get(pattern, 1, func() *regexp.Regexp {
+		compiled, _ := regexp.Compile("^(?:" + pattern + ")$") // kustomize reports a malformed one
+		return compiled
+	})
+	return compiled == nil || compiled.MatchString(text)
 }
+
+var patterns = memo.Recent[string, *regexp.Regexp]{Capacity: 1000}
 
 func selectsLabels(text string, set labels.Set) bool {
 	selector, err := labels.Parse(text)

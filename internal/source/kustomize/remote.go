@@ -9,9 +9,9 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -36,7 +36,7 @@ func (t *tree) addRemote(l *layer, e entry) (local string) {
 	root, err := t.download(remote)
 	var relative string
 	if local = filepath.Join(root, within); err == nil {
-		relative, err = filepath.Rel(l.absolute, bounds.Identity(local)) // kustomize refuses an absolute folder
+		relative, err = filepath.Rel(l.absolute, disk.Identity(local)) // kustomize refuses an absolute folder
 	}
 	switch {
 	case errors.Is(err, fetch.ErrNotCached):

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-dev/berth/internal/base/disk"
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -18,13 +19,13 @@ var emptyDocument = regexp.MustCompile(`\A(?:\s*(?:#.*|---)\n)*\s*(?:null|~|\{\}
 
 // addResource reads a file of manifests, and leaves it out if kustomize would refuse it.
 func (t *tree) addResource(l *layer, e entry, file *manifest.File) {
-	documents := slices.DeleteFunc(file.Documents(), func(d *manifest.Document) bool { return emptyDocument.MatchString(d.Text) })
-	if what, isOther := plain.Describe(file); isOther && !emptyDocument.MatchString(file.Text) {
-		t.leaveOut(l, e, l.notAManifest(e, file, what))
+	parsed := parseOnce(&parsedResources, file, parseResource)
+	if parsed.otherKind != "" {
+		t.leaveOut(l, e, l.notAManifest(e, file, parsed.otherKind))
 		return
 	}
-	read := plain.Read(documents)
-	t.resources[bounds.Identity(file.Name)] = read.Objects
+	read := parsed.Result
+	t.resources[disk.Identity(file.Name)] = read.Objects
 	t.read.Add(read)
 	for _, found := range read.Findings {
 		// kustomize writes the annotations of each object anew, and merges two blocks of them.
@@ -38,6 +39,22 @@ func (t *tree) addResource(l *layer, e entry, file *manifest.File) {
 			t.leaveOut(l, e, found.As(finding.Error))
 		}
 	}
+}
+
+// A parsedResource has the objects of a file, or else says what other kind of file it is.
+type parsedResource struct {
+	plain.Result
+	otherKind string
+}
+
+var parsedResources = memo.Recent[fileKey, parsedResource]{Capacity: 32 << 20}
+
+func parseResource(file *manifest.File) parsedResource {
+	if what, isOther := plain.Describe(file); isOther && !emptyDocument.MatchString(file.Text) {
+		return parsedResource{otherKind: what}
+	}
+	documents := slices.DeleteFunc(file.Documents(), func(d *manifest.Document) bool { return emptyDocument.MatchString(d.Text) })
+	return parsedResource{Result: plain.Read(documents)}
 }
 
 const annotationsField = "metadata.annotations"

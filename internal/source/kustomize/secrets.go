@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/redact"
 )
 
@@ -49,7 +49,7 @@ func (t *tree) readGenerator(l *layer, sources types.KvPairSources) func(*redact
 		if path == "" || !t.Bounds.Holds(l.resolve(path)) || !isRegular(l.resolve(path)) {
 			return ""
 		}
-		data, _ := manifest.ReadBytes(l.resolve(path)) // the build reports a file that cannot be read
+		data, _ := disk.Read(l.resolve(path)) // the build reports a file that cannot be read
 		return string(data)
 	}
 	pairs := append([]string{}, sources.LiteralSources...)

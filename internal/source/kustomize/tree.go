@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
@@ -56,7 +56,7 @@ func readTree(folder string, options Options, download func(fetch.Remote) (strin
 }
 
 func (t *tree) addLayer(folder string, holdsPlugins bool) *layer {
-	if i := slices.IndexFunc(t.layers, func(l *layer) bool { return !l.isEdit && l.absolute == bounds.Identity(folder) }); i >= 0 {
+	if i := slices.IndexFunc(t.layers, func(l *layer) bool { return !l.isEdit && l.absolute == disk.Identity(folder) }); i >= 0 {
 		return t.layers[i]
 	}
 	l, fault := t.readLayer(folder)
@@ -70,7 +70,7 @@ func (t *tree) fill(l *layer, fault *finding.Finding, holdsPlugins bool) *layer 
 		t.giveUp(*fault)
 		return l
 	}
-	for _, entry := range l.entries() {
+	for _, entry := range l.listed {
 		if holdsPlugins && entry.role == asResource {
 			entry.role = asPlugin
 		}
@@ -143,7 +143,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 }
 
 func (t *tree) addFile(l *layer, e entry, path string) {
-	if !t.IsUnrestricted && !e.isRemote() && !bounds.IsWithin(l.absolute, bounds.Identity(path)) {
+	if !t.IsUnrestricted && !e.isRemote() && !disk.IsWithin(l.absolute, disk.Identity(path)) {
 		l.outside = append(l.outside, e)
 	}
 	// Data is read byte for byte, unless it is a template.
@@ -155,7 +155,7 @@ func (t *tree) addFile(l *layer, e entry, path string) {
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%v", err).In(l.locate(e.field, manifest.AtValue)).WithFix("make the file readable"))
 		return
 	}
-	t.texts[bounds.Identity(path)] = file.Text
+	t.texts[disk.Identity(path)] = file.Text
 	switch e.role { //nolint:exhaustive // addPatches reads the patches
 	case asResource:
 		t.addResource(l, e, file)

@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/rule"
@@ -147,7 +148,7 @@ func (l loader) read(url string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bounds.Exists(path) && !bounds.Around(l.location.Root).Holds(path) {
+	if disk.Exists(path) && !bounds.Around(l.location.Root).Holds(path) {
 		return nil, bounds.ErrOutside
 	}
 	return fetch.ReadSchema(path)

@@ -72,6 +72,9 @@ func differIn(items []any, key manifest.Path) bool {
 	for _, item := range items {
 		value, isWritten := key.In(item)
 		text := fmt.Sprint(value)
+		if protocol, _ := manifest.Field("protocol").In(item); protocol == "UDP" { // a port's key has it too
+			text += "/UDP"
+		}
 		if !isWritten || isSeen[text] {
 			return false
 		}

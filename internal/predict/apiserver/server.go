@@ -53,7 +53,7 @@ func (s *Server) With(objects []*manifest.Object) *Server {
 	definitions := maps.Clone(s.definitions)
 	for _, object := range objects {
 		if object.GroupKind() == CRDKind {
-			definition := newDefinition(object, s.version)
+			definition := definitionOf(object, s.version)
 			definitions[definition.Kind] = definition
 		}
 	}
@@ -131,6 +131,13 @@ func (v Verdict) IsRefused() bool {
 
 // Submit judges a request. It changes neither the server nor the objects.
 func (s *Server) Submit(request Request) Verdict {
+	if request.Object.GroupKind() == CRDKind && request.Existing == nil {
+		return s.submitCRD(request)
+	}
+	return s.submit(request)
+}
+
+func (s *Server) submit(request Request) Verdict {
 	if described := s.describe(request.Object.GroupVersionKind()); described != nil {
 		return s.submitUndefined(described, request)
 	}

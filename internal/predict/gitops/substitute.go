@@ -31,6 +31,11 @@ func hasVariable(text string) bool {
 	return strings.Contains(text, "${") || strings.Contains(text, "$$")
 }
 
+func holdsVariable(object *manifest.Object) (holds bool) {
+	manifest.EachText(object.Object, func(text string) { holds = holds || hasVariable(text) })
+	return holds
+}
+
 func optsOutOfSubstitution(object *manifest.Object) bool {
 	return object.GetLabels()[substitutionSwitch] == "disabled" || object.GetAnnotations()[substitutionSwitch] == "disabled"
 }
@@ -45,7 +50,7 @@ func (r *render) substitute(v variables) {
 	}
 	var filled []*manifest.Object
 	for _, object := range r.Objects {
-		if !optsOutOfSubstitution(object) && object.Find(nil, hasVariable) != nil {
+		if !optsOutOfSubstitution(object) && holdsVariable(object) {
 			object = r.substituted(object, v)
 		}
 		if object != nil {

@@ -103,6 +103,7 @@ func (j job) run(ctx context.Context) (Result, error) {
 		result.Findings = []finding.Finding{libraryChart(release)}
 		return result, nil
 	}
+	go release.crds() // while the child renders
 	result.Findings, result.Renamed = release.judgeInputs(ctx), j.renamer()
 	result.Inputs = &Inputs{recipe{Job: j}, release}
 	output, err := await()

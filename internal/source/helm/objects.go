@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
 
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
+	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/plain"
@@ -27,16 +30,16 @@ func (r *release) read(rendered output) plain.Result {
 	for _, failed := range r.ownFailures(rendered.Failures) {
 		result.Findings = append(result.Findings, r.explainFailure(failed))
 	}
-	var manifests []string
 	templates, lacksDefaults := r.templates(), r.lacksDefaults()
-	for _, name := range slices.Sorted(maps.Keys(rendered.Files)) {
-		if !isNotes(name) {
-			file := r.tracedFile(name, r.files[templates[name]](), rendered.Files[name], rendered.CustomAPIs)
-			manifests = append(manifests, file.Text)
-			result.Add(plain.Read(splitAsHelm(file)))
-			if lacksDefaults(name) {
-				result.LackDefaults = append(result.LackDefaults, file.Name)
-			}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(rendered.Files)), isNotes)
+	manifests, read := make([]string, len(names)), make([]plain.Result, len(names))
+	parallel.Each(runtime.GOMAXPROCS(0), names, func(i int, name string) {
+		file := r.tracedFile(name, r.files[templates[name]](), rendered.Files[name], rendered.CustomAPIs)
+		manifests[i], read[i] = file.Text, plain.Read(splitAsHelm(file))
+	})
+	for i, name := range names {
+		if result.Add(read[i]); lacksDefaults(name) {
+			result.LackDefaults = append(result.LackDefaults, r.files[templates[name]]().Name)
 		}
 	}
 	for _, object := range result.Objects {
@@ -69,11 +72,12 @@ func splitAsHelm(file *manifest.File) []*manifest.Document {
 
 func (r *release) readCRDs() plain.Result {
 	var result plain.Result
-	for _, crd := range r.chart.CRDObjects() {
-		result.Add(plain.Read(r.files[crd.File]().Documents()))
+	read := func(crd chart.CRD) plain.Result { return plain.ReadOnce(r.files[crd.File]()) }
+	for _, own := range parallel.Map(r.chart.CRDObjects(), read) {
+		result.Add(own)
 	}
-	for _, object := range result.Objects {
-		object.Phase = manifest.PhaseCRDs
+	for i, shared := range result.Objects {
+		result.Objects[i] = &manifest.Object{Unstructured: shared.Unstructured, Origin: shared.Origin, Phase: manifest.PhaseCRDs}
 	}
 	return result
 }

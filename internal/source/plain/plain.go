@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/base/parallel"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -66,6 +67,19 @@ func Read(documents []*manifest.Document) Result {
 		result.Add(readDocument(document, &manifest.Decoder{}))
 	}
 	return result
+}
+
+var readFiles = memo.Recent[[2]string, Result]{Capacity: 32 << 20}
+
+// ReadOnce is Read for a large file that several installs have. They share its objects, so none may change them.
+func ReadOnce(file *manifest.File) Result {
+	return readFiles.Get([2]string{file.Name, file.Text}, len(file.Text), func() Result {
+		var result Result
+		for _, read := range parallel.Map(file.Documents(), func(d *manifest.Document) Result { return readDocument(d, &manifest.Decoder{}) }) {
+			result.Add(read)
+		}
+		return result
+	})
 }
 
 // batch is how many documents one core reads in a row.

@@ -4,6 +4,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -61,7 +62,13 @@ type Options struct {
 	Explore *explore.Options
 	// Silence, if set, removes the findings that the user does not want to see.
 	Silence func(finding.Result) finding.Result
+
+	// observe, if set, is shown what has been judged, and gets each finding by itself.
+	observe func(*survey)
 }
+
+// ErrNothing is the error for paths that hold nothing to check.
+var ErrNothing = errors.New("there is no manifest, chart or kustomization")
 
 // Run checks the installs at some paths. Its findings are in a fixed order.
 func Run(ctx context.Context, options Options) (finding.Result, error) {
@@ -109,7 +116,7 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 	}
 	defer head.close()
 	if len(head.groups)+len(head.findings) == 0 && (use == nil || base.survey == nil) {
-		return finding.Result{}, fmt.Errorf("there is no manifest, chart or kustomization in %s", finding.List(options.Paths))
+		return finding.Result{}, fmt.Errorf("%w in %s", ErrNothing, finding.List(options.Paths))
 	}
 	if use != nil {
 		result := finding.Result{Findings: slices.Concat(use(head, base), existing.findings)}
@@ -132,6 +139,10 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 	result.Findings = withOmissions(result.Findings, head, base)
 	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); ctx.Err() != nil {
 		return finding.Result{}, ctx.Err()
+	}
+	s.withEdits(result.Findings, head)
+	if options.observe != nil {
+		options.observe(head)
 	}
 	return finish(result, options)
 }
@@ -221,6 +232,9 @@ func finish(result finding.Result, options Options) (finding.Result, error) {
 		result = options.Silence(result)
 	}
 	result.Findings = withoutEchoes(withoutDoubtedTwins(result.Findings))
+	if options.observe != nil {
+		return result, nil
+	}
 	result.Findings = foldKindred(foldSameMessages(foldRepeats(foldServerWarnings(result.Findings))))
 	if !options.ListsUnchecked {
 		result.Findings = foldGaps(result.Findings)

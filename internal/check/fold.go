@@ -67,7 +67,7 @@ func foldSameMessages(findings []finding.Finding) []finding.Finding {
 		if repeats[i] += 1 + found.Repeats; repeats[i] <= mostRepeats {
 			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
-		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
+		folded[i] = folded[i].StandingFor(found)
 	}
 	for i, n := range repeats {
 		folded[i] = folded[i].WithRepeats(n, "")
@@ -89,7 +89,7 @@ func foldServerWarnings(findings []finding.Finding) []finding.Finding {
 			folded[i] = folded[i].WithRelated(found.Location, "also %s", whereElse(folded[i], found))
 		}
 		folded[i] = folded[i].WithRepeats(1, "")
-		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
+		folded[i] = folded[i].StandingFor(found)
 	}
 	return folded
 }
@@ -120,7 +120,7 @@ func foldKindred(findings []finding.Finding) []finding.Finding {
 		}
 		repeats[i] += 1 + found.Repeats
 		folded[i] = folded[i].WithRelated(found.Location, "also: %s", found.Text())
-		folded[i].Clusters = union(folded[i].Clusters, found.Clusters)
+		folded[i] = folded[i].StandingFor(found)
 	}
 	for i, n := range repeats {
 		folded[i] = folded[i].WithRepeats(n, "")
@@ -133,8 +133,4 @@ func whereElse(first, repeat finding.Finding) string {
 		return "here"
 	}
 	return repeat.Object.String()
-}
-
-func union(a, b []string) []string {
-	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(item string) bool { return slices.Contains(a, item) }))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
 	"github.com/berth-dev/berth/internal/predict/simulate"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
@@ -27,6 +28,7 @@ type checkFlags struct {
 	helm    helmFlags
 	chart   fetch.Chart
 	explore exploreFlags
+	fix     fixFlags
 
 	config       string
 	version      string
@@ -57,6 +59,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
   berth check ./chart -f production.yaml -n edge --kubernetes-version 1.34
   berth check ./chart -n edge --cluster
   berth check ./chart --explore
+  berth check --fix --dry-run
   berth check ./chart --release shop --cluster --reuse-values
   berth check --installed -A --kubernetes-version 1.36
   berth check oci://registry.example/charts/shop --version 1.2.0 -f production.yaml --fetch
@@ -75,6 +78,7 @@ The exit status is 0 if no finding reaches --fail-on, 1 if one does, and 2 if Be
 	flags.BoolVar(&f.isInstalled, "installed", false, "in place of a path, check what is on the cluster against its next Kubernetes")
 	flags.BoolVarP(&f.isEverywhere, "all-namespaces", "A", false, "with --installed, check the whole cluster")
 	f.output.addTo(command)
+	f.fix.addTo(command)
 	return command
 }
 
@@ -108,11 +112,15 @@ func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
 		return f.runInstalled(command, arguments)
 	} else if f.isEverywhere {
 		return errors.New("--all-namespaces needs --installed")
+	} else if f.fix.isOn {
+		return f.runFix(command, arguments)
+	} else if f.fix.isDryRun {
+		return errors.New("--dry-run needs --fix")
 	}
 	var result finding.Result
 	err := f.withOptions(command, arguments, func(options check.Options) (err error) {
 		result, err = check.Run(command.Context(), options)
-		learnSecrets(command.Context(), options.Cluster, result)
+		redact.From(command.Context()).AddNamespacesOf(options.Cluster, result)
 		return err
 	})
 	if err != nil {
@@ -124,23 +132,10 @@ func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
 // withOptions shows the progress of some work on what the arguments name.
 func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, work func(check.Options) error) error {
 	collector.Relax()
-	paths, charts, err := f.splitArguments(arguments)
+	options, configuration, err := f.configured(arguments)
 	if err != nil {
 		return err
 	}
-	near := paths
-	if len(paths) == 0 {
-		near = []string{"."}
-	}
-	configuration, err := loadConfig(f.config, near)
-	if err != nil {
-		return err
-	}
-	options, err := f.options(paths, configuration)
-	if err != nil {
-		return err
-	}
-	options.Charts = f.remoteCharts(charts, paths, configuration)
 	isNamed := f.install.Release != "" || slices.ContainsFunc(configuration.Installs, func(entry config.Install) bool { return entry.Release != "" })
 	if flag := f.helm.given(command); flag != "" && (!f.isLive || !isNamed || cmp.Or(options.Installer, simulate.Helm) != simulate.Helm) {
 		return fmt.Errorf("--%s is about a release that Helm has installed: it needs --cluster and --release, and no other installer", flag)
@@ -159,6 +154,25 @@ func (f *checkFlags) withOptions(command *cobra.Command, arguments []string, wor
 	}
 	defer progress.clear()
 	return work(options)
+}
+
+// configured returns the options that the arguments, the flags and the configuration give, without any cluster.
+func (f *checkFlags) configured(arguments []string) (check.Options, *config.Config, error) {
+	paths, charts, err := f.splitArguments(arguments)
+	if err != nil {
+		return check.Options{}, nil, err
+	}
+	near := paths
+	if len(paths) == 0 {
+		near = []string{"."}
+	}
+	configuration, err := loadConfig(f.config, near)
+	if err != nil {
+		return check.Options{}, nil, err
+	}
+	options, err := f.options(paths, configuration)
+	options.Charts = f.remoteCharts(charts, paths, configuration)
+	return options, configuration, err
 }
 
 func (f *checkFlags) options(paths []string, configuration *config.Config) (check.Options, error) {

@@ -14,11 +14,7 @@ import (
 	// Kubeconfigs of OIDC users name this provider.
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
 
-	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/cluster/live"
-	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/redact"
 )
 
 // clusterFlags choose a cluster and a user. They have the names that kubectl gives them.
@@ -26,6 +22,8 @@ type clusterFlags struct {
 	kubeconfig string
 	overrides  clientcmd.ConfigOverrides
 	noReplay   bool
+	// loaded, if set, is used in place of the files.
+	loaded *kubeContext
 }
 
 func (f *clusterFlags) addChoiceTo(command *cobra.Command) {
@@ -53,6 +51,9 @@ type kubeContext struct {
 }
 
 func (f *clusterFlags) load() (kubeContext, error) {
+	if f.loaded != nil {
+		return kubeContext{rest.CopyConfig(f.loaded.Config), f.loaded.name, f.loaded.namespace}, nil
+	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
@@ -76,27 +77,4 @@ func (f *clusterFlags) connect(ctx context.Context) (*live.Cluster, string, erro
 	}
 	connected, err := live.Connect(ctx, chosen.Config)
 	return connected, chosen.namespace, err
-}
-
-// learnSecrets tells the context's redactor of the Secrets that a result may quote: those in the namespaces of its objects.
-func learnSecrets(ctx context.Context, view cluster.View, result finding.Result) {
-	var objects []manifest.Ref
-	for _, found := range result.Findings {
-		objects = append(objects, found.Object)
-		for _, link := range found.Chain {
-			objects = append(objects, link.Object)
-		}
-	}
-	for _, subject := range result.Subjects {
-		if subject.State != finding.Healthy {
-			objects = append(objects, subject.Object)
-		}
-	}
-	isRead := map[string]bool{"": true}
-	for _, object := range objects {
-		if !isRead[object.Namespace] {
-			isRead[object.Namespace] = true
-			redact.From(ctx).AddNamespace(view, object.Namespace)
-		}
-	}
 }

@@ -113,7 +113,7 @@ func (f *diffBaseFlags) run(command *cobra.Command, arguments []string) error {
 	err := f.withOptions(command, arguments, func(options check.Options) (err error) {
 		if diff, err = check.Diff(ctx, options, f.selection); err == nil && f.format == report.Markdown {
 			checked, err = check.Run(ctx, options)
-			learnSecrets(ctx, options.Cluster, checked)
+			redact.From(ctx).AddNamespacesOf(options.Cluster, checked)
 		}
 		return err
 	})

@@ -75,6 +75,7 @@ func newRoot() *cobra.Command {
 	})
 	root.PersistentFlags().Var(limit.Flag{}, "limit", "change a limit on input or on a render")
 	root.AddCommand(newCheck(), newRender(), newWhy(), newWait(), newSnapshot(), newApply(), withBaseForm(newDiff()), newList(),
-		newStatus(), newHistory(), newRollback(), newDelete(), newHandBack(), newOperator(), newExplain(), newRules(), newVersion())
+		newStatus(), newHistory(), newRollback(), newDelete(), newHandBack(), newOperator(), newLSP(), newMCP(),
+		newExplain(), newRules(), newVersion())
 	return root
 }

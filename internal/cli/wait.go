@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/why"
 )
 
@@ -54,7 +55,7 @@ func (f *waitFlags) run(command *cobra.Command, args []string) error {
 			return connected, scope, err
 		},
 		Waiting: func(connected why.Cluster, subjects []finding.Subject) {
-			learnSecrets(ctx, connected.Cluster, finding.Result{Subjects: subjects})
+			redact.From(ctx).AddNamespacesOf(connected.Cluster, finding.Result{Subjects: subjects})
 			progress.Waiting(subjects)
 		},
 	}
@@ -63,6 +64,6 @@ func (f *waitFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	learnSecrets(ctx, last.Cluster, result)
+	redact.From(ctx).AddNamespacesOf(last.Cluster, result)
 	return f.output.write(command, result)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-dev/berth/internal/cluster/dump"
+	"github.com/berth-dev/berth/internal/redact"
 	"github.com/berth-dev/berth/internal/why"
 )
 
@@ -57,7 +58,7 @@ func (f *whyFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	gaps := connected.Gaps()
-	learnSecrets(ctx, connected.Cluster, result)
+	redact.From(ctx).AddNamespacesOf(connected.Cluster, result)
 	// A run that was cut short must not pass for a clean one.
 	return cmp.Or(f.output.write(command, result), command.Context().Err(), gaps.Err)
 }

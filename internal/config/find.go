@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/berth-dev/berth/internal/base/disk"
 )
 
 // Name is the name of the file that Find looks for.
@@ -44,7 +46,7 @@ func nearest(path string) (string, error) {
 			return "", fmt.Errorf("%s would not be read: rename it to %s", speltLike(path, file), Name)
 		}
 		parent := filepath.Dir(dir)
-		if parent == dir || exists(filepath.Join(dir, ".git")) {
+		if parent == dir || exists(filepath.Join(dir, ".git")) || !disk.MayRead(parent) {
 			return "", nil
 		}
 		dir = parent

@@ -38,6 +38,11 @@ type Finding struct {
 	// Values show a fault that --explore has found, as the text of a file of values.
 	Values string `json:"values,omitempty"`
 
+	// Edits make the fix, where it is certain and the files are the user's own.
+	Edits Edits `json:"edits,omitempty"`
+	// Caution says why a person should decide on the edits. "check --fix" then does not make them.
+	Caution string `json:"caution,omitempty"`
+
 	// The rest is for Berth's own use, so that no code needs to read a message.
 
 	// Container is the one that the finding is about, if any.
@@ -47,6 +52,8 @@ type Finding struct {
 	Confidence Confidence `json:"-"`
 	// Since is when the failure was first seen. It is zero if that is not known.
 	Since time.Time `json:"-"`
+	// Corrections are what the Edits are made from.
+	Corrections []Correction `json:"-"`
 	// SpecFix is the fix for the operator's users, where Fix names a flag.
 	SpecFix string `json:"-"`
 	// MayHeal marks a cause that time alone may remove, where others of its rule need an edit.

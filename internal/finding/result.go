@@ -16,6 +16,15 @@ type Result struct {
 	Counts   Counts
 	// Subjects are the objects that a diagnosis was asked about.
 	Subjects []Subject
+	// Observations are gathered on request, where a diagnosis names no cause.
+	Observations []Observation
+}
+
+// An Observation is evidence that no finding rests on.
+type Observation struct {
+	Evidence
+	Object    manifest.Ref
+	Container string
 }
 
 // A Subject is an object and how it fares. Its message follows its name in a sentence.

@@ -7,7 +7,9 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
+	"github.com/berth-dev/berth/internal/manifest"
 )
 
 // AddNamespace reads the Secrets of a namespace, or of all if that is empty, as far as a view has them.
@@ -17,6 +19,29 @@ func (r *Redactor) AddNamespace(view cluster.View, namespace string) {
 		// A Secret often has the name of a Service, which a diagnosis must still be able to read.
 		services, _ := view.List(kube.Service, namespace)
 		r.AddObjects(slices.Concat(secrets, services)...)
+	}
+}
+
+// AddNamespacesOf adds the Secrets that a result may quote: those in the namespaces of its objects.
+func (r *Redactor) AddNamespacesOf(view cluster.View, result finding.Result) {
+	var objects []manifest.Ref
+	for _, found := range result.Findings {
+		objects = append(objects, found.Object)
+		for _, link := range found.Chain {
+			objects = append(objects, link.Object)
+		}
+	}
+	for _, subject := range result.Subjects {
+		if subject.State != finding.Healthy {
+			objects = append(objects, subject.Object)
+		}
+	}
+	isRead := map[string]bool{"": true}
+	for _, object := range objects {
+		if !isRead[object.Namespace] {
+			isRead[object.Namespace] = true
+			r.AddNamespace(view, object.Namespace)
+		}
 	}
 }
 

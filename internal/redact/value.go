@@ -2,7 +2,9 @@ package redact
 
 import (
 	"reflect"
+	"slices"
 
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -20,10 +22,11 @@ func Value[T any](r *Redactor, value T) T {
 			return ref
 		},
 		location: func(at manifest.Location) manifest.Location { return at },
+		edits:    func(edits finding.Edits) finding.Edits { return edits },
 	}.rewrite(reflect.ValueOf(&value).Elem(), false)
 	r.AddNames(names...)
 
-	copier{text: r.field, ref: r.ref, location: r.location}.rewrite(reflect.ValueOf(&value).Elem(), false)
+	copier{text: r.field, ref: r.ref, location: r.location, edits: r.edits}.rewrite(reflect.ValueOf(&value).Elem(), false)
 	return value
 }
 
@@ -43,11 +46,22 @@ func (r *Redactor) ref(ref manifest.Ref) manifest.Ref {
 	}
 }
 
+// edits drops all if any has a secret, since a mask must never be written into a file.
+func (r *Redactor) edits(edits finding.Edits) finding.Edits {
+	if slices.ContainsFunc(edits, func(e finding.Edit) bool {
+		return e.Sensitive || r.Text(e.Text) != e.Text || r.identifier(e.File) != e.File
+	}) {
+		return nil
+	}
+	return edits
+}
+
 // A copier has a function for each type that holds text.
 type copier struct {
 	text     func(text string, isName bool) string
 	ref      func(manifest.Ref) manifest.Ref
 	location func(manifest.Location) manifest.Location
+	edits    func(finding.Edits) finding.Edits
 }
 
 // rewrite changes a settable value. It copies whatever that points to, so nothing that it shares is changed.
@@ -66,6 +80,10 @@ func (c copier) rewrite(value reflect.Value, isName bool) {
 			value.Set(c.copyOf(value.Elem(), isName))
 		}
 	case reflect.Slice:
+		if edits, isEdits := reflect.TypeAssert[finding.Edits](value); isEdits {
+			value.Set(reflect.ValueOf(c.edits(edits)))
+			return
+		}
 		if value.Len() > 0 {
 			value.Set(reflect.AppendSlice(reflect.Zero(value.Type()), value))
 		}

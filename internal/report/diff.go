@@ -51,8 +51,8 @@ func countActions(diff rendered.Diff) map[rendered.Action]int {
 	return counts
 }
 
-// diffVerdict counts the changes: "2 objects added and 1 changed".
-func diffVerdict(diff rendered.Diff) string {
+// DiffVerdict counts the changes: "2 objects added and 1 changed".
+func DiffVerdict(diff rendered.Diff) string {
 	var parts []string
 	counts := countActions(diff)
 	for _, action := range rendered.Actions {
@@ -253,7 +253,7 @@ func changeLines(change hunk) []string {
 func textDiff(diff rendered.Diff, options Options) string {
 	var b strings.Builder
 	palette := options.Palette
-	b.WriteString(palette.Paint(Bold, diffVerdict(diff)+".") + "\n")
+	b.WriteString(palette.Paint(Bold, DiffVerdict(diff)+".") + "\n")
 	for _, list := range summarize(diff) {
 		b.WriteString("\n" + palette.Paint(Bold, list.title+":") + "\n")
 		for _, row := range list.rows {

@@ -29,7 +29,7 @@ const (
 func markdownDiff(diff rendered.Diff, checked finding.Result) string {
 	var page strings.Builder
 	page.WriteString(markdownPage(checked, nil, findingsShare))
-	fmt.Fprintf(&page, "\n## %s\n", diffVerdict(diff))
+	fmt.Fprintf(&page, "\n## %s\n", DiffVerdict(diff))
 	var gaps []string
 	for _, found := range diff.Findings {
 		gap := found.Message

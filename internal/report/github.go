@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/berth-dev/berth/internal/finding"
-	"github.com/berth-dev/berth/internal/manifest"
 )
 
 var githubCommands = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
@@ -41,18 +40,21 @@ func githubReport(result finding.Result, ledger *Ledger) string {
 
 // fromTop returns the result with paths that start at the top of the repository, and not at a folder in it.
 func fromTop(result finding.Result, folder string) finding.Result {
-	move := func(at *manifest.Location) {
-		if at.File != "" && !filepath.IsAbs(at.File) {
-			at.File = filepath.Join(folder, at.File)
+	move := func(file *string) {
+		if *file != "" && !filepath.IsAbs(*file) {
+			*file = filepath.Join(folder, *file)
 		}
 	}
 	result.Findings = slices.Clone(result.Findings)
 	for i := range result.Findings {
 		f := &result.Findings[i]
-		move(&f.Location)
-		f.Related = slices.Clone(f.Related)
+		move(&f.Location.File)
+		f.Related, f.Edits = slices.Clone(f.Related), slices.Clone(f.Edits)
+		for j := range f.Edits {
+			move(&f.Edits[j].File)
+		}
 		for j := range f.Related {
-			move(&f.Related[j].Location)
+			move(&f.Related[j].Location.File)
 		}
 	}
 	return result

@@ -73,6 +73,9 @@ func outcome(result finding.Result, ledger *Ledger) string {
 	return coverage(result)
 }
 
+// Summary says in a line what a run has found, and what that rests on.
+func Summary(result finding.Result) string { return verdict(result) + ". " + coverage(result) }
+
 // verdict counts the findings: "2 errors and 1 note".
 func verdict(result finding.Result) string {
 	var counts []string

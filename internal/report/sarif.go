@@ -50,6 +50,22 @@ type (
 		Message          sarifMessage     `json:"message"`
 		Locations        []sarifLocation  `json:"locations,omitempty"`
 		RelatedLocations []sarifLocation  `json:"relatedLocations,omitempty"`
+		Fixes            []sarifFix       `json:"fixes,omitempty"`
+	}
+	sarifFix struct {
+		Description sarifMessage  `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion  `json:"deletedRegion"`
+		Inserted sarifContent `json:"insertedContent"`
+	}
+	sarifContent struct {
+		Text string `json:"text"`
 	}
 	sarifMessage struct {
 		Text string `json:"text"`
@@ -70,6 +86,7 @@ type (
 	sarifRegion struct {
 		StartLine   int `json:"startLine"`
 		StartColumn int `json:"startColumn,omitempty"`
+		EndLine     int `json:"endLine,omitempty"`
 		EndColumn   int `json:"endColumn,omitempty"`
 	}
 	sarifLogicalLocation struct {
@@ -132,7 +149,27 @@ func newSARIFResult(f finding.Finding) sarifResult {
 		location.Logical = []sarifLogicalLocation{{Name: f.Object.String(), Kind: "resource"}}
 	}
 	result.Locations = []sarifLocation{location}
+	if len(f.Edits) > 0 {
+		result.Fixes = []sarifFix{newSARIFFix(f)}
+	}
 	return result
+}
+
+func newSARIFFix(f finding.Finding) sarifFix {
+	fix := sarifFix{Description: newSARIFMessage(f.Fix)}
+	if f.Caution != "" {
+		fix.Description = newSARIFMessage(f.Fix, "take care: "+f.Caution)
+	}
+	for _, edit := range f.Edits {
+		artifact := newSARIFPhysical(manifest.Location{File: edit.File}).Artifact
+		i := slices.IndexFunc(fix.Changes, func(change sarifChange) bool { return change.Artifact == artifact })
+		if i < 0 {
+			i, fix.Changes = len(fix.Changes), append(fix.Changes, sarifChange{Artifact: artifact})
+		}
+		deleted := sarifRegion{StartLine: edit.Line, StartColumn: edit.Column, EndLine: edit.EndLine, EndColumn: edit.EndColumn}
+		fix.Changes[i].Replacements = append(fix.Changes[i].Replacements, sarifReplacement{deleted, sarifContent{edit.Text}})
+	}
+	return fix
 }
 
 // Even in plain text, SARIF reads {0} as a placeholder and [text](target) as a link.

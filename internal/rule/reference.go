@@ -100,17 +100,16 @@ func KeyMissing(at finding.Site, source manifest.Key, key string, has []string) 
 	if source.Name != "" {
 		holder = source.String()
 	}
-	return MissingKey.On(at, "%s %s: %s has no key %q", at.Owner(), CannotStart, holder, key).
-		WithFix("%s", KeyFix(key, has)).
-		For(finding.Target{Object: source, Name: key})
+	found := MissingKey.On(at, "%s %s: %s has no key %q", at.Owner(), CannotStart, holder, key)
+	return WithKeyFix(found, key, has).For(finding.Target{Object: source, Name: key})
 }
 
-// KeyFix says what to do about a key that is not among those that an object has.
-func KeyFix(key string, has []string) string {
+// WithKeyFix says what to do about a key that is not among those that an object has.
+func WithKeyFix(found finding.Finding, key string, has []string) finding.Finding {
 	if likely, isNear := suggest.Closest(key, slices.Values(has)); isNear {
-		return fmt.Sprintf("did you mean %s?", likely)
+		return found.WithFix("did you mean %s?", likely).ReplacingIf(suggest.IsCertainName(key, likely, slices.Values(has)), key, likely)
 	}
-	return fmt.Sprintf("name a key that it has, or add %q to it", key)
+	return found.WithFix("name a key that it has, or add %q to it", key)
 }
 
 // HookTooEarly words a Helm hook whose pods need an object that Helm creates after the hook.

@@ -45,6 +45,28 @@ func discover(ctx context.Context, paths []string, isRelease bool) (discovery, e
 	return found, nil
 }
 
+// UsersOf returns the kustomizations in a folder that are installs and use a file. Both paths are identities.
+// isSeen is false for a file that a check of the folder passes over.
+func UsersOf(ctx context.Context, folder, file string) (kustomizations []string, isSeen bool) {
+	walked, err := walk(ctx, []string{folder}, false)
+	if err != nil {
+		return nil, false
+	}
+	if kustomize.IsFile(file) {
+		file = filepath.Dir(file)
+	}
+	uses := usageOf(walked.entries)
+	roots := uses.roots(walked.entries)
+	for _, e := range walked.entries {
+		if reached := map[string]bool{}; roots[e.id] {
+			if uses.reach(e.id, reached); reached[file] {
+				kustomizations = append(kustomizations, e.id)
+			}
+		}
+	}
+	return kustomizations, walked.byID[file] != nil
+}
+
 // usage tells what the kustomizations use. Its keys are identities.
 type usage struct {
 	outlines map[string]kustomize.Outline

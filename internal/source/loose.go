@@ -95,7 +95,7 @@ func readNamed(path string, stdin io.Reader) (plain.Result, error) {
 	case stdin == nil:
 		err = errors.New("there is no standard input to read")
 	default:
-		path = stdinName
+		path = StdinName
 		data, err = disk.ReadAll(path, stdin)
 	}
 	if err != nil {

@@ -115,6 +115,8 @@ type Options struct {
 	Cache *fetch.Cache
 	// Bounds are what an install may read. By default those are around the paths.
 	Bounds bounds.Bounds
+	// SkipsTestValues leaves out the variants that the files in a chart's ci/ make.
+	SkipsTestValues bool
 	// IsRelease means that the one path is the input of a release, which must account for each file that it skips.
 	IsRelease bool
 	// IsIsolated has the one path read by a child process. Its objects then lead back to no line.

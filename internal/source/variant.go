@@ -36,6 +36,13 @@ var layerName = regexp.MustCompile(`(?i)^values[-._](?:common|base|global|shared
 // MayBeLayer reports whether its name says that it is used together with other files.
 func (v Variant) MayBeLayer() bool { return layerName.MatchString(filepath.Base(v.File)) }
 
+// IsVariantOf reports whether the name of a file says that it holds values for a chart.
+func IsVariantOf(chart, file string) bool {
+	folder, name := filepath.Dir(file), filepath.Base(file)
+	isNamedSo := folder == chart && environmentValues.MatchString(name) || folder == filepath.Join(chart, "ci") && testValues.MatchString(name)
+	return isNamedSo && !notForHelm.MatchString(name)
+}
+
 // variants returns none for a chart that has been given values, or that upgrades a release with its own.
 func (i *Install) variants(options Options) []Variant {
 	if i.Kind != Chart || !i.Values.IsZero() || i.Live.IsUpgrade() {
@@ -52,7 +59,9 @@ func (i *Install) variants(options Options) []Variant {
 		}
 	}
 	list(i.Path, environmentValues, false)
-	list(filepath.Join(i.Path, "ci"), testValues, true)
+	if !options.SkipsTestValues {
+		list(filepath.Join(i.Path, "ci"), testValues, true)
+	}
 	return all
 }
 

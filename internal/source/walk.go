@@ -21,7 +21,8 @@ import (
 
 const (
 	stdinPath = "-"
-	stdinName = "<stdin>"
+	// StdinName is the file of a location in standard input.
+	StdinName = "<stdin>"
 )
 
 // An entry is a chart, a kustomization, a package or a file.

@@ -50,11 +50,12 @@ func FromFiles(ctx context.Context, read *dump.Collection, scope Scope) (finding
 
 	sum := finding.Result{Counts: finding.Counts{SkippedFiles: read.Skipped}}
 	for _, capture := range captures {
-		result := review(ctx, capture, server, scope)
+		result := scope.withObservations(ctx, review(ctx, capture, server, scope), capture)
 		if ctx.Err() != nil {
 			return finding.Result{}, ctx.Err()
 		}
 		sum.Findings, sum.Subjects = append(sum.Findings, result.Findings...), append(sum.Subjects, result.Subjects...)
+		sum.Observations = append(sum.Observations, result.Observations...)
 		sum.Counts.Objects += len(capture.Objects)
 	}
 	hasLog := slices.ContainsFunc(captures, func(c *paste.Capture) bool { return slices.ContainsFunc(c.LoneLogs, paste.IsLog) })

@@ -35,7 +35,7 @@ func (c Cluster) Diagnose(ctx context.Context, scope Scope) (finding.Result, err
 		return result, fmt.Errorf("%w; the cluster does not let this user %s", err, finding.List(refused))
 	}
 	result.Findings = append(result.Findings, c.Gaps().Notes()...)
-	return result, err
+	return scope.withObservations(ctx, result, c.Cluster), err
 }
 
 // Snapshot records what Diagnose looks at, and what "berth check" needs to know of the cluster.

@@ -25,7 +25,7 @@ func replay(ctx context.Context, file *manifest.File, scope Scope) (finding.Resu
 	}
 	result, err := ask(ctx, taken, taken.Kubernetes, taken.Question.NoReplay, question)
 	result.Findings = append(result.Findings, taken.Gaps.Notes()...)
-	return result, cmp.Or(err, ctx.Err())
+	return scope.withObservations(ctx, result, taken), cmp.Or(err, ctx.Err())
 }
 
 func questionTo(taken *dump.Snapshot, scope Scope) (diagnose.Question, error) {

@@ -22,6 +22,8 @@ type Scope struct {
 	Selector  labels.Selector
 	// Release is the name of a Helm release.
 	Release string
+	// Gathers asks for observations.
+	Gathers bool
 }
 
 // A Target is a kind as the user writes it, and a name unless all of that kind are meant.

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 
 	"github.com/berth-dev/berth/internal/base/limit"
@@ -77,8 +76,22 @@ func Confine(folders ...string) {
 
 // MayRead reports whether a path is within reach, wherever its links lead.
 func MayRead(path string) bool {
+	_, isInReach := Reach(path)
+	return isInReach
+}
+
+// Reach returns the folder given to Confine that holds a path. It is empty if reads are not confined.
+func Reach(path string) (folder string, isInReach bool) {
 	roots := confinement.Load()
-	return roots == nil || slices.ContainsFunc(*roots, func(root string) bool { return IsWithin(root, Identity(path)) })
+	if roots == nil {
+		return "", true
+	}
+	for _, root := range *roots {
+		if IsWithin(root, Identity(path)) {
+			return root, true
+		}
+	}
+	return "", false
 }
 
 // IsWithin reports whether a path is a folder or lies below it, by their names alone. Any path is within the empty one.

@@ -2,7 +2,10 @@ package apiserver
 
 import (
 	"fmt"
+	"iter"
+	"strings"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -15,6 +18,8 @@ type Fault struct {
 	// Problem completes "the object is refused: ".
 	Problem string
 	Fix     string
+	// Corrections make the fix, where it is certain.
+	Corrections []finding.Correction
 	// Upstream is the API server's own text.
 	Upstream string
 	// Repeats are the other fields of a CRD that have the same fault.
@@ -40,12 +45,25 @@ func (f *Fault) withFix(format string, args ...any) *Fault {
 	return f
 }
 
+// suggesting names the one of some words that another most likely misspells, if any.
+func (f *Fault) suggesting(written string, words iter.Seq[string]) (likely string, isNear bool) {
+	if likely, isNear = suggest.Closest(written, words); isNear {
+		f.withFix("did you mean %s?", likely)
+	}
+	// One letter tells HTTP from HTTPS.
+	if isNear && suggest.IsCertain(written, likely, words) && !strings.EqualFold(written, likely+"s") {
+		f.Corrections = []finding.Correction{finding.Replace(written, likely)}
+	}
+	return likely, isNear
+}
+
 // Finding reports the fault in an object. The outcome follows the object's name: "is refused".
 func (f Fault) Finding(object *manifest.Object, outcome string) finding.Finding {
 	found := f.Rule.New("%s %s: %s", object, outcome, f.Problem).
 		About(object, f.Field).
 		In(object.Locate(f.Field, f.Part)).
 		WithFix("%s", f.Fix).
+		CorrectedBy(f.Corrections...).
 		WithEvidence(finding.FromAPIServer, f.Upstream)
 	found = found.WithRepeats(len(f.Repeats), "field")
 	for _, field := range f.Repeats {

@@ -143,8 +143,7 @@ func notAllowed(field manifest.Path, written any, allowed []any) Fault {
 		withFix("use one of %s", finding.List(shown))
 	fault.Doubt = otherRelease
 	text, _ := written.(string)
-	if likely, isNear := suggest.Closest(text, slices.Values(names)); isNear {
-		fault.withFix("did you mean %s?", likely)
+	if likely, isNear := fault.suggesting(text, slices.Values(names)); isNear {
 		// One letter also tells HTTP from HTTPS, and GCP from GCS.
 		if strings.EqualFold(text, likely) || len(likely) >= shortestSlip && suggest.IsSlip(text, likely) && !strings.EqualFold(text, likely+"s") {
 			fault.Doubt = ""

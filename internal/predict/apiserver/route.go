@@ -84,7 +84,9 @@ func (s *Server) neverServed(gvk schema.GroupVersionKind) *Fault {
 		if isServed && (cannotBeCustom || isNear) {
 			fault := refusal(rule.UnknownAPI, apiVersionField, "Kubernetes has no %s in %s", gvk.Kind, gvk.GroupVersion()).
 				withFix("use apiVersion %s", right.GroupVersion())
-			if !cannotBeCustom {
+			if cannotBeCustom {
+				fault.Corrections = []finding.Correction{finding.Replace(gvk.GroupVersion().String(), right.GroupVersion().String())}
+			} else {
 				fault.Doubt = "a CRD on the cluster may define it"
 			}
 			return fault
@@ -94,10 +96,8 @@ func (s *Server) neverServed(gvk schema.GroupVersionKind) *Fault {
 		return s.misspeltCustomKind(gvk)
 	}
 	fault := refusal(rule.UnknownAPI, kindField, "Kubernetes has no kind %q in %s", gvk.Kind, gvk.GroupVersion())
-	if likely, found := suggest.Closest(gvk.Kind, slices.Values(builtInKinds)); found {
-		return fault.withFix("did you mean %s?", likely)
-	}
-	return fault.withFix("correct the kind, or give the apiVersion of the CRD that defines it")
+	fault.withFix("correct the kind, or give the apiVersion of the CRD that defines it").suggesting(gvk.Kind, slices.Values(builtInKinds))
+	return fault
 }
 
 func (s *Server) misspeltCustomKind(gvk schema.GroupVersionKind) *Fault {

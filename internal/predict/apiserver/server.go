@@ -16,6 +16,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/kube/lifetime"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // A Server judges objects. It is safe for concurrent use.
@@ -143,7 +144,9 @@ func (s *Server) submit(request Request) Verdict {
 	}
 	endpoint, fault := s.route(request.Object.GroupVersionKind())
 	if fault != nil {
-		fault.RefusedIn &= request.Modes
+		if fault.RefusedIn &= request.Modes; fault.Rule == rule.RemovedAPI {
+			fault.Corrections = s.toSuccessor(request)
+		}
 		return Verdict{Faults: []Fault{*fault}}
 	}
 	if endpoint == nil {

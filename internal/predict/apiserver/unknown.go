@@ -35,6 +35,11 @@ func unknownField(root shape, written content, field manifest.Path) Fault {
 	case len(parent.keys()) > 0:
 		fault.Fix = "remove it; the fields here are " + finding.List(parent.keys())
 	}
+	// A key that is near a field here, and is itself a field elsewhere, may stand for either.
+	isCertain := fault.meant.LastKey() == key || elsewhere == nil && suggest.IsCertain(key, likely, slices.Values(parent.keys()))
+	if fault.meant != nil && isCertain && !isWritten(fault.meant) {
+		fault.Corrections = []finding.Correction{finding.MoveKey(field, fault.meant)}
+	}
 	return *fault
 }
 

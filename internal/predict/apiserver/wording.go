@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
@@ -80,9 +79,7 @@ func notSupported(c complaint) *Fault {
 		supported = append(supported, match[1])
 	}
 	if text, isText := c.written.(string); isText {
-		if likely, found := suggest.Closest(text, slices.Values(supported)); found {
-			fault.withFix("did you mean %s?", likely)
-		}
+		fault.suggesting(text, slices.Values(supported))
 	}
 	return fault
 }

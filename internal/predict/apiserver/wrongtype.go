@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
 )
@@ -63,6 +64,7 @@ func wrongType(field manifest.Path, value any, wanted valueType, isSecret bool) 
 	isSecret = isSecret && !field.HasPrefix(manifest.Field("metadata"))
 	fault := refusal(rule.WrongType, field, "%s must be %s, and is %s", field, wanted, describe(value, isSecret))
 	fault.Fix, fault.pattern = typeFix(value, wanted), "type "+field.LastKey()+string(wanted)
+	fault.Corrections = retyping(value, wanted)
 	switch _, isText := value.(string); {
 	case wanted == base64Text && isText:
 		fault.Problem = fmt.Sprintf("%s is not valid base64", field)
@@ -100,11 +102,30 @@ func describe(value any, isSecret bool) string {
 	return "the " + kind + " " + show(value)
 }
 
+// isOnlyQuoted reports whether a string would have the right type without its quotes.
+func isOnlyQuoted(text string, wanted valueType) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && (wanted == anInteger || wanted == aNumber) || wanted == aBoolean && (text == "true" || text == "false")
+}
+
+func retyping(value any, wanted valueType) []finding.Correction {
+	switch value := value.(type) {
+	case bool, int64, float64:
+		if wanted == aString {
+			return []finding.Correction{{Kind: finding.Quote}}
+		}
+	case string:
+		if isOnlyQuoted(value, wanted) {
+			return []finding.Correction{{Kind: finding.Unquote}}
+		}
+	}
+	return nil
+}
+
 func typeFix(value any, wanted valueType) string {
-	text, isText := value.(string)
+	text, _ := value.(string)
 	_, isMap := value.(map[string]any)
 	_, isList := value.([]any)
-	_, numberErr := strconv.ParseFloat(text, 64)
 	switch {
 	case value == nil:
 		return "give it a value, or leave the key out"
@@ -116,7 +137,7 @@ func typeFix(value any, wanted valueType) string {
 		return `start each item with "- "`
 	case wanted == aMap && isList:
 		return `write "key: value" lines, without "- "`
-	case isText && (numberErr == nil && (wanted == anInteger || wanted == aNumber) || wanted == aBoolean && (text == "true" || text == "false")):
+	case isOnlyQuoted(text, wanted):
 		return "remove the quotes"
 	case wanted == aQuantity && strings.HasSuffix(strings.ToLower(text), "b"):
 		return "write the unit without a B: Ki, Mi, Gi, or k, M, G"

@@ -31,7 +31,8 @@ func checkSubjects(p *pass) {
 				field, fix = field.Parent().Child("namespace"), fmt.Sprintf("set the subject's namespace to %s; in a chart, to {{ .Release.Namespace }}", meant.Namespace)
 			}
 			p.concerns(meant)
-			p.report(rule.BindingMissesAccount.At(object, field, "%s grants its role to %s, and the pods run as %s", object, named, meant).WithFix("%s", fix))
+			p.report(rule.BindingMissesAccount.At(object, field, "%s grants its role to %s, and the pods run as %s", object, named, meant).WithFix("%s", fix).
+				ReplacingIf(suggest.IsTypo(named.Name, meant.Name), named.Name, meant.Name))
 		}
 	}
 }

@@ -97,24 +97,9 @@ func isSubsequence(part, whole []string) bool {
 	return len(part) == 0
 }
 
-// isTypo is stricter than suggest.IsSlip, since "api" and "app" are two names, and so are "zone-a" and "zone-b".
-func isTypo(written, meant string) bool {
-	const shortest = 4
-	if apart := len(written) - len(meant); min(len(written), len(meant)) < shortest || max(apart, -apart) > shortest {
-		return false
-	}
-	// One keystroke cannot change both ends, and to look at those is much cheaper than a distance.
-	if !strings.EqualFold(written[:1], meant[:1]) && !strings.EqualFold(written[len(written)-1:], meant[len(meant)-1:]) {
-		return false
-	}
-	lastWord := func(name string) string { return name[strings.LastIndexAny(name, "-_.")+1:] }
-	isSeries := lastWord(written) != lastWord(meant) && min(len(lastWord(written)), len(lastWord(meant))) < 3
-	return !isSeries && suggest.IsSlip(written, meant)
-}
-
 // misspelt returns the object of the install whose name a key has with a typo, or nil.
 func (p *pass) misspelt(key manifest.Key) *manifest.Object {
-	return shortestOf(aroundName(p.beside(key), key.Name), func(other *manifest.Object) bool { return isTypo(key.Name, other.GetName()) })
+	return shortestOf(aroundName(p.beside(key), key.Name), func(other *manifest.Object) bool { return suggest.IsTypo(key.Name, other.GetName()) })
 }
 
 // misplaced returns the install's object with the name of a reference, if only their namespaces seem to have come apart.

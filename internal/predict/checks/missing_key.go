@@ -65,7 +65,7 @@ func checkSubPaths(p *pass, w *simulate.Workload) {
 			if object != nil && !slices.ContainsFunc(files, func(file string) bool { return kube.IsAtOrBelow(file, mount.SubPath) }) {
 				found := rule.MissingKey.At(w.Object, container.Field.Child("volumeMounts").Index(i).Child("subPath"),
 					"%s gets an empty folder at %s: the volume of %s has no file %q", w, mount.MountPath, object, mount.SubPath)
-				p.report(withKeys(found.As(finding.Warning), object).WithFix("%s", rule.KeyFix(mount.SubPath, keysOf(object))))
+				p.report(rule.WithKeyFix(withKeys(found.As(finding.Warning), object), mount.SubPath, keysOf(object)))
 			}
 		}
 	}

@@ -171,6 +171,7 @@ func (p *pass) finding(missing *absence, outcome rule.Outcome) finding.Finding {
 	}
 	switch {
 	case absent.Lookalike != "":
+		found = found.ReplacingIf(suggest.IsCertainName(to.Name, absent.Lookalike, manifest.Names(aroundName(p.beside(to), to.Name))), to.Name, absent.Lookalike)
 		return found.WithRelated(simulate.Where(other), "there is %s", other)
 	case other != nil:
 		return found.WithRelated(simulate.Where(other), "there is one of that name in the namespace %s", other.GetNamespace())

@@ -117,7 +117,7 @@ func slipInRule(role *manifest.Object, field manifest.Path, index int, policyRul
 	if isMisspelt {
 		return rule.RuleGrantsNothing.At(role, field.Child("resources").Index(index),
 			"a rule of %s grants nothing on %q: RBAC knows a resource by its plural, in lower case", role, written).
-			WithFix("write %s", meant.Resource)
+			WithFix("write %s", meant.Resource).CorrectedBy(finding.Replace(written, meant.Resource))
 	}
 	return rule.RuleGrantsNothing.At(role, field.Child("apiGroups").Index(0),
 		"a rule of %s grants nothing on %s: they are in the API group %q, and the rule has %s",

@@ -86,10 +86,10 @@ func misspeltLabel(s kube.Selection, all []kube.Selection, l kube.SelectedLabel,
 // nearLabel returns the key of a member's label that has a like value, or the same value under a like key.
 func nearLabel(l kube.SelectedLabel, m member) (key string, isNear bool) {
 	if value, hasKey := m.labels[l.Key]; hasKey {
-		return l.Key, isTypo(l.Value, value)
+		return l.Key, suggest.IsTypo(l.Value, value)
 	}
 	for other, value := range m.labels {
-		if value == l.Value && (isTypo(l.Key, other) || isSameKey(l.Key, other)) && (key == "" || other < key) {
+		if value == l.Value && (suggest.IsTypo(l.Key, other) || isSameKey(l.Key, other)) && (key == "" || other < key) {
 			key = other
 		}
 	}
@@ -238,7 +238,8 @@ func missedPort(s kube.Selection, field manifest.Path, selected []member, names 
 		WithRelated(simulate.Where(first.Object), "it selects %s", first).
 		WithFix("use the name of one of those ports, or give the %s a port named %q", nounOf(s.Kind), name)
 	if likely, isNear := suggest.Closest(name, slices.Values(names)); isNear {
-		return found.WithFix("did you mean %s?", likely)
+		return found.WithFix("did you mean %s?", likely).
+			ReplacingIf(suggest.IsCertainName(name, likely, slices.Values(names)), name, likely)
 	}
 	for _, port := range portsOf(first) {
 		if own := first.Text(port.Child("name")); own != "" && first.Text(port.Child("targetPort")) == name {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -143,6 +144,13 @@ func (p *pass) undeclaredName(w wiring, at manifest.Path, port corev1.ServicePor
 	found := rule.ServiceMissesPort.At(w.object, at, "the port %d of %s has no endpoints: its targetPort is %q, and the pods declare %s",
 		port.Port, w.object, port.TargetPort.StrVal, rule.Ports(w.declared)).
 		WithFix("use the name or number of a port that the pods declare")
+	var names []string
+	for _, declared := range w.declared {
+		names = append(names, declared.Name)
+	}
+	if likely, _ := suggest.Closest(port.TargetPort.StrVal, slices.Values(names)); suggest.IsCertainName(port.TargetPort.StrVal, likely, slices.Values(names)) {
+		found = found.WithFix("did you mean %s?", likely).CorrectedBy(finding.Replace(port.TargetPort.StrVal, likely))
+	}
 	backend, isNeeded := p.backendAt(w.object, port)
 	if !isNeeded || p.Incomplete || slices.ContainsFunc(w.targets, mayGainContainers) {
 		return found.As(finding.Warning)

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/cluster"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
@@ -35,7 +36,7 @@ func (p *pass) whyWrongNamespace(w *simulate.Workload, s setting) string {
 	if p.Kind == source.Chart && s.value == p.Namespace && isOwn && !p.hasObjectsIn(s.value) {
 		return "which is that of the release, and the chart has put nothing there"
 	}
-	if !isTypo(s.value, w.GetNamespace()) || p.hasObjectsIn(s.value) {
+	if !suggest.IsTypo(s.value, w.GetNamespace()) || p.hasObjectsIn(s.value) {
 		return ""
 	}
 	if _, presence := p.Get(kube.Key(kube.Namespace, "", s.value)); presence == cluster.Present {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -58,10 +59,10 @@ func (p *pass) meantService(c call) *manifest.Object {
 	others := aroundName(p.beside(c.To), c.To.Name)
 	meant := shortestOf(others, func(other *manifest.Object) bool {
 		name := other.GetName()
-		isAlike := isTypo(c.To.Name, name) || p.isReleaseVariant(name, c.To.Name) || sharesAffix(name, c.To.Name, c.caller.GetName())
+		isAlike := suggest.IsTypo(c.To.Name, name) || p.isReleaseVariant(name, c.To.Name) || sharesAffix(name, c.To.Name, c.caller.GetName())
 		return isAlike && (c.Port == 0 || p.listensOn(other, c.Port))
 	})
-	if meant == nil || !isTypo(c.To.Name, meant.GetName()) && p.MayComeUnseen(c.To) {
+	if meant == nil || !suggest.IsTypo(c.To.Name, meant.GetName()) && p.MayComeUnseen(c.To) {
 		return nil
 	}
 	return meant

@@ -71,7 +71,8 @@ func undefined(w *simulate.Workload, container kube.Container, field manifest.Pa
 		return found.WithFix("move %s up in env, above the variable that uses it", name)
 	}
 	if likely, isNear := suggest.Closest(name, slices.Values(names)); isNear {
-		return found.WithFix("did you mean $(%s)?", likely)
+		return found.WithFix("did you mean $(%s)?", likely).
+			ReplacingIf(suggest.IsCertainName(name, likely, slices.Values(names)), name, likely)
 	}
 	return found.WithFix("define %s in the container's env; variables of the image do not count", name)
 }

@@ -75,7 +75,8 @@ func (r *render) dropMistypedLabels() {
 				continue
 			}
 			found := rule.WrongType.At(object, labels.Child(key), "%s loses all its labels: Flux drops them, since %s is not a string", object, key)
-			r.Findings = append(r.Findings, found.As(finding.Warning).WithFix("quote the value, so that YAML reads it as a string"))
+			r.Findings = append(r.Findings, found.As(finding.Warning).WithFix("quote the value, so that YAML reads it as a string").
+				CorrectedBy(finding.Correction{Kind: finding.Quote}))
 			r.Objects[i] = &manifest.Object{Unstructured: *object.DeepCopy(), Origin: object.Origin, Phase: object.Phase}
 			r.Objects[i].SetLabels(nil)
 			break

@@ -53,7 +53,8 @@ func notAtHand(needed reference) finding.Finding {
 // weigh decides by how sure it is that nothing else brings an object. With a base, only the references that are new to dangle are reported.
 func (c *Cluster) weigh(found finding.Finding, needed reference, hasBase bool) finding.Finding {
 	e := c.expansion
-	fix := e.nearMiss(needed.to)
+	fix, meant := e.nearMiss(needed.to)
+	found = found.ReplacingIf(meant != "", needed.to.Name, meant)
 	_, presence := e.viewOf(needed.to.destination).Get(needed.to.Key)
 	isPartial := slices.ContainsFunc(e.units, func(u *Unit) bool {
 		return u.Incomplete && len(u.missing) == 0
@@ -69,8 +70,8 @@ func (c *Cluster) weigh(found finding.Finding, needed reference, hasBase bool) f
 	return notAtHand(needed)
 }
 
-// nearMiss returns a fix if an object is there that was probably meant.
-func (e *expansion) nearMiss(at address) string {
+// nearMiss returns a fix if an object is there that was probably meant, and its name if that is certain.
+func (e *expansion) nearMiss(at address) (fix, meant string) {
 	var names []string
 	for _, generator := range e.list(at.destination, generatorKind, at.Namespace) {
 		if at.Kind == "ExternalArtifact" {
@@ -81,17 +82,20 @@ func (e *expansion) nearMiss(at address) string {
 		suffix, isLonger := strings.CutPrefix(other.GetName(), at.Name+"-")
 		switch {
 		case other.GetNamespace() == at.Namespace && at.Group == "" && isLonger && len(suffix) == 10:
-			return "kustomize has renamed it to " + other.GetName() + ": set disableNameSuffixHash, or add a nameReference for this field"
+			return "kustomize has renamed it to " + other.GetName() + ": set disableNameSuffixHash, or add a nameReference for this field", ""
 		case other.GetNamespace() == at.Namespace:
 			names = append(names, other.GetName())
 		case other.GetName() == at.Name && at.Group != "" && other.GetNamespace() != "":
-			return "add namespace: " + other.GetNamespace()
+			return "add namespace: " + other.GetNamespace(), ""
 		}
 	}
-	if likely, isNear := suggest.Closest(at.Name, slices.Values(names)); isNear {
-		return "did you mean " + likely + "?"
+	likely, isNear := suggest.Closest(at.Name, slices.Values(names))
+	if !isNear {
+		return "", ""
+	} else if suggest.IsCertainName(at.Name, likely, slices.Values(names)) {
+		meant = likely
 	}
-	return ""
+	return "did you mean " + likely + "?", meant
 }
 
 // misspeltNamespaces warns where the cluster is not known, and the repository creates a namespace of nearly that name.

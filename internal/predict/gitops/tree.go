@@ -138,7 +138,9 @@ func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, na
 	} else if t.holds(file) {
 		found = found.WithFix("let .sourceignore, or the source's spec.ignore, include it")
 	} else if likely, isNear := nearPath(file); isNear {
-		found = found.WithFix("did you mean %s?", likely)
+		written := holder.Text(field)
+		found = found.WithFix("did you mean %s?", likely).
+			ReplacingIf(suggest.IsCertainFile(file, likely), written, strings.TrimSuffix(written, filepath.Base(file))+likely)
 	}
 	if t.doubt != "" && r.pin == "" {
 		found = found.Doubted("%s", t.doubt)

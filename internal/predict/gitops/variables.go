@@ -43,7 +43,7 @@ func (r *render) variables() variables {
 		value, _ := field.In(d.Object)
 		text, isText := value.(string)
 		if !isText {
-			r.leaveOut(rule.WrongType.At(d, field, "%s is refused: %s must be a string", d, field).WithFix("put it in quotes"))
+			r.leaveOut(rule.WrongType.At(d, field, "%s is refused: %s must be a string", d, field).WithFix("put it in quotes").CorrectedBy(finding.Correction{Kind: finding.Quote}))
 			text = standIn
 		}
 		v.add(d, name, text, finding.Site{Object: d, Field: field})
@@ -87,13 +87,15 @@ type unsetVariable struct {
 	likely string
 	// breaksObject means that the object is refused once the variable is empty.
 	breaksObject bool
+	// isCertain means that the name can stand for no other than the likely one.
+	isCertain bool
 }
 
 func (v variables) unsetIn(object *manifest.Object, name string) unsetVariable {
 	field := object.Find(nil, regexp.MustCompile(`\$\{#?`+regexp.QuoteMeta(name)+`\b`).MatchString)
 	unset := unsetVariable{name: name, object: object, field: field}
 	if likely, isNear := suggest.Closest(name, slices.Values(slices.Sorted(maps.Keys(v.values)))); isNear {
-		unset.likely = likely
+		unset.likely, unset.isCertain = likely, suggest.IsCertainName(name, likely, maps.Keys(v.values))
 	}
 	return unset
 }
@@ -138,7 +140,7 @@ func (u unsetVariable) finding(kustomization *manifest.Object, strictness gateSt
 	}
 	found = found.WithRelated(kustomization.Locate(spec("postBuild"), manifest.AtKey).Location, "%s sets its variables here", kustomization)
 	if u.likely != "" {
-		return found.WithFix("did you mean %s?", u.likely)
+		return found.WithFix("did you mean %s?", u.likely).ReplacingIf(u.isCertain, u.name, u.likely)
 	}
 	return found.WithFix("set it, give it a default as in ${%s:=...}, or %s", placeholder, escapeFix)
 }

@@ -44,7 +44,8 @@ func (s *Cluster) missingNamespace(members []*manifest.Object) finding.Finding {
 	}
 	namespaces, _ := s.List(kube.Namespace, "")
 	if likely, isNear := suggest.Closest(name, manifest.Names(namespaces)); isNear {
-		return found.WithFix("did you mean %s?", likely)
+		return found.WithFix("did you mean %s?", likely).
+			ReplacingIf(suggest.IsCertainName(name, likely, manifest.Names(namespaces)), name, likely)
 	}
 	return found
 }

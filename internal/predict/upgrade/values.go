@@ -88,6 +88,9 @@ func (u *upgrade) findingOf(value moved.Value) finding.Finding {
 		found = rule.MovedValue.New("%s read the value %s, and %s refuses it", old, value.Key, next).For(found.Target)
 	}
 	found = u.Next.AtValue(found, value.Key).WithFix("%s", adviceFor(value))
+	if value.Fate == moved.Moved && value.Gate == nil && !value.IsSet {
+		found = found.CorrectedBy(finding.MoveKey(value.Key, value.Successor))
+	}
 	for i, effect := range value.Effects {
 		switch text := describe(effect, value.Key); {
 		case i == 0:

@@ -38,6 +38,10 @@ func Around(paths ...string) Bounds {
 	var b Bounds
 	for _, path := range paths {
 		root, isInOne := Repository(disk.Identity(path))
+		// A child process knows of no confinement but these bounds.
+		if folder, _ := disk.Reach(path); folder != "" && (!isInOne || !disk.MayRead(root)) {
+			root, isInOne = folder, true
+		}
 		b.LacksRepository = b.LacksRepository || !isInOne
 		if !slices.Contains(b.Roots, root) {
 			b.Roots = append(b.Roots, root)
@@ -59,8 +63,8 @@ func Repository(path string) (top string, isInOne bool) {
 
 // Holds reports whether a path may be read, wherever its links lead.
 func (b Bounds) Holds(path string) bool {
-	if len(b.Roots) == 0 {
-		return true
+	if mayRead := disk.MayRead(path); !mayRead || len(b.Roots) == 0 {
+		return mayRead
 	}
 	path = disk.Identity(path)
 	return slices.ContainsFunc(b.Roots, func(root string) bool {
@@ -71,7 +75,7 @@ func (b Bounds) Holds(path string) bool {
 
 // With returns the bounds with one more file or folder.
 func (b Bounds) With(root string) Bounds {
-	if !b.Holds(root) {
+	if !b.Holds(root) && disk.MayRead(root) {
 		b.Roots = append(slices.Clip(b.Roots), disk.Identity(root))
 	}
 	return b

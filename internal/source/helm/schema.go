@@ -159,6 +159,7 @@ func (r *release) forbiddenKey(path manifest.Path) finding.Finding {
 			siblings, _ := parent.(table)
 			if likely, isNear := suggest.Closest(path.LastKey(), maps.Keys(siblings)); isNear {
 				found = found.WithFix("did you mean %s?", path.Parent().Child(likely))
+				found = found.ReplacingIf(suggest.IsCertain(path.LastKey(), likely, maps.Keys(siblings)), path.LastKey(), likely)
 			}
 		}
 	}

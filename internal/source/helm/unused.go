@@ -95,6 +95,9 @@ func (r *release) unusedIn(source layer, known *usage) []finding.Finding {
 		if found.IsLeftover = likely == nil; likely != nil {
 			found = found.WithFix("did you mean %s?", likely)
 		}
+		if likely != nil && !source.has(likely) && isCertain(path, likely, known) {
+			found = found.CorrectedBy(finding.MoveKey(path, likely))
+		}
 		found = r.atValue(found, source, path, manifest.AtKey)
 		// A key may be there only to hold a YAML anchor.
 		if !strings.Contains(found.Location.Text, ": &") && (likely != nil || !holdsAnchor(source, path)) {
@@ -171,6 +174,29 @@ func (r *release) likelyKey(path manifest.Path, value any, known *usage) manifes
 		return shallower
 	}
 	return nil
+}
+
+// isCertain reports whether an unknown key can stand for no other than the likely one.
+func isCertain(path, likely manifest.Path, known *usage) bool {
+	key, siblings := path.LastKey(), known.at(keysOf(path.Parent())...).children
+	if slices.Equal(path.Parent(), likely.Parent()) {
+		return suggest.IsCertain(key, likely.LastKey(), maps.Keys(siblings))
+	}
+	places := 0
+	for name := range siblings {
+		if known.has(path.Parent().Child(name, key)) {
+			places++
+		}
+	}
+	for name := range known.children {
+		if len(path) > 1 && known.has(manifest.Field(name).Join(path)) {
+			places++
+		}
+	}
+	if len(path) > 1 && known.has(path.Parent().Parent().Child(key)) {
+		places++
+	}
+	return places <= 1
 }
 
 // fits reports whether all of a value would be of use at a place.

@@ -146,7 +146,8 @@ func (r *reader) misspeltIn(fields *yaml.Node, known []string, what string) []fi
 	for pair := range slices.Chunk(fields.Content, 2) {
 		if likely, isNear := suggest.Closest(pair[0].Value, slices.Values(known)); isNear && !slices.Contains(known, pair[0].Value) {
 			findings = append(findings, rule.InvalidHelmfile.New("%s has no field %s", what, pair[0].Value).
-				InFile(r.locate(node{pair[0]}, manifest.AtKey)).WithFix("did you mean %s?", likely))
+				InFile(r.locate(node{pair[0]}, manifest.AtKey)).WithFix("did you mean %s?", likely).
+				ReplacingIf(suggest.IsCertain(pair[0].Value, likely, slices.Values(known)), pair[0].Value, likely))
 		}
 	}
 	return findings

@@ -103,7 +103,8 @@ func (l *layer) explainUnreadable(err error) finding.Finding {
 	}
 	found := rule.InvalidKustomization.New("a kustomization has no field %s here", key).In(l.locate(field, manifest.AtKey)).WithFix("remove it")
 	if likely, isNear := suggest.Closest(field.LastKey(), slices.Values(topKeys())); isNear && len(field) == 1 {
-		return found.WithFix("did you mean %s?", likely)
+		return found.WithFix("did you mean %s?", likely).
+			ReplacingIf(suggest.IsCertain(field.LastKey(), likely, slices.Values(topKeys())), field.LastKey(), likely)
 	}
 	return found
 }

@@ -229,6 +229,7 @@ func withNearMiss(found finding.Finding, wanted manifest.Ref, objects []*manifes
 	switch {
 	case !isSameName:
 		fix = fmt.Sprintf("did you mean %s?", near.GetName())
+		found = found.ReplacingIf(suggest.IsCertainName(wanted.Name, near.GetName(), maps.Keys(byName)), wanted.Name, near.GetName())
 	case near.GetNamespace() == "" && wanted.Namespace != "":
 		fix = "leave the namespace out of the patch, as its object does"
 	case near.GetNamespace() != wanted.Namespace:

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
@@ -207,7 +208,8 @@ func missingPath(l *layer, e entry) finding.Finding {
 		In(l.locate(e.field, manifest.AtValue)).
 		WithFix("correct the path, which starts at %s", l.folder)
 	if likely, isNear := suggest.File(l.resolve(e.path)); isNear {
-		return found.WithFix("did you mean %s?", filepath.Join(filepath.Dir(e.path), likely))
+		return found.WithFix("did you mean %s?", filepath.Join(filepath.Dir(e.path), likely)).
+			ReplacingIf(suggest.IsCertainFile(l.resolve(e.path), likely), e.path, strings.TrimSuffix(e.path, filepath.Base(e.path))+likely)
 	}
 	return found
 }

@@ -39,7 +39,7 @@ func missingType(document *manifest.Document, at manifest.Path, value any) findi
 	}
 	if written, found := suggest.Closest(key, maps.Keys(fields)); found {
 		return rule.MissingType.New("%s has no %s: it is spelt %q here", subject, key, written).
-			In(locate(at.Child(written))).WithFix("write %q", key)
+			In(locate(at.Child(written))).WithFix("write %q", key).ReplacingIf(suggest.IsSlip(written, key), written, key)
 	}
 	if commented, found := inComment(document, key); found {
 		return rule.MissingType.New("%s has no %s: the key is part of a comment", subject, key).

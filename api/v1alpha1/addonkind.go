@@ -58,11 +58,29 @@ type AddonKindSpec struct {
 	// +kubebuilder:validation:Type=object
 	Schema apiextensionsv1.JSON `json:"schema"`
 
+	// ValueMappings move fields of an object's spec to the keys that a chart has for them. Other fields keep their names.
+	// +kubebuilder:validation:MaxItems=200
+	// +listType=map
+	// +listMapKey=to
+	ValueMappings []ValueMapping `json:"valueMappings,omitempty"`
+
 	// Addon is what each object stands for. Its account and its values are in the namespace of the object.
 	Addon AddonSpec `json:"addon"`
 	// SourceNamespace has the ConfigMap or the Secret of the source, if that is not the namespace of each object.
 	// They too are read as the object's account.
 	SourceNamespace string `json:"sourceNamespace,omitempty"`
+}
+
+// A ValueMapping gives a field of an object's spec, if that is set, to a chart as one value.
+type ValueMapping struct {
+	// From is the field below spec, with dots between its keys.
+	// +kubebuilder:validation:MaxLength=250
+	// +kubebuilder:validation:Pattern=`^[^.]+(\.[^.]+)*$`
+	From string `json:"from"`
+	// To is the key of the value, as "helm --set" takes it: ingress.hosts[0].host.
+	// +kubebuilder:validation:MaxLength=250
+	// +kubebuilder:validation:Pattern=`^([\w/-]|\\\.)+(\[\d\d?\])?(\.([\w/-]|\\\.)+(\[\d\d?\])?)*$`
+	To string `json:"to"`
 }
 
 // An AddonKindStatus says whether the kind is served.

@@ -32,6 +32,8 @@ type Finding struct {
 	Object   ObjectReference `json:"object,omitzero"`
 	Field    string          `json:"field,omitempty"`
 	Evidence []Evidence      `json:"evidence,omitempty"`
+	// Manifest has the roles and bindings that give an account all rights that it lacks.
+	Manifest string `json:"manifest,omitempty"`
 }
 
 // Evidence is text that a finding rests on, in the words of its source.

@@ -295,6 +295,34 @@ spec:
                   SourceNamespace has the ConfigMap or the Secret of the source, if that is not the namespace of each object.
                   They too are read as the object's account.
                 type: string
+              valueMappings:
+                description: ValueMappings move fields of an object's spec to the
+                  keys that a chart has for them. Other fields keep their names.
+                items:
+                  description: A ValueMapping gives a field of an object's spec, if
+                    that is set, to a chart as one value.
+                  properties:
+                    from:
+                      description: From is the field below spec, with dots between
+                        its keys.
+                      maxLength: 250
+                      pattern: ^[^.]+(\.[^.]+)*$
+                      type: string
+                    to:
+                      description: 'To is the key of the value, as "helm --set" takes
+                        it: ingress.hosts[0].host.'
+                      maxLength: 250
+                      pattern: ^([\w/-]|\\\.)+(\[\d\d?\])?(\.([\w/-]|\\\.)+(\[\d\d?\])?)*$
+                      type: string
+                  required:
+                  - from
+                  - to
+                  type: object
+                maxItems: 200
+                type: array
+                x-kubernetes-list-map-keys:
+                - to
+                x-kubernetes-list-type: map
               version:
                 default: v1alpha1
                 maxLength: 63

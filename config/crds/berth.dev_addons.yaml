@@ -351,6 +351,10 @@ spec:
                       type: string
                     fix:
                       type: string
+                    manifest:
+                      description: Manifest has the roles and bindings that give an
+                        account all rights that it lacks.
+                      type: string
                     message:
                       type: string
                     object:

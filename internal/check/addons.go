@@ -49,7 +49,7 @@ func (e *expansion) define(objects []*manifest.Object) {
 		object.SetNamespace("")
 		if kind, err := addon.ReadKind(object); err == nil && e.isValid(object) {
 			install := &source.Install{Kind: source.Manifests}
-			install.Objects = []*manifest.Object{kind.Definition()}
+			install.Objects, install.Findings = []*manifest.Object{kind.Definition()}, kind.MappingFaults()
 			e.installs, e.server = append(e.installs, install), e.server.With(install.Objects)
 		}
 	}

@@ -56,6 +56,9 @@ type Finding struct {
 	Corrections []Correction `json:"-"`
 	// SpecFix is the fix for the operator's users, where Fix names a flag.
 	SpecFix string `json:"-"`
+	// LacksRights means that Berth's own user was refused, and Manifest may have the roles that would let it through.
+	LacksRights bool   `json:"-"`
+	Manifest    string `json:"-"`
 	// MayHeal marks a cause that time alone may remove, where others of its rule need an edit.
 	MayHeal bool `json:"-"`
 	// AsksForValues marks a chart that refuses its values on purpose.

@@ -42,7 +42,7 @@ func (t *reconciliation) apply(ctx context.Context, inputs *addon.Inputs) error 
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	findings := t.findingsOf(outcome, err)
+	findings := t.withAllRights(ctx, t.findingsOf(outcome, err), &input)
 	for i, found := range findings {
 		findings[i] = written.Relocate(found)
 	}

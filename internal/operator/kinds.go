@@ -92,7 +92,9 @@ func (k *kinds) serve(ctx context.Context, kind *addon.Kind, b *statusWriter) er
 			return err
 		}
 	}
-	switch {
+	switch faults := kind.MappingFaults(); {
+	case len(faults) > 0:
+		return b.setStatus(ctx, stalled, "InvalidDefinition", faults[0].Text())
 	case refusal != nil:
 		return b.setStatus(ctx, stalled, "InvalidDefinition", finding.Brief(servedSchema.ReplaceAllString(refusal.Error(), "spec.schema")))
 	case obstacle != "":

@@ -87,7 +87,7 @@ func (t *reconciliation) sync(ctx context.Context) error {
 	case err != nil && last.Failure != nil && t.status.ObservedGeneration == t.object.GetGeneration():
 		return nil // an outage of the source must not make a bad revision look new
 	case err != nil:
-		return t.refuse(ctx, t.request.Explain(err))
+		return t.refuse(ctx, t.withAllRights(ctx, []finding.Finding{t.request.Explain(err)}, nil)...)
 	case inputs.Digest != last.Inputs:
 		return t.apply(ctx, inputs)
 	}

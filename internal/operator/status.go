@@ -89,7 +89,7 @@ func (b *statusWriter) setFindings(findings []finding.Finding) {
 	for _, found := range redact.Value(b.redactor, findings[:min(len(findings), mostFindings)]) {
 		kept := v1alpha1.Finding{
 			Rule: found.Rule, Severity: string(found.Severity), Stage: string(found.Stage),
-			Message: found.Text(), Fix: cmp.Or(found.SpecFix, found.Advice()), Object: v1alpha1.ObjectReference(found.Object), Field: found.Field,
+			Message: found.Text(), Fix: cmp.Or(found.SpecFix, found.Advice()), Object: v1alpha1.ObjectReference(found.Object), Field: found.Field, Manifest: found.Manifest,
 		}
 		for _, evidence := range found.Evidence {
 			text := strings.ToValidUTF8(evidence.Text[max(0, len(evidence.Text)-longestEvidence):], "")

@@ -69,7 +69,7 @@ func InstallerForbidden(text string) (finding.Finding, bool) {
 	denial := DenialIn(said)
 	// An installer needs all of these sooner or later.
 	needed := PolicyRule(denial.Resource, "get", "list", "watch", "create", "patch", "delete")
-	return RequestForbidden.New("%s may not %s", said.User, denial).
-		During(finding.Apply).
-		WithFix("bind a role to it, with the rule %s", needed), true
+	found := RequestForbidden.New("%s may not %s", said.User, denial).During(finding.Apply).WithFix("bind a role to it, with the rule %s", needed)
+	found.LacksRights = true
+	return found, true
 }

@@ -120,11 +120,7 @@ func (i *Inputs) gatherValues(ctx context.Context, read Reader) (marks []string,
 }
 
 func (r Request) readValues(ctx context.Context, read Reader, reference v1alpha1.ValuesReference) (*manifest.Object, manifest.Entry, error) {
-	kind := kube.ConfigMap
-	if reference.Kind == kube.Secret.Kind {
-		kind = kube.Secret
-	}
-	holder, err := read(ctx, kube.Key(kind, r.GetNamespace(), reference.Name))
+	holder, err := read(ctx, r.keyOf(reference))
 	if err != nil {
 		return nil, manifest.Entry{}, err
 	}

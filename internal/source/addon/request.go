@@ -4,14 +4,13 @@ package addon
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/berth-dev/berth/api/v1alpha1"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
 	"github.com/berth-dev/berth/internal/source/helm"
@@ -56,14 +55,32 @@ func RequestOf(object *manifest.Object, kind *Kind) (Request, error) {
 	}
 	r.Spec.Suspend = r.Spec.Suspend || spec["suspend"] == true
 
-	values := maps.Clone(spec)
-	maps.DeleteFunc(values, func(key string, _ any) bool { return key == "channel" || key == "version" || key == "suspend" })
-	if len(values) == 0 {
-		return r, nil
-	}
-	encoded, err := json.Marshal(values)
-	r.ownValues = []helm.Inline{helm.InlineAt(object.Below(manifest.Field("spec")), "spec", string(encoded))}
+	var err error
+	r.ownValues, err = kind.valuesOf(object)
 	return r, err
+}
+
+// Reads returns the ConfigMaps and Secrets that the source and the values are in.
+func (r Request) Reads() (keys []manifest.Key) {
+	switch source := r.Spec.Source; {
+	case source.ConfigMap != nil:
+		keys = append(keys, kube.Key(kube.ConfigMap, r.sourceNamespace, source.ConfigMap.Name))
+	case source.OCI != nil && source.OCI.SecretRef != nil:
+		keys = append(keys, kube.Key(kube.Secret, r.sourceNamespace, source.OCI.SecretRef.Name))
+	case source.Chart != nil && source.Chart.SecretRef != nil:
+		keys = append(keys, kube.Key(kube.Secret, r.sourceNamespace, source.Chart.SecretRef.Name))
+	}
+	for _, reference := range r.Spec.ValuesFrom {
+		keys = append(keys, r.keyOf(reference))
+	}
+	return keys
+}
+
+func (r Request) keyOf(reference v1alpha1.ValuesReference) manifest.Key {
+	if reference.Kind == kube.Secret.Kind {
+		return kube.Key(kube.Secret, r.GetNamespace(), reference.Name)
+	}
+	return kube.Key(kube.ConfigMap, r.GetNamespace(), reference.Name)
 }
 
 // Owner names the resource in the records of its release.

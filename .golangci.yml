@@ -77,7 +77,7 @@ linters:
             - github.com/berth-dev/berth/internal/kube
             - github.com/berth-dev/berth/internal/rule
         input:
-          files: ['**/internal/{cluster,source,config,redact,release/record}/**', '!$test']
+          files: ['**/internal/{cluster,source,config,redact,edit,release/record}/**', '!$test']
           list-mode: lax
           deny:
             - {pkg: github.com/berth-dev/berth/internal, desc: see the layers in docs/architecture.md}
@@ -142,13 +142,13 @@ linters:
             - pkg: github.com/berth-dev/berth/internal/operator
             - pkg: github.com/berth-dev/berth/internal/cli
         jobs:
-          files: ['**/internal/{check,why,release,rendered}/**', '!$test']
+          files: ['**/internal/{check,fix,why,release,rendered}/**', '!$test']
           deny:
             - pkg: github.com/berth-dev/berth/internal/report
             - pkg: github.com/berth-dev/berth/internal/operator
             - pkg: github.com/berth-dev/berth/internal/cli
         fronts:
-          files: ['**/internal/{report,operator}/**', '!$test']
+          files: ['**/internal/{report,operator,lsp,mcp}/**', '!$test']
           deny:
             - pkg: github.com/berth-dev/berth/internal/cli
     forbidigo:

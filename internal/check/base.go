@@ -30,8 +30,9 @@ import (
 // A revision is the base of a change, rendered. It must be closed. Its survey is nil if it has none of the paths.
 type revision struct {
 	*survey
-	move    move
-	scratch string
+	move     move
+	scratch  string
+	isSpared func(chart string) bool
 }
 
 // surveyBase renders the base. That too is judged as an upgrade, so that what has not changed gives the same findings.
@@ -43,7 +44,9 @@ func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout) (base
 	if base.move, err = s.checkOutBase(ctx, checkout, filepath.Join(base.scratch, "base")); err != nil {
 		return base, err
 	}
+	base.isSpared = s.change.sparedCharts(base.move)
 	earlier := s.movedBy(base.move)
+	earlier.isSpared = base.isSpared
 	if len(earlier.Paths) == 0 {
 		return base, nil
 	}
@@ -80,7 +83,7 @@ func (s setting) after(base *revision) setting {
 		}
 	}
 	s.Source.IsInstalled = func(path string) bool { return isChart[disk.Identity(path)] }
-	s.hasRelease = func(release gitops.Release) bool { return releases[release] }
+	s.hasRelease, s.isSpared = func(release gitops.Release) bool { return releases[release] }, base.isSpared
 	return s
 }
 

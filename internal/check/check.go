@@ -104,6 +104,12 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 	})
 	base := &revision{}
 	if options.Base != "" {
+		if use == nil {
+			s.change = s.changeSinceBase(ctx, checkout())
+		}
+		if s.change.isEmpty() {
+			return finding.Result{Counts: finding.Counts{IsUnchanged: true}}, nil
+		}
 		base, err = s.surveyBase(ctx, checkout())
 		defer base.close()
 		if err != nil {

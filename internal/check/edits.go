@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,9 +29,25 @@ func (s setting) withEdits(findings []finding.Finding, head *survey) {
 	}
 	for i, found := range findings {
 		if findings[i].Edits = edit.For(found, open); findings[i].Edits != nil {
-			findings[i].Caution = edit.CautionFor(found)
+			findings[i].Caution = cmp.Or(edit.CautionFor(found), s.cautionOfSharing(findings[i].Edits))
 		}
 	}
+}
+
+// cautionOfSharing tells of a file of values that the configuration also gives to an install which is not checked now.
+func (s setting) cautionOfSharing(edits finding.Edits) string {
+	isEdited := func(file string) bool {
+		return slices.ContainsFunc(edits, func(e finding.Edit) bool { return disk.Identity(e.File) == disk.Identity(file) })
+	}
+	for _, other := range s.Configured {
+		isChecked := slices.ContainsFunc(s.Paths, func(path string) bool { return disk.IsWithin(disk.Identity(path), disk.Identity(other)) })
+		for _, settings := range s.Source.Settings(other) {
+			if other != "" && !isChecked && slices.ContainsFunc(settings.Values.Files, isEdited) {
+				return other + " gets that file too, and is not checked"
+			}
+		}
+	}
+	return ""
 }
 
 // ownFiles tell what the user maintains from what has only been downloaded, vendored or generated.
@@ -64,7 +81,7 @@ func (s setting) ownFiles(head *survey) ownFiles {
 }
 
 // notByHand matches the head of a generated file, and the checksum of one that SOPS has encrypted.
-var notByHand = regexp.MustCompile(`(?im)\A(?:\s*(?:#.*|---))*?\s*#.*do not (?:edit|modify)|^\s+"?mac"?: "?ENC\[`)
+var notByHand = regexp.MustCompile(`(?im)\A(?:\s*(?:#.*|---))*?\s*#.*(?:do not (?:edit|modify)|(?:code |auto-?|@)generated)|^\s+"?mac"?: "?ENC\[`)
 
 func (o ownFiles) open(name string) *edit.Text {
 	file := disk.Identity(name)
@@ -80,6 +97,8 @@ func (o ownFiles) open(name string) *edit.Text {
 	return nil
 }
 
+var downloadFolders = []string{"vendor", "third_party", "node_modules", ".terraform", ".terragrunt-cache", ".cache"}
+
 func (o ownFiles) has(file string) bool {
 	if slices.Contains(o.values, file) {
 		return true
@@ -89,7 +108,7 @@ func (o ownFiles) has(file string) bool {
 	for folder := filepath.Dir(file); o.roots.Holds(folder) && !slices.Contains(o.roots.Roots, folder); folder = filepath.Dir(folder) {
 		parent := filepath.Dir(folder)
 		isDependency := filepath.Base(folder) == "charts" && (helm.IsChart(parent) || disk.Exists(filepath.Join(parent, "kustomization.yaml")))
-		if isSubmodule := disk.Exists(filepath.Join(folder, ".git")); isDependency || isSubmodule || filepath.Base(folder) == "vendor" {
+		if isSubmodule := disk.Exists(filepath.Join(folder, ".git")); isDependency || isSubmodule || slices.Contains(downloadFolders, filepath.Base(folder)) {
 			return false
 		} else if parent == folder {
 			break

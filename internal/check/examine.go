@@ -17,14 +17,15 @@ type Examination struct {
 // Placed tells apart the objects of one name that different clusters and installs have.
 type Placed struct {
 	manifest.Key
-	group string
+	// Install names the cluster, or the install that belongs to none.
+	Install string
 }
 
 // Find returns an object with a key, or nil.
 func (e Examination) Find(key manifest.Key) *manifest.Object {
 	var first Placed
 	for placed := range e.Objects {
-		if placed.Key == key && (first == Placed{} || placed.group < first.group) {
+		if placed.Key == key && (first == Placed{} || placed.Install < first.Install) {
 			first = placed
 		}
 	}

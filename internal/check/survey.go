@@ -76,6 +76,9 @@ type setting struct {
 	view    cluster.View
 	// hasRelease, if set, tells the releases of Flux that the base has.
 	hasRelease func(gitops.Release) bool
+	// change is that since the base, and isSpared, if set, tells the charts whose variants it cannot touch.
+	change   change
+	isSpared func(chart string) bool
 }
 
 func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*survey, error) {
@@ -159,7 +162,9 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 			install.Findings[i] = scope.weighTemplate(found)
 		}
 	}
-	made.plan.Rest, err = source.WithVariants(ctx, kept, made.addons.options, func(*source.Install) bool { return true })
+	made.plan.Rest, err = source.WithVariants(ctx, kept, made.addons.options, func(install *source.Install) bool {
+		return s.isSpared == nil || !s.isSpared(install.Path)
+	})
 	return err
 }
 

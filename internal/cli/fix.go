@@ -64,7 +64,7 @@ func (f *checkFlags) runFix(command *cobra.Command, arguments []string) error {
 		writeDiffs(errs, plan.Preview(held), redactor)
 	}
 	if len(plan.Made)+len(plan.Held) == 0 {
-		command.PrintErrln("No finding has a fix that is certain.")
+		command.PrintErrln("No finding has a fix that is certain, in a file of your own.")
 	}
 	if !f.fix.isDryRun {
 		return f.output.write(command, result)

@@ -23,9 +23,15 @@ const (
 var powerfulKeys = map[string]string{
 	"privileged": widensRights, "allowPrivilegeEscalation": widensRights, "add": widensRights, "procMount": widensRights,
 	"hostNetwork": widensRights, "hostPID": widensRights, "hostIPC": widensRights, "hostPath": widensRights,
+	"hostPort": widensRights, "hostProcess": widensRights, "shareProcessNamespace": widensRights, "sysctls": widensRights, "externalIPs": widensRights,
 	"serviceAccountName": widensRights, "serviceAccount": widensRights, "automountServiceAccountToken": widensRights,
 	"prune": deletes, "force": deletes, "ttlSecondsAfterFinished": deletes, "persistentVolumeClaimRetentionPolicy": deletes,
 	"persistentVolumeReclaimPolicy": deletes, "reclaimPolicy": deletes, "deletionPolicy": deletes,
+}
+
+// powerfulValues do so where the other values of their fields do not.
+var powerfulValues = map[string][]string{
+	"runAsUser": {"0"}, "runAsGroup": {"0"}, "runAsNonRoot": {"false"}, "type": {"Unconfined", "spc_t", "LoadBalancer", "NodePort"},
 }
 
 // cautionAt is empty for a field whose change is harmless.
@@ -60,8 +66,14 @@ func CautionFor(found finding.Finding) string {
 func CautionBetween(before, after *manifest.Object) string {
 	var visit func(field manifest.Path, value any) string
 	visit = func(field manifest.Path, value any) string {
-		if caution := cautionAt(after.Ref(), field); caution != "" {
-			if old, _ := field.In(before.Object); value == false || reflect.DeepEqual(old, value) {
+		caution := cautionAt(after.Ref(), field)
+		if values := powerfulValues[field.LastKey()]; values != nil && slices.Contains(values, fmt.Sprint(value)) {
+			caution = widensRights
+		} else if value == false {
+			return ""
+		}
+		if caution != "" {
+			if old, _ := field.In(before.Object); reflect.DeepEqual(old, value) {
 				return ""
 			}
 			return fmt.Sprintf("it %s: it sets %s of %s", caution, field, after)
@@ -78,9 +90,6 @@ func CautionBetween(before, after *manifest.Object) string {
 			}
 		}
 		return cmp.Or(cautions...)
-	}
-	if kind := after.Text(manifest.Field("spec", "type")); after.GetKind() == "Service" && kind != before.Text(manifest.Field("spec", "type")) && (kind == "LoadBalancer" || kind == "NodePort") {
-		return fmt.Sprintf("it opens %s to the outside", after)
 	}
 	return visit(nil, after.Object)
 }

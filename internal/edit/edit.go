@@ -23,11 +23,8 @@ type splice struct {
 // The function opens a file, or returns nil for one that must not be edited.
 func For(found finding.Finding, open func(name string) *Text) finding.Edits {
 	var edits finding.Edits
-	for _, correction := range found.Corrections {
-		at := cmp.Or(correction.At, found.Location)
-		if correction.Kind == finding.Quote || correction.Kind == finding.Unquote {
-			at = whereTyped(at, found.Related)
-		}
+	for _, correction := range located(found) {
+		at := correction.At
 		text := open(at.File)
 		if text == nil || at.Line == 0 || at.Line > len(text.lines) {
 			return nil
@@ -48,12 +45,30 @@ func For(found finding.Finding, open func(name string) *Text) finding.Edits {
 		}
 		for _, s := range splices {
 			edit := text.editOf(at.File, s)
-			edit.Sensitive = correction.Kind == finding.Move && hasValue.MatchString(s.text) && (manifest.SpeaksOfSecret(s.text) || text.MayHoldSecret(at.Line))
+			edit.Sensitive = correction.Kind == finding.Move && hasValue.MatchString(s.text) &&
+				(manifest.SpeaksOfSecret(s.text) || freeText.MatchString(s.text) || text.MayHoldSecret(at.Line))
 			edits = edits.With(finding.Edits{edit})
 		}
 	}
 	return edits
 }
+
+// located returns the corrections of a finding, each with its place.
+func located(found finding.Finding) (corrections []finding.Correction) {
+	for _, correction := range found.Corrections {
+		places := []manifest.Location{cmp.Or(correction.At, found.Location)}
+		if correction.Kind == finding.Quote || correction.Kind == finding.Unquote {
+			places = whereTyped(places[0], found.Related)
+		}
+		for _, correction.At = range places {
+			corrections = append(corrections, correction)
+		}
+	}
+	return corrections
+}
+
+// freeText matches the keys whose values may be anything, such as a command line with a password.
+var freeText = regexp.MustCompile(`\b(?:command|args|env|value|data)\b`)
 
 // hasValue tells lines that are moved from keys and indentation.
 var hasValue = regexp.MustCompile(`[:-] +\S`)

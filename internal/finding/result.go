@@ -66,6 +66,8 @@ type Counts struct {
 	Silenced int `json:"silenced,omitempty"`
 	// InBase are the findings that the previous revision has too.
 	InBase int `json:"inBase,omitempty"`
+	// IsUnchanged means that no file differs from the previous revision, so that nothing was read.
+	IsUnchanged bool `json:"unchanged,omitempty"`
 	Exploration
 }
 

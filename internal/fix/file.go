@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,9 +45,15 @@ func (p Plan) Save() error {
 		}
 	}
 	for _, file := range p.Files {
-		if err := atomic.WriteFile(disk.Identity(file.Name), bytes.NewReader(file.After)); err != nil {
+		path := disk.Identity(file.Name)
+		before, err := os.Stat(path)
+		if err == nil {
+			err = atomic.WriteFile(path, bytes.NewReader(file.After))
+		}
+		if err != nil {
 			return fmt.Errorf("write %s: %w", file.Name, err)
 		}
+		restoreOwner(path, before)
 	}
 	return nil
 }
@@ -76,7 +83,8 @@ func (f File) Diff(redactor *redact.Redactor) string {
 	var diff strings.Builder
 	write := func(sign string, text *edit.Text, start, end int) {
 		for i, line := range linesOf(text)[start:end] {
-			if text.MayHoldSecret(start+i+1) || manifest.SpeaksOfSecret(line) {
+			isReferredKey := referredKey.MatchString(strings.Join(text.Lines()[max(0, start+i-2):start+i+1], "\n"))
+			if !isReferredKey && (text.MayHoldSecret(start+i+1) || manifest.SpeaksOfSecret(line)) {
 				line = withoutValue(line)
 			}
 			diff.WriteString(sign + redactor.Text(line) + "\n")
@@ -108,8 +116,9 @@ func linesOf(text *edit.Text) []string {
 
 var (
 	keyAndValue = regexp.MustCompile(`^([\s-]*(?:"?[\w./-]+"?:(?:\s+|$))?)(.*)`)
+	referredKey = regexp.MustCompile(`KeyRef:\n(?:.*\n)?\s+key: \S+$`)
 	// naming matches the keys whose values only refer to a secret.
-	naming = regexp.MustCompile(`\b(?:apiVersion|kind|name|namespace|secretName|type)"?:\s+$`)
+	naming = regexp.MustCompile(`\b(?:apiVersion|kind|name|namespace|secretName|type|\w+Ref)"?:\s+$`)
 )
 
 func withoutValue(line string) string {

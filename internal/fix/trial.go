@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/berth-dev/berth/internal/check"
 	"github.com/berth-dev/berth/internal/edit"
 	"github.com/berth-dev/berth/internal/finding"
@@ -61,13 +63,19 @@ func (t trial) caused() (caused []finding.Finding) {
 func (t trial) wasHidden(found finding.Finding) bool {
 	before, after := t.before.Find(found.Object.Key()), t.after.Find(found.Object.Key())
 	if after == nil || before == nil {
-		return after != nil && t.mendsRender()
+		return t.mendsRender() && (after != nil || found.Location.Line > 0 && !t.edits(found.Location))
 	}
 	field := manifest.ParsePath(found.Field, after.Object)
 	old, isWritten := field.In(before.Object)
 	current, _ := field.In(after.Object)
 	return isWritten && reflect.DeepEqual(old, current) && slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
 		return fixed.Object == found.Object && fixed.Severity == finding.Error && fixed.Is(rule.UnknownField, rule.WrongType, rule.InvalidValue)
+	})
+}
+
+func (t trial) edits(at manifest.Location) bool {
+	return slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
+		return slices.ContainsFunc(fixed.Edits, func(e finding.Edit) bool { return e.File == at.File && e.Line <= at.Line && at.Line <= e.EndLine })
 	})
 }
 
@@ -95,7 +103,9 @@ func (t trial) caution(caused []finding.Finding) string {
 // harm looks at what the edits do to the objects, which a value of a chart does not tell by its name.
 func (t trial) harm() string {
 	var cautions []string
+	hadObjects := map[string]bool{}
 	for key, old := range t.before.Objects {
+		hadObjects[key.Install] = true
 		isReplaced := slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
 			return fixed.Severity == finding.Error && (fixed.Object.Key() == key.Key || fixed.Is(rule.MissingNamespace) && fixed.Object.Namespace == key.Namespace)
 		})
@@ -105,7 +115,7 @@ func (t trial) harm() string {
 	}
 	for key, current := range t.after.Objects {
 		old := t.before.Objects[key]
-		if old == nil && (t.mendsRender() || t.retypes(key.Key)) {
+		if old == nil && (t.mendsRender() && !hadObjects[key.Install] || t.retypes(key.Key)) {
 			continue
 		}
 		if caution := edit.CautionBetween(cmp.Or(old, &manifest.Object{}), current); caution != "" {
@@ -116,9 +126,9 @@ func (t trial) harm() string {
 	return cmp.Or(cautions...)
 }
 
-// retypes reports whether an object is one whose API, kind or namespace has been corrected.
+// retypes reports whether an object is one whose API, kind or namespace has been corrected. A guess must not make a role or a binding of it.
 func (t trial) retypes(key manifest.Key) bool {
 	return slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
-		return fixed.Object.Name == key.Name && fixed.Is(rule.RemovedAPI, rule.UnknownAPI, rule.MissingNamespace)
+		return fixed.Object.Name == key.Name && (fixed.Is(rule.RemovedAPI) || key.Group != rbacv1.GroupName && fixed.Is(rule.UnknownAPI, rule.MissingNamespace))
 	})
 }

@@ -92,6 +92,7 @@ func (c *checker) checkNear(ctx context.Context, file string, drafts disk.Drafts
 	}
 	findings, _ := c.examine(ctx, around.paths, func(options *check.Options) { around.narrow(options, drafts[file]) })
 	if ctx.Err() == nil {
+		findings = slices.DeleteFunc(findings, func(found finding.Finding) bool { return !around.holds(found) })
 		found := outcome{diagnostics: c.diagnosticsOf(findings, file, drafts)}
 		c.surroundings[file], c.near[file] = around, found
 		for other, theirs := range c.surroundings {

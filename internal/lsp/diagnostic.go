@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"bytes"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,9 +23,9 @@ type diagnostic struct {
 	// line is the text that it is about.
 	line  string
 	found finding.Finding
-	// edits are by file. They hold for the drafts that were checked.
-	edits  map[string][]protocol.TextEdit
-	drafts disk.Drafts
+	// edits are by file, and texts has the lines of those files and its own, as they were checked.
+	edits map[string][]protocol.TextEdit
+	texts texts
 }
 
 // A key is the same for a finding whose line has moved, and for one whose objects another install names differently.
@@ -72,18 +71,16 @@ func (c *checker) diagnosticsOf(findings []finding.Finding, changed string, draf
 			places = append(places, manifest.Location{File: changed})
 		}
 		for _, at := range places {
-			d := c.newDiagnostic(found, at, files)
-			d.drafts = drafts
-			diagnostics = append(diagnostics, d)
+			diagnostics = append(diagnostics, c.newDiagnostic(found, at, files))
 		}
 	}
 	return diagnostics
 }
 
 func (s *server) newDiagnostic(found finding.Finding, at manifest.Location, files texts) diagnostic {
-	d := diagnostic{file: disk.Identity(at.File), found: found, edits: map[string][]protocol.TextEdit{}}
+	d := diagnostic{file: disk.Identity(at.File), found: found, texts: texts{}, edits: map[string][]protocol.TextEdit{}}
 	d.Range, d.Severity, d.Source, d.Code = files.rangeOf(at), new(severities[found.Severity]), new("berth"), &protocol.IntegerOrString{Value: found.Rule}
-	d.line = files.lines(d.file)[d.Range.Start.Line]
+	d.line, d.texts[d.file] = files.lines(d.file)[d.Range.Start.Line], files.lines(d.file)
 	lines := []string{report.Printable(found.Text())}
 	for _, related := range append([]manifest.Related{{Message: "the fault is here", Location: found.Location}}, found.Related...) {
 		if path := disk.Identity(related.Location.File); related.Location != at && files.lines(path) != nil {
@@ -100,7 +97,7 @@ func (s *server) newDiagnostic(found finding.Finding, at manifest.Location, file
 	for _, e := range found.Edits {
 		path := disk.Identity(e.File)
 		span := protocol.Range{Start: files.position(path, e.Line, e.Column), End: files.position(path, e.EndLine, e.EndColumn)}
-		d.edits[path] = append(d.edits[path], protocol.TextEdit{Range: span, NewText: e.Text})
+		d.edits[path], d.texts[path] = append(d.edits[path], protocol.TextEdit{Range: span, NewText: e.Text}), files.lines(path)
 	}
 	return d
 }
@@ -108,7 +105,7 @@ func (s *server) newDiagnostic(found finding.Finding, at manifest.Location, file
 // movedTo follows the line of a diagnostic into a text that has changed since the check.
 func (d diagnostic) movedTo(drafts disk.Drafts) (_ diagnostic, isThere bool) {
 	text, isOpen := drafts[d.file]
-	if !isOpen || bytes.Equal(d.drafts[d.file], text) {
+	if !isOpen {
 		return d, true
 	}
 	from, nearest := int(d.Range.Start.Line), -1
@@ -149,7 +146,11 @@ func (s *server) quickFixes(params codeActionParams) []protocol.CodeAction {
 	for _, d := range s.shown[pathOf(params.TextDocument.URI)] {
 		changes := map[protocol.DocumentUri][]protocol.TextEdit{}
 		for path, edits := range d.edits {
-			if bytes.Equal(d.drafts[path], s.drafts[path]) {
+			text, isOpen := s.drafts[path]
+			if !isOpen {
+				text, _ = disk.Read(path) // a file that is gone has changed
+			}
+			if slices.Equal(d.texts[path], edit.NewText(text).Lines()) {
 				changes[s.uriOf(path)] = edits
 			}
 		}

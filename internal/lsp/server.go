@@ -32,6 +32,8 @@ type server struct {
 	mutex sync.Mutex
 	// folders are those of the workspace. Like all paths here, they are identities.
 	folders []string
+	// mayWatch means that the editor can tell of changes on the disk.
+	mayWatch bool
 	// drafts are the texts of the open files, and uris what the editor calls them.
 	drafts disk.Drafts
 	uris   map[string]protocol.DocumentUri
@@ -62,12 +64,23 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) {
 	checking.Wait()
 }
 
-func (s *server) handle(_ context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
+func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch request.Method {
 	case protocol.MethodInitialize:
 		return answer(request, s.initialize)
+	case protocol.MethodInitialized:
+		if s.mayWatch {
+			go s.watchFiles(ctx)
+		}
+		return json.RawMessage("null"), nil
+	case protocol.MethodWorkspaceDidChangeWatchedFiles:
+		return nil, notice(request, func(protocol.DidChangeWatchedFilesParams) {
+			for path := range s.drafts {
+				s.recheck(path)
+			}
+		})
 	case protocol.MethodTextDocumentHover:
 		return answer(request, s.hover)
 	case protocol.MethodTextDocumentCodeAction:
@@ -104,10 +117,15 @@ func answer[Params, Result any](request *jsonrpc2.Request, handle func(Params) R
 	return result, err
 }
 
-// initializeParams leave out what the editor can do, whose types differ between versions of the protocol.
+// initializeParams leave out most of what the editor can do, whose types differ between versions of the protocol.
 type initializeParams struct {
 	RootURI          protocol.DocumentUri       `json:"rootUri"`
 	WorkspaceFolders []protocol.WorkspaceFolder `json:"workspaceFolders"`
+	Capabilities     struct {
+		Workspace struct {
+			DidChangeWatchedFiles protocol.DidChangeWatchedFilesClientCapabilities `json:"didChangeWatchedFiles"`
+		} `json:"workspace"`
+	} `json:"capabilities"`
 }
 
 func (s *server) initialize(params initializeParams) protocol.InitializeResult {
@@ -116,6 +134,8 @@ func (s *server) initialize(params initializeParams) protocol.InitializeResult {
 			s.folders = append(s.folders, path)
 		}
 	}
+	mayWatch := params.Capabilities.Workspace.DidChangeWatchedFiles.DynamicRegistration
+	s.mayWatch = mayWatch != nil && *mayWatch
 	return protocol.InitializeResult{
 		ServerInfo: &protocol.InitializeResultServerInfo{Name: "berth", Version: &s.Version},
 		Capabilities: protocol.ServerCapabilities{
@@ -124,6 +144,13 @@ func (s *server) initialize(params initializeParams) protocol.InitializeResult {
 			CodeActionProvider: protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
 		},
 	}
+}
+
+func (s *server) watchFiles(ctx context.Context) {
+	watchers := []protocol.FileSystemWatcher{{GlobPattern: "**/*.{yaml,yml,json,tpl}"}}
+	_ = s.conn.Call(ctx, protocol.ServerClientRegisterCapability, protocol.RegistrationParams{Registrations: []protocol.Registration{{
+		ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: protocol.DidChangeWatchedFilesRegistrationOptions{Watchers: watchers},
+	}}}, nil) // without it, the next edit finds those changes
 }
 
 func (s *server) didChange(params protocol.DidChangeTextDocumentParams) {

@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/check"
+	"github.com/berth-dev/berth/internal/finding"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/helm"
 	"github.com/berth-dev/berth/internal/source/kustomize"
@@ -21,6 +24,8 @@ type surrounding struct {
 	values string
 	// folder is the one of the workspace whose check reads the file too, if any.
 	folder string
+	// mayBePatch is set for a file beside a kustomization that does not list it yet.
+	mayBePatch bool
 }
 
 // mostOverlays is how many of the kustomizations that use a file are built at each keystroke.
@@ -43,10 +48,10 @@ func (c *checker) surroundingOf(ctx context.Context, file string, draft []byte) 
 	}
 	if chart := chartOf(file); chart != "" {
 		around := surrounding{paths: []string{chart}}
-		if source.IsVariantOf(chart, file) && filepath.Dir(file) != chart {
+		if source.IsVariantOf(chart, file) && (filepath.Dir(file) != chart || !disk.Exists(file)) {
 			around.values = file
 		}
-		if _, isSeen := source.UsersOf(ctx, folder, chart); isSeen {
+		if _, isSeen := source.UsersOf(ctx, folder, chart); isSeen && (around.values == "" || disk.Exists(file)) {
 			around.folder = folder
 		}
 		return around
@@ -55,18 +60,20 @@ func (c *checker) surroundingOf(ctx context.Context, file string, draft []byte) 
 	if !isSeen {
 		folder = ""
 	}
-	if own := filepath.Dir(file); folder == "" && kustomize.IsFolder(own) {
+	own := filepath.Dir(file)
+	if folder == "" && kustomize.IsFolder(own) {
 		overlays, _ = source.UsersOf(ctx, own, file)
 	}
+	mayBePatch := kustomize.IsFolder(own) || kustomize.IsFolder(filepath.Dir(own))
 	switch {
 	case len(overlays) > 0:
 		return surrounding{paths: overlays[:min(len(overlays), mostOverlays)], folder: folder}
-	case folder != "":
-		return surrounding{paths: []string{filepath.Dir(file)}, folder: folder}
+	case folder != "" && !mayBePatch:
+		return surrounding{paths: []string{own}, folder: folder}
 	case typeField.Match(draft) && disk.Exists(file):
-		return surrounding{paths: []string{file}}
+		return surrounding{paths: []string{file}, mayBePatch: mayBePatch}
 	case typeField.Match(draft):
-		return surrounding{paths: []string{"-"}}
+		return surrounding{paths: []string{"-"}, mayBePatch: mayBePatch}
 	}
 	return surrounding{}
 }
@@ -93,6 +100,12 @@ func chartOf(file string) (chart string) {
 		}
 	}
 	return chart
+}
+
+// holds is false of a finding that takes a patch for a whole object.
+func (s surrounding) holds(found finding.Finding) bool {
+	return !s.mayBePatch || found.Is(rule.InvalidYAML, rule.UnknownAPI, rule.RemovedAPI, rule.WrongType, rule.DuplicateField) ||
+		found.Is(rule.UnknownField) && !strings.Contains(found.Field, "$")
 }
 
 // isNew is true of a file that has never been saved. It is read as standard input is.

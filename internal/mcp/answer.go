@@ -96,7 +96,7 @@ func (a Answer) redacted(redactor *redact.Redactor) Answer {
 }
 
 func inParts(object Object, text string) (parts []Object) {
-	object.Places = head(object.Places, longestList)
+	object.Object, object.Places, object.Restarts = briefRef(object.Object), head(object.Places, longestList), head(object.Restarts, longestList)
 	for isSplit := len(text) > longestText; len(parts) == 0 || text != ""; text = text[len(object.Text):] {
 		if object.Text = prefix(text, longestText); isSplit {
 			object.Part++
@@ -114,7 +114,7 @@ func (a Answer) page(offset int) Answer {
 	a.Gathered = take(p, a.Gathered, func(q Quotation) Quotation { return q.shortened(longestText) })
 	a.Objects = take(p, a.Objects, nil)
 	a.Subjects = take(p, a.Subjects, func(s finding.Subject) finding.Subject {
-		s.Message, s.WaitsFor = finding.Brief(s.Message), finding.Brief(s.WaitsFor)
+		s.Object, s.Message, s.WaitsFor = briefRef(s.Object), finding.Brief(s.Message), finding.Brief(s.WaitsFor)
 		return s
 	})
 	a.Rules = take(p, a.Rules, nil)
@@ -154,7 +154,7 @@ func (f Finding) shortened() Finding {
 	for length, items := longestText, longestList; sizeOf(f) > largestAnswer/2 && items > 0; length, items = length/2, items/2 {
 		f.Finding = f.Reworded(func(text string) string { return clip(text, length) })
 		f.Related, f.Chain, f.Affects, f.Clusters = head(f.Related, items), head(f.Chain, items), head(f.Affects, items), head(f.Clusters, items)
-		f.Quotations = head(f.Quotations, items)
+		f.Object, f.Quotations = briefRef(f.Object), head(f.Quotations, items)
 		for i, quotation := range f.Quotations {
 			f.Quotations[i] = quotation.shortened(length)
 		}
@@ -173,6 +173,12 @@ func (q Quotation) shortened(length int) Quotation {
 		q.QuotedData = clip(q.QuotedData, length)
 	}
 	return q
+}
+
+// briefRef cuts only names that no cluster takes.
+func briefRef(ref manifest.Ref) manifest.Ref {
+	const longest = 320
+	return manifest.Ref{APIVersion: clip(ref.APIVersion, longest), Kind: clip(ref.Kind, longest), Namespace: clip(ref.Namespace, longest), Name: clip(ref.Name, longest)}
 }
 
 func head[Item any](items []Item, most int) []Item { return items[:min(len(items), most)] }

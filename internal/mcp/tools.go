@@ -107,14 +107,19 @@ func (s *server) render(ctx context.Context, in renderInput) (Answer, error) {
 		return Answer{}, err
 	}
 	installs, result, err := check.Render(ctx, options, in.selection())
-	answer := answerOf(result)
+	answer, objects, incomplete := answerOf(result), 0, 0
 	for _, install := range installs {
+		if objects += len(install.Objects); install.Incomplete {
+			incomplete++
+		}
 		for _, object := range install.Objects {
 			text := string(rendered.YAML(redact.From(ctx).Manifest(object)))
 			answer.Objects = append(answer.Objects, inParts(Object{Object: object.Ref(), Places: []rendered.Place{install.Place}}, text)...)
 		}
 	}
-	answer.Summary = "Rendered " + finding.Plural(len(installs), "install") + "."
+	if answer.Summary = "Rendered " + finding.Plural(objects, "object") + "."; incomplete > 0 {
+		answer.Summary += " " + finding.Plural(incomplete, "install") + " could not be rendered in full."
+	}
 	return answer, err
 }
 

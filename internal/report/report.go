@@ -93,6 +93,9 @@ func verdict(result finding.Result) string {
 // coverage says what the verdict rests on, and what it leaves out.
 func coverage(result finding.Result) string {
 	counts := result.Counts
+	if counts.IsUnchanged {
+		return "No file has changed since the base."
+	}
 	read := "Read " + finding.Plural(counts.Objects, "object")
 	if counts.Installs > 0 {
 		read += " in " + finding.Plural(counts.Installs, "install")

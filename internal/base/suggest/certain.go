@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 )
 
@@ -21,11 +22,16 @@ func IsCertain(word, meant string, candidates iter.Seq[string]) bool {
 	return isNear(meant)
 }
 
-// IsCertainName is IsCertain for a name that someone has chosen. The ports http and https are two.
+// IsCertainName is IsCertain for a name that someone has chosen. Short words and plurals tell names apart, as in db-ro and db-rw, or http and https.
 func IsCertainName(name, meant string, candidates iter.Seq[string]) bool {
-	isSecureTwin := strings.Replace(name, "https", "http", 1) == strings.Replace(meant, "https", "http", 1)
-	return !isSecureTwin && IsTypo(name, meant) && IsCertain(name, meant, candidates)
+	const shortest = 4
+	written, word := DifferingWords(name, meant)
+	isSlip := min(len(written), len(word)) >= shortest && written != word+"s" && written+"s" != word || fold(name) == fold(meant)
+	return isSlip && IsTypo(name, meant) && IsCertain(name, meant, candidates)
 }
+
+// Word matches a part of a name, or the sign between two.
+var Word = regexp.MustCompile(`[\pL\pN]+|[^\pL\pN]`)
 
 // IsTypo is stricter than IsSlip, since "api" and "app" are two names, and so are "zone-a" and "zone-b".
 func IsTypo(written, meant string) bool {
@@ -40,4 +46,16 @@ func IsTypo(written, meant string) bool {
 	lastWord := func(name string) string { return name[strings.LastIndexAny(name, "-_.")+1:] }
 	isSeries := lastWord(written) != lastWord(meant) && min(len(lastWord(written)), len(lastWord(meant))) < 3
 	return !isSeries && IsSlip(written, meant)
+}
+
+// DifferingWords leaves out the words with which two names both start or end.
+func DifferingWords(a, b string) (string, string) {
+	x, y := Word.FindAllString(a, -1), Word.FindAllString(b, -1)
+	for len(x) > 0 && len(y) > 0 && x[0] == y[0] {
+		x, y = x[1:], y[1:]
+	}
+	for len(x) > 0 && len(y) > 0 && x[len(x)-1] == y[len(y)-1] {
+		x, y = x[:len(x)-1], y[:len(y)-1]
+	}
+	return strings.Join(x, ""), strings.Join(y, "")
 }

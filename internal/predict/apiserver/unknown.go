@@ -36,11 +36,20 @@ func unknownField(root shape, written content, field manifest.Path) Fault {
 		fault.Fix = "remove it; the fields here are " + finding.List(parent.keys())
 	}
 	// A key that is near a field here, and is itself a field elsewhere, may stand for either.
-	isCertain := fault.meant.LastKey() == key || elsewhere == nil && suggest.IsCertain(key, likely, slices.Values(parent.keys()))
+	isCertain := fault.meant.LastKey() == key && !hasCousin(root, field, fault.meant) || elsewhere == nil && suggest.IsCertain(key, likely, slices.Values(parent.keys()))
 	if fault.meant != nil && isCertain && !isWritten(fault.meant) {
 		fault.Corrections = []finding.Correction{finding.MoveKey(field, fault.meant)}
 	}
 	return *fault
+}
+
+// hasCousin reports whether a key that is to move down also fits beside its parent, as annotations under a workload's spec do.
+func hasCousin(root shape, field, meant manifest.Path) bool {
+	above := field.Parent().Parent()
+	return len(meant) > len(field) && len(field) > 1 && slices.ContainsFunc(shapeAt(root, above).keys(), func(name string) bool {
+		cousin := shapeAt(root, above.Child(name))
+		return name != "status" && cousin != nil && slices.Contains(cousin.keys(), field.LastKey())
+	})
 }
 
 func nameOf(field manifest.Path) string {

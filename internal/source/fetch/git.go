@@ -137,6 +137,25 @@ func Export(ctx context.Context, repository, revision, folder string) error {
 	return err
 }
 
+// ChangedSince returns the files in which the work tree of a repository differs from a revision, with the new ones that git does not ignore.
+func ChangedSince(ctx context.Context, repository, revision string) (files []string, err error) {
+	// An index of its own has none of the marks with which the user's hides a change.
+	scratch, err := os.MkdirTemp("", "berth-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	index := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
+	if _, err := git(ctx, repository, index, "read-tree", "--no-sparse-checkout", "--end-of-options", revision); err != nil {
+		return nil, err
+	}
+	listing, err := git(ctx, repository, index, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	for file := range strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 }) {
+		files = append(files, filepath.Clean(file))
+	}
+	return files, err
+}
+
 // git asks for no password, and follows no URL that names a file or a program.
 func git(ctx context.Context, folder string, environment []string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)

@@ -82,11 +82,12 @@ func (t *tree) explainUnmatched(text string) (finding.Finding, bool) {
 			if p.target != nil || p.partial.GetKind() != match[1] || p.partial.GetName() != match[2] {
 				continue
 			}
+			nameAt := p.locate(manifest.Field("metadata", "name"), manifest.AtValue).Location
 			found := rule.PatchMatchesNothing.New("the patch for %s matches no object", &p.partial).
 				About(&p.partial, nil).
 				In(l.locate(p.entry, manifest.AtValue)).
-				WithRelated(p.locate(manifest.Field("metadata", "name"), manifest.AtValue).Location, "the patch names its object here")
-			return withNearMiss(found, p.partial.Ref(), t.written()), true
+				WithRelated(nameAt, "the patch names its object here")
+			return withNearMiss(found, p.partial.Ref(), nameAt, t.written()), true
 		}
 	}
 	return finding.Finding{}, false

@@ -174,7 +174,7 @@ func (t *tree) idlePatches(built []*manifest.Object) []finding.Finding {
 			found := rule.PatchMatchesNothing.New("a patch has no effect: its target (%s) selects no object", describeTarget(p.target)).
 				As(finding.Warning).
 				In(l.locate(p.entry.Child("target"), manifest.AtKey))
-			findings = append(findings, withNearMiss(found, wanted, objects))
+			findings = append(findings, withNearMiss(found, wanted, l.locate(p.entry.Child("target", "name"), manifest.AtValue).Location, objects))
 		}
 	}
 	return findings
@@ -208,7 +208,7 @@ func describeTarget(target *types.Selector) string {
 }
 
 // withNearMiss says how the object that was probably meant differs from what a patch asks for.
-func withNearMiss(found finding.Finding, wanted manifest.Ref, objects []*manifest.Object) finding.Finding {
+func withNearMiss(found finding.Finding, wanted manifest.Ref, nameAt manifest.Location, objects []*manifest.Object) finding.Finding {
 	byName := map[string]*manifest.Object{}
 	for _, object := range slices.Backward(objects) {
 		if strings.EqualFold(object.GetKind(), wanted.Kind) || wanted.Kind == "" {
@@ -229,7 +229,9 @@ func withNearMiss(found finding.Finding, wanted manifest.Ref, objects []*manifes
 	switch {
 	case !isSameName:
 		fix = fmt.Sprintf("did you mean %s?", near.GetName())
-		found = found.ReplacingIf(suggest.IsCertainName(wanted.Name, near.GetName(), maps.Keys(byName)), wanted.Name, near.GetName())
+		if suggest.IsCertainName(wanted.Name, near.GetName(), maps.Keys(byName)) {
+			found = found.CorrectedBy(finding.Correction{At: nameAt, Written: wanted.Name, Meant: near.GetName()})
+		}
 	case near.GetNamespace() == "" && wanted.Namespace != "":
 		fix = "leave the namespace out of the patch, as its object does"
 	case near.GetNamespace() != wanted.Namespace:

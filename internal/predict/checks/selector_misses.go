@@ -77,7 +77,8 @@ func misspeltLabel(s kube.Selection, all []kube.Selection, l kube.SelectedLabel,
 		if !slices.ContainsFunc(all, isAlternative) {
 			return rule.SelectorMisses.At(s.From, l.Field, "%s %s: no %s has the label %s=%s", s.From, s.Outcome, nounOf(s.Kind), l.Key, l.Value).
 				WithRelated(m.Locate(labelsField(m.Object).Child(key), manifest.AtValue).Location, "%s has %s=%s", m, key, m.labels[key]).
-				WithFix("did you mean %s=%s?", key, m.labels[key]), true
+				WithFix("did you mean %s=%s?", key, m.labels[key]).
+				ReplacingIf(suggest.IsCertainName(l.Value, m.labels[key], slices.Values([]string{m.labels[key]})), l.Value, m.labels[key]), true
 		}
 	}
 	return finding.Finding{}, false

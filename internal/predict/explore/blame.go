@@ -121,8 +121,8 @@ func mayShow(next setting, f fault) bool {
 		return true
 	case servedAPI:
 		return !found.Is(rule.RemovedAPI, rule.UnknownAPI) && !next.isImaginary()
-	case switchedOff: // the user then brings what the chart leaves out
-		return isOfOneObject && !found.Is(rule.MissingField)
+	case switchedOff: // the user then brings what the chart leaves out, but mends no misspelt name
+		return isOfOneObject && !found.Is(rule.MissingField) || found.Corrections != nil
 	case compared:
 		return isOfOneObject && !found.Is(rule.RemovedAPI, rule.UnknownAPI)
 	case cleared:

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= golangci-lint
 IMAGE ?= berth:devel
 IMAGE_ARCH ?= $(shell go env GOARCH)
 
-.PHONY: build image test golden e2e dist bench bench-explore bench-why bench-apply bench-operator lint vet tidy generate lifetimes help
+.PHONY: build image test golden e2e dist bench bench-real bench-explore bench-why bench-apply bench-operator lint vet tidy generate lifetimes help
 
 build: ## Build bin/berth
 	go build -o bin/berth ./cmd/berth
@@ -29,6 +29,10 @@ e2e: build ## Run the end-to-end tests in a new lab, or on the throwaway cluster
 bench: build ## Compare berth check with kubeconform, and with itself on ten times the input
 	GOBIN=$(CURDIR)/bin go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
 	go test ./test/bench -run '^$$' -bench 'Kubeconform|TenTimes' -benchtime 30s
+
+bench-real: build ## Compare berth with helm on the chart in BENCH_CHART, and with kustomize and kubeconform on BENCH_REPOSITORY
+	GOBIN=$(CURDIR)/bin go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
+	go test ./test/bench -run '^$$' -bench Real -benchtime 20s
 
 bench-explore: build ## Compare one try of --explore with helm template, on a generated chart or that in BENCH_CHART; needs helm
 	go test ./test/bench -run '^$$' -bench Explore -benchtime 5x

@@ -215,6 +215,9 @@ func (c *checker) publish(ctx context.Context, drafts disk.Drafts) {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		if _, isOpen := drafts[file]; isOpen || !reflect.DeepEqual(all[file], c.shown[file]) {
 			message := protocol.PublishDiagnosticsParams{URI: c.uriOf(file), Diagnostics: []protocol.Diagnostic{}}
+			if version := c.documents[file].version; isOpen && version >= 0 {
+				message.Version = new(protocol.UInteger(version))
+			}
 			for _, d := range all[file] {
 				message.Diagnostics = append(message.Diagnostics, d.Diagnostic)
 			}

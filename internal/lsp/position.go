@@ -28,8 +28,8 @@ func pathOf(uri protocol.DocumentUri) string {
 }
 
 func (s *server) uriOf(path string) protocol.DocumentUri {
-	if uri, isKnown := s.uris[path]; isKnown {
-		return uri
+	if known, isKnown := s.documents[path]; isKnown {
+		return known.uri
 	}
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }

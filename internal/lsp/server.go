@@ -23,6 +23,11 @@ type Options struct {
 	Version string
 }
 
+type document struct {
+	uri     protocol.DocumentUri
+	version protocol.Integer
+}
+
 type server struct {
 	Options
 	conn *jsonrpc2.Conn
@@ -34,9 +39,9 @@ type server struct {
 	folders []string
 	// mayWatch means that the editor can tell of changes on the disk.
 	mayWatch bool
-	// drafts are the texts of the open files, and uris what the editor calls them.
-	drafts disk.Drafts
-	uris   map[string]protocol.DocumentUri
+	// drafts are the texts of the open files, and documents what the editor calls them.
+	drafts    disk.Drafts
+	documents map[string]document
 	// changed are the files that have changed since their last check.
 	changed map[string]bool
 	// cancel ends the check that is running.
@@ -50,7 +55,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options Options) {
 	ctx, stop := context.WithCancel(ctx)
 	s := &server{
 		Options: options, wake: make(chan struct{}, 1), cancel: func() {},
-		drafts: disk.Drafts{}, uris: map[string]protocol.DocumentUri{}, changed: map[string]bool{}, shown: map[string][]diagnostic{},
+		drafts: disk.Drafts{}, documents: map[string]document{}, changed: map[string]bool{}, shown: map[string][]diagnostic{},
 	}
 	s.conn = jsonrpc2.NewConn(ctx, jsonrpc2.NewBufferedStream(stream, codec{}), jsonrpc2.HandlerWithError(s.handle),
 		jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
@@ -91,7 +96,7 @@ func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		return nil, conn.Close()
 	case protocol.MethodTextDocumentDidOpen:
 		return nil, notice(request, func(params protocol.DidOpenTextDocumentParams) {
-			s.edit(params.TextDocument.URI, params.TextDocument.Text)
+			s.edit(document{params.TextDocument.URI, params.TextDocument.Version}, params.TextDocument.Text)
 		})
 	case protocol.MethodTextDocumentDidChange:
 		return nil, notice(request, s.didChange)
@@ -156,15 +161,15 @@ func (s *server) watchFiles(ctx context.Context) {
 func (s *server) didChange(params protocol.DidChangeTextDocumentParams) {
 	for _, change := range params.ContentChanges {
 		if whole, isWhole := change.(protocol.TextDocumentContentChangeEventWhole); isWhole {
-			s.edit(params.TextDocument.URI, whole.Text)
+			s.edit(document{params.TextDocument.URI, params.TextDocument.Version}, whole.Text)
 		}
 	}
 }
 
-func (s *server) edit(uri protocol.DocumentUri, text string) {
-	if path := pathOf(uri); path != "" {
+func (s *server) edit(edited document, text string) {
+	if path := pathOf(edited.uri); path != "" {
 		s.drafts = maps.Clone(s.drafts) // a check may be reading the old ones
-		s.drafts[path], s.uris[path] = []byte(text), uri
+		s.drafts[path], s.documents[path] = []byte(text), edited
 		s.recheck(path)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,7 +35,8 @@ func race(b *testing.B, unit string, first, second []string) {
 	for b.Loop() {
 		for i, words := range [][]string{first, second} {
 			command, start := exec.CommandContext(b.Context(), words[0], words[1:]...), time.Now()
-			if output, err := command.CombinedOutput(); err != nil {
+			// Real input may have findings.
+			if output, err := command.CombinedOutput(); err != nil && (slices.Contains(words, "--fail-on=note") || command.ProcessState.ExitCode() != 1) {
 				b.Fatalf("%v: %v: %.1000s", words, err, output)
 			}
 			times[i] += time.Since(start)

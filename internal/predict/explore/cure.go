@@ -53,9 +53,8 @@ func (s *search) isCuredByFilling(f fault, t trial) bool {
 	keys := s.keysBehind(f, t, func(use outline.Use) bool { return !f.isSyntax() || !isTest(use.Function) })
 	blanks := slices.DeleteFunc(keys, func(k *key) bool {
 		_, value, _ := t.resolve(k.path)
-		// An empty list or map must be no reason for broken YAML, nor a blank that the template foresees for a null.
-		isNull := f.finding.Is(rule.WrongType) && f.value == nil
-		return !isBlank(value) || f.isSyntax() && kindOf(value) > scalar || isNull && (kindOf(value) > scalar || k.isGivenTo(outline.Tested))
+		// An empty list or map must be no reason for broken YAML.
+		return !isBlank(value) || f.isSyntax() && kindOf(value) > scalar
 	})
 	isInField := func(k *key) bool {
 		return !k.isGivenTo(outline.Tested) && slices.ContainsFunc(k.outputs(), func(use outline.Use) bool {

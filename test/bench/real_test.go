@@ -64,7 +64,7 @@ func BenchmarkRealEditor(b *testing.B) {
 		change.TextDocument.URI, change.TextDocument.Version = document.URI, i
 		start := time.Now()
 		must(b, conn.Notify(b.Context(), protocol.MethodTextDocumentDidChange, change))
-		for answer := ""; !strings.Contains(answer, `"version":`+version+","); {
+		for answer := ""; !strings.Contains(answer, `"version":`+version); {
 			select {
 			case answer = <-published:
 			case <-time.After(time.Minute):

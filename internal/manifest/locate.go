@@ -48,6 +48,14 @@ type subtree struct {
 	top      Path
 }
 
+// File returns the file that an object is written in. That of a plain manifest is known without finding a line.
+func (o *Object) File() string {
+	if origin, isPlain := o.Origin.(subtree); isPlain && origin.document.File.Trace == nil {
+		return origin.document.File.Name
+	}
+	return o.Locate(nil, AtKey).Location.File
+}
+
 func (s subtree) Locate(field Path, part Part) Place {
 	return s.document.Locate(s.top.Join(field), part)
 }

@@ -3,12 +3,16 @@ package source
 import (
 	"slices"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
 // Split divides installs by their paths. The loose manifests are divided file by file.
-func Split(installs []*Install, isTaken func(path string) bool) (taken, left []*Install) {
+func Split(installs []*Install, takes func(path string) bool) (taken, left []*Install) {
+	// A file may hold thousands of objects.
+	var answers memo.Map[string, bool]
+	isTaken := func(path string) bool { return answers.Get(path, func() bool { return takes(path) }) }
 	for _, install := range installs {
 		switch {
 		case install.IsLoose():
@@ -29,7 +33,7 @@ func (i *Install) IsLoose() bool { return i.Kind == Manifests && !i.TakesValues 
 // only returns the part of the loose manifests that is in some files, or nothing.
 func (i *Install) only(isKept func(path string) bool) []*Install {
 	part := *i
-	part.Objects = slices.DeleteFunc(slices.Clone(i.Objects), func(object *manifest.Object) bool { return !isKept(FileOf(object)) })
+	part.Objects = slices.DeleteFunc(slices.Clone(i.Objects), func(object *manifest.Object) bool { return !isKept(object.File()) })
 	part.Findings = slices.DeleteFunc(slices.Clone(i.Findings), func(found finding.Finding) bool { return !isKept(found.Location.File) })
 	if len(part.Objects)+len(part.Findings) == 0 {
 		return nil
@@ -44,7 +48,7 @@ func (i *Install) Paths() []string {
 	}
 	var paths []string
 	for _, object := range i.Objects {
-		paths = append(paths, FileOf(object))
+		paths = append(paths, object.File())
 	}
 	for _, found := range i.Findings {
 		paths = append(paths, found.Location.File)
@@ -52,6 +56,3 @@ func (i *Install) Paths() []string {
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
-
-// FileOf returns the file that an object is written in.
-func FileOf(object *manifest.Object) string { return object.Locate(nil, manifest.AtKey).Location.File }

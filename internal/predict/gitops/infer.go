@@ -14,7 +14,6 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/rule"
-	"github.com/berth-dev/berth/internal/source"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -147,7 +146,7 @@ func (all demands) add(named config.Source, holder *manifest.Object, name string
 	if all[key] == nil {
 		all[key] = &demand{Source: named, paths: map[string]bool{}, folders: map[string]bool{}, holder: holder}
 	}
-	all[key].paths[name], all[key].folders[filepath.Dir(source.FileOf(holder))] = true, true
+	all[key].paths[name], all[key].folders[filepath.Dir(holder.File())] = true, true
 }
 
 // likeliestFolder returns the folder above the objects that has the most of their paths, and how many.

@@ -65,7 +65,7 @@ func foldersOf(loose *source.Install) []site {
 		if !mayStartCluster(object) && object.GroupKind() != kube.ConfigMap {
 			continue
 		}
-		folder := filepath.Dir(source.FileOf(object))
+		folder := filepath.Dir(object.File())
 		i, isKnown := indexes[folder]
 		if !isKnown {
 			i, indexes[folder], sites = len(sites), len(sites), append(sites, site{install: loose, folder: folder})
@@ -148,7 +148,7 @@ func (s site) filesOf(seeds []*manifest.Object) []string {
 	}
 	var files []string
 	for _, seed := range seeds {
-		files = append(files, disk.Identity(source.FileOf(seed)))
+		files = append(files, disk.Identity(seed.File()))
 	}
 	return files
 }
@@ -174,7 +174,7 @@ func (r *root) guessesAt(object *manifest.Object) bool {
 	return r.install.Namespace == "" && slices.ContainsFunc(r.seeds, func(seed *manifest.Object) bool {
 		isUnplaced := seed.GetNamespace() == "" || seed.GetNamespace() == metav1.NamespaceDefault && r.install.Kind == source.Chart
 		return isUnplaced && seed.GroupKind() == object.GroupKind() && seed.GetName() == object.GetName() &&
-			disk.Identity(source.FileOf(seed)) == disk.Identity(source.FileOf(object))
+			disk.Identity(seed.File()) == disk.Identity(object.File())
 	})
 }
 
@@ -193,7 +193,7 @@ func (r *root) syncedFolder(checkout Checkout) string {
 // takeSettings puts the ConfigMaps of a folder beside the root, which may take its own variables from them once it has run.
 func (r *root) takeSettings(folder string, objects []*manifest.Object) {
 	for _, object := range objects {
-		if object.GroupKind() == kube.ConfigMap && disk.IsWithin(disk.Identity(folder), disk.Identity(source.FileOf(object))) {
+		if object.GroupKind() == kube.ConfigMap && disk.IsWithin(disk.Identity(folder), disk.Identity(object.File())) {
 			r.beside = append(r.beside, object)
 		}
 	}

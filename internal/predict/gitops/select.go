@@ -10,7 +10,6 @@ import (
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
-	"github.com/berth-dev/berth/internal/source"
 )
 
 // expand follows the roots, and returns those that start a cluster. The others are reached by one of these, or are switched off.
@@ -69,7 +68,7 @@ func (e *expansion) survey() {
 		}
 		if u.parent != nil && u.GitOpsObject.GroupKind() != kube.FluxRelease {
 			e.leads = true
-			e.catalogs[disk.Identity(filepath.Join(e.original(source.FileOf(u.GitOpsObject)), "..", ".."))] = true
+			e.catalogs[disk.Identity(filepath.Join(e.original(u.GitOpsObject.File()), "..", ".."))] = true
 		}
 	}
 	for folder := top; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {

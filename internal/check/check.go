@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,26 +132,30 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 		}
 		return finish(result, options)
 	}
+	result, err := s.judgeAll(ctx, head, base, existing.installs)
+	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); err != nil || ctx.Err() != nil {
+		return finding.Result{}, cmp.Or(err, ctx.Err())
+	}
+	return finish(result, options)
+}
+
+// judgeAll returns all that is new in the head. Its charts may be upgrades of some earlier installs.
+func (s setting) judgeAll(ctx context.Context, head *survey, base *revision, earlier []*simulate.Install) (result finding.Result, err error) {
 	for _, g := range head.groups {
-		g.follow(existing.installs, isSameChart)
+		g.follow(earlier, isSameChart)
 	}
 	known := base.compare(ctx, head)
 	head.judgeUpgrades(ctx)
-	result := s.judge(ctx, head, known)
-	if options.Explore != nil {
+	if result = s.judge(ctx, head, known); s.Explore != nil {
 		if result, err = s.explore(ctx, head, base, result); err != nil {
-			return finding.Result{}, err
+			return result, err
 		}
 	}
 	result.Findings = withOmissions(result.Findings, head, base)
-	if result.Findings = slices.Concat(result.Findings, existing.findings, finder.Findings()); ctx.Err() != nil {
-		return finding.Result{}, ctx.Err()
+	if s.withEdits(result.Findings, head); s.observe != nil {
+		s.observe(head)
 	}
-	s.withEdits(result.Findings, head)
-	if options.observe != nil {
-		options.observe(head)
-	}
-	return finish(result, options)
+	return result, nil
 }
 
 // judge leaves out as many of each finding as are known.

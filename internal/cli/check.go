@@ -108,13 +108,14 @@ func (f *checkFlags) addJudgingTo(command *cobra.Command) {
 }
 
 func (f *checkFlags) run(command *cobra.Command, arguments []string) error {
-	if f.isInstalled {
+	switch {
+	case f.isInstalled:
 		return f.runInstalled(command, arguments)
-	} else if f.isEverywhere {
+	case f.isEverywhere:
 		return errors.New("--all-namespaces needs --installed")
-	} else if f.fix.isOn {
+	case f.fix.isOn:
 		return f.runFix(command, arguments)
-	} else if f.fix.isDryRun {
+	case f.fix.isDryRun:
 		return errors.New("--dry-run needs --fix")
 	}
 	var result finding.Result

@@ -17,14 +17,14 @@ func TestListKeysAreUpstreams(t *testing.T) {
 			if named.Map == nil {
 				continue
 			}
-			for _, field := range named.Map.Fields {
+			for _, field := range named.Fields {
 				atom, _ := value.Schema().Resolve(field.Type)
 				if atom.List == nil || atom.List.ElementRelationship != schema.Associative {
 					continue
 				}
-				isKey := func(key string) bool { return slices.Contains(atom.List.Keys, key) }
-				if !slices.ContainsFunc(listKeys[field.Name], isKey) && (len(atom.List.Keys) > 0 || !slices.Contains(scalarSets, field.Name)) {
-					t.Errorf("%s.%s has the keys %v, which the tables lack", named.Name, field.Name, atom.List.Keys)
+				isKey := func(key string) bool { return slices.Contains(atom.Keys, key) }
+				if !slices.ContainsFunc(listKeys[field.Name], isKey) && (len(atom.Keys) > 0 || !slices.Contains(scalarSets, field.Name)) {
+					t.Errorf("%s.%s has the keys %v, which the tables lack", named.Name, field.Name, atom.Keys)
 				}
 			}
 		}

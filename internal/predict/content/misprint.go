@@ -112,9 +112,10 @@ func goMap(line string, sign int) (start, end int) {
 	}
 	depth := 0
 	for end = sign; end < len(line); end++ {
-		if line[end] == '[' {
+		switch line[end] {
+		case '[':
 			depth++
-		} else if line[end] == ']' {
+		case ']':
 			if depth--; depth == 0 {
 				return sign, end + 1
 			}

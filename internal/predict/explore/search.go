@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -210,9 +211,7 @@ func (s *search) learn(e *errand) {
 			s.reached[branch] = true
 		}
 	}
-	for k, sample := range e.newlyFitted {
-		s.fitted[k] = sample
-	}
+	maps.Copy(s.fitted, e.newlyFitted)
 	for _, t := range e.believed {
 		result := s.try(t)
 		if faults := result.beyond(s.groundResult); len(faults) > 0 {

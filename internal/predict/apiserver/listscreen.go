@@ -56,7 +56,7 @@ func mayRepeatKey(name string, value any) bool {
 
 func areDistinct(items []any, name string) bool {
 	if _, isMap := items[0].(map[string]any); !isMap {
-		return !slices.Contains(scalarSets, name) || differIn(items, nil)
+		return slices.Contains(sequences, name) || differIn(items, nil)
 	}
 	var written []manifest.Path
 	for _, key := range listKeys[name] {
@@ -83,5 +83,5 @@ func differIn(items []any, key manifest.Path) bool {
 	return true
 }
 
-// scalarSets are the lists of strings in which none may be twice.
-var scalarSets = []string{"finalizers"}
+// sequences are the lists of strings that often have one twice, and may.
+var sequences = []string{"args", "command"}

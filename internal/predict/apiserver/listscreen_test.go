@@ -23,7 +23,7 @@ func TestListKeysAreUpstreams(t *testing.T) {
 					continue
 				}
 				isKey := func(key string) bool { return slices.Contains(atom.Keys, key) }
-				if !slices.ContainsFunc(listKeys[field.Name], isKey) && (len(atom.Keys) > 0 || !slices.Contains(scalarSets, field.Name)) {
+				if !slices.ContainsFunc(listKeys[field.Name], isKey) && (len(atom.Keys) > 0 || slices.Contains(sequences, field.Name)) {
 					t.Errorf("%s.%s has the keys %v, which the tables lack", named.Name, field.Name, atom.Keys)
 				}
 			}

@@ -16,11 +16,15 @@ import (
 
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/release"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // withAllRights tells an account that was refused one right of all that it lacks. The input is nil if it cannot be had.
 func (t *reconciliation) withAllRights(ctx context.Context, findings []finding.Finding, input *release.Input) []finding.Finding {
-	i := slices.IndexFunc(findings, func(found finding.Finding) bool { return found.LacksRights })
+	i := slices.IndexFunc(findings, func(found finding.Finding) bool {
+		// To write a role or a binding takes the rights that it grants.
+		return found.LacksRights || found.Is(rule.RefusedByCluster) && found.Object.Key().Group == rbacv1.GroupName
+	})
 	if i < 0 {
 		return findings
 	}

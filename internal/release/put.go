@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"time"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -124,8 +123,6 @@ func refusal(object *manifest.Object, err error) error {
 	}
 	for i, found := range findings {
 		found.Object = object.Ref()
-		// To write a role or a binding takes the rights that it grants.
-		found.LacksRights = found.LacksRights || apierrors.IsForbidden(err) && object.GroupKind().Group == rbacv1.GroupName
 		findings[i] = found.As(finding.Error)
 	}
 	return faultOf(findings...)

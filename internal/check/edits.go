@@ -29,7 +29,7 @@ func (s setting) withEdits(findings []finding.Finding, head *survey) {
 	}
 	for i, found := range findings {
 		if findings[i].Edits = edit.For(found, open); findings[i].Edits != nil {
-			findings[i].Caution = cmp.Or(edit.CautionFor(found), s.cautionOfSharing(findings[i].Edits))
+			findings[i].Caution = cmp.Or(edit.CautionFor(found), s.cautionOfSharing(findings[i].Edits), cautionOfMode(findings[i].Edits))
 		}
 	}
 }
@@ -45,6 +45,15 @@ func (s setting) cautionOfSharing(edits finding.Edits) string {
 			if other != "" && !isChecked && slices.ContainsFunc(settings.Values.Files, isEdited) {
 				return other + " gets that file too, and is not checked"
 			}
+		}
+	}
+	return ""
+}
+
+func cautionOfMode(edits finding.Edits) string {
+	for _, e := range edits {
+		if info, err := os.Stat(e.File); err == nil && info.Mode()&0o200 == 0 {
+			return e.File + " is read-only"
 		}
 	}
 	return ""
@@ -87,7 +96,7 @@ func (o ownFiles) open(name string) *edit.Text {
 	file := disk.Identity(name)
 	info, err := os.Stat(file)
 	_, isDraft := disk.CurrentDrafts()[file]
-	if isWritable := err == nil && info.Mode().IsRegular() && info.Mode()&0o200 != 0; !isWritable && !isDraft || !o.has(file) {
+	if isFile := err == nil && info.Mode().IsRegular(); !isFile && !isDraft || !o.has(file) {
 		return nil
 	}
 	data, err := disk.Read(file)

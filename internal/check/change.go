@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // A change is the files in which a checkout differs from its base. The zero value may be any change.
 type change struct {
 	isKnown bool
-	// files are paths from the top of the repository.
+	// files, and folders that are new, are paths from the top of the repository.
 	files []string
 }
 
@@ -41,6 +42,9 @@ func (c change) isEmpty() bool { return c.isKnown && len(c.files) == 0 }
 func (c change) sparedCharts(m move) func(chart string) bool {
 	// A CRD judges the objects of all installs.
 	mayDefineKind := func(file string) bool {
+		if info, err := os.Stat(filepath.Join(m.head, file)); err == nil && info.IsDir() {
+			return true
+		}
 		head, _ := disk.Read(filepath.Join(m.head, file)) // one revision may lack it
 		base, _ := disk.Read(filepath.Join(m.base, file))
 		return strings.HasSuffix(file, ".tgz") || strings.Contains(string(head)+string(base), kube.CRD.Kind)

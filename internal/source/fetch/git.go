@@ -137,7 +137,8 @@ func Export(ctx context.Context, repository, revision, folder string) error {
 	return err
 }
 
-// ChangedSince returns the files in which the work tree of a repository differs from a revision, with the new ones that git does not ignore.
+// ChangedSince returns the files in which the work tree of a repository differs from a revision, with all new ones, ignored or not.
+// A folder that is new as a whole stands for its files.
 func ChangedSince(ctx context.Context, repository, revision string) (files []string, err error) {
 	// An index of its own has none of the marks with which the user's hides a change.
 	scratch, err := os.MkdirTemp("", "berth-")
@@ -149,7 +150,7 @@ func ChangedSince(ctx context.Context, repository, revision string) (files []str
 	if _, err := git(ctx, repository, index, "read-tree", "--no-sparse-checkout", "--end-of-options", revision); err != nil {
 		return nil, err
 	}
-	listing, err := git(ctx, repository, index, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	listing, err := git(ctx, repository, index, "ls-files", "-z", "--modified", "--others", "--directory", "--no-empty-directory")
 	for file := range strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 }) {
 		files = append(files, filepath.Clean(file))
 	}

@@ -36,7 +36,7 @@ type revision struct {
 }
 
 // surveyBase renders the base. That too is judged as an upgrade, so that what has not changed gives the same findings.
-func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout) (base *revision, err error) {
+func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout, changed change) (base *revision, err error) {
 	base = &revision{}
 	if base.scratch, err = source.NewRoot(); err != nil {
 		return base, err
@@ -44,7 +44,7 @@ func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout) (base
 	if base.move, err = s.checkOutBase(ctx, checkout, filepath.Join(base.scratch, "base")); err != nil {
 		return base, err
 	}
-	base.isSpared = s.change.sparedCharts(base.move)
+	base.isSpared = changed.sparedCharts(base.move)
 	earlier := s.movedBy(base.move)
 	earlier.isSpared = base.isSpared
 	if len(earlier.Paths) == 0 {

@@ -105,13 +105,14 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 	})
 	base := &revision{}
 	if options.Base != "" {
+		var changed change
 		if use == nil {
-			s.change = s.changeSinceBase(ctx, checkout())
+			changed = s.changeSinceBase(ctx, checkout())
 		}
-		if s.change.isEmpty() {
+		if changed.isEmpty() {
 			return finding.Result{Counts: finding.Counts{IsUnchanged: true}}, nil
 		}
-		base, err = s.surveyBase(ctx, checkout())
+		base, err = s.surveyBase(ctx, checkout(), changed)
 		defer base.close()
 		if err != nil {
 			return finding.Result{}, fmt.Errorf("--base: %w", err)

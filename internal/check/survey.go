@@ -76,8 +76,7 @@ type setting struct {
 	view    cluster.View
 	// hasRelease, if set, tells the releases of Flux that the base has.
 	hasRelease func(gitops.Release) bool
-	// change is that since the base, and isSpared, if set, tells the charts whose variants it cannot touch.
-	change   change
+	// isSpared, if set, tells the charts whose variants the change since the base cannot touch.
 	isSpared func(chart string) bool
 }
 

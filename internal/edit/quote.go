@@ -13,12 +13,9 @@ var (
 	// printedValue matches a line whose whole value is one action, and captures its pipeline.
 	printedValue = regexp.MustCompile(`^(?:[^#]*:|\s*-)\s+"?\{\{\s*([^-\s{}][^{}]*?)\s*-?\}\}"?\s*(?:#.*)?$`)
 	// printsYAML matches a pipeline that keeps the type of a value, or that holds more than one.
-	printsYAML   = regexp.MustCompile(`\b(?:to(?:Yaml|Json|RawJson|PrettyJson)|n?indent)\b`)
-	plainScalar  = regexp.MustCompile(`^([\w.+-]+)(?:\s*[,\]}]|\s+#|\s*$)`)
-	quotedScalar = regexp.MustCompile(`^(?:"[\w.+-]+"|'[\w.+-]+')`)
-)
-
-var (
+	printsYAML     = regexp.MustCompile(`\b(?:to(?:Yaml|Json|RawJson|PrettyJson)|n?indent)\b`)
+	plainScalar    = regexp.MustCompile(`^([\w.+-]+)(?:\s*[,\]}]|\s+#|\s*$)`)
+	quotedScalar   = regexp.MustCompile(`^(?:"[\w.+-]+"|'[\w.+-]+')`)
 	numberOrSwitch = regexp.MustCompile(`(?i)^(?:[^{]*:|\s*-)\s+([-+.\d][\w.+-]*|y|n|yes|no|on|off|true|false)\s*(?:#.*)?$`)
 	// printsAsTyped does not match 1.10, yes or 10485760, of which a template makes 1.1, true and 1.048576e+07.
 	printsAsTyped = regexp.MustCompile(`^(?:true|false|-?(?:0|[1-9]\d{0,5})(?:\.\d{0,3}[1-9])?)$`)

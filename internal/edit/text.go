@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -19,6 +20,8 @@ type Text struct {
 	// lines have no ends, and starts are their offsets. The last line is empty if the text ends one.
 	lines  []string
 	starts []int
+	// hasSecret reports whether any of its objects is a Secret.
+	hasSecret func() bool
 }
 
 // encodings are those that Berth reads. The last gives any bytes back.
@@ -29,6 +32,7 @@ var encodings = []encoding.Encoding{
 // NewText reads the bytes of a file in the encoding that writes the same bytes again.
 func NewText(data []byte) *Text {
 	t := &Text{lineEnd: "\n"}
+	t.hasSecret = sync.OnceValue(func() bool { return secretKind.MatchString(t.content) })
 	for _, t.encoding = range encodings {
 		decoded, _ := t.encoding.NewDecoder().Bytes(data) // a failure shows in the comparison
 		if again, _ := t.encoding.NewEncoder().Bytes(decoded); bytes.Equal(again, data) {
@@ -78,5 +82,5 @@ var secretKind = regexp.MustCompile(`(?m)^[\s{-]*"?kind"?:\s*["']?Secret\b`)
 
 // MayHoldSecret judges a line by the keys that lead to it, and by the kinds in the file.
 func (t *Text) MayHoldSecret(line int) bool {
-	return secretKind.MatchString(t.content) || redact.MayHoldSecret(t.content, line)
+	return t.hasSecret() || redact.MayHoldSecret(t.content, line)
 }

@@ -26,15 +26,6 @@ type File struct {
 	Before, After []byte
 }
 
-// Drafts returns the files as they will be.
-func (p Plan) Drafts() disk.Drafts {
-	drafts := disk.Drafts{}
-	for _, file := range p.Files {
-		drafts[disk.Identity(file.Name)] = file.After
-	}
-	return drafts
-}
-
 // Save replaces each file whole. It writes none if any has changed since it was read.
 func (p Plan) Save() error {
 	for _, file := range p.Files {
@@ -65,7 +56,7 @@ func (p Plan) Preview(held finding.Finding) (files []File) {
 		edits[e.File] = append(edits[e.File], e)
 	}
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
-		before, isDraft := p.Drafts()[disk.Identity(name)]
+		before, isDraft := p.drafts[disk.Identity(name)]
 		if !isDraft {
 			before, _ = disk.Read(name) // the check has read it
 		}

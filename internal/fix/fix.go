@@ -21,6 +21,8 @@ type Plan struct {
 	Made  []finding.Finding
 	// Held are the findings whose edits are not made, each with its caution.
 	Held []finding.Finding
+
+	drafts disk.Drafts
 }
 
 // A state is the input with some edits made, and what a check says of it.
@@ -57,9 +59,10 @@ func Make(ctx context.Context, options check.Options) (Plan, error) {
 			}
 		}
 	}
-	plan := Plan{Made: p.current.made}
+	plan := Plan{Made: p.current.made, drafts: p.current.drafts}
 	for _, found := range p.current.Findings {
-		if found.Caution = cmp.Or(found.Caution, p.cautions[identityOf(found)]); found.Caution != "" && !slices.ContainsFunc(plan.Held, hasSameEdits(found)) {
+		found.Caution = cmp.Or(found.Caution, p.cautions[identityOf(found)])
+		if found.Caution != "" && !slices.ContainsFunc(plan.Held, hasSameEdits(found)) {
 			plan.Held = append(plan.Held, found)
 		}
 	}

@@ -107,7 +107,8 @@ func (t trial) harm() string {
 	for key, old := range t.before.Objects {
 		hadObjects[key.Install] = true
 		isReplaced := slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
-			return fixed.Severity == finding.Error && (fixed.Object.Key() == key.Key || fixed.Is(rule.MissingNamespace) && fixed.Object.Namespace == key.Namespace)
+			movesNamespace := fixed.Is(rule.MissingNamespace) && fixed.Object.Namespace == key.Namespace
+			return fixed.Severity == finding.Error && (fixed.Object.Key() == key.Key || movesNamespace)
 		})
 		if t.after.Objects[key] == nil && !isReplaced && !t.mendsRender() {
 			cautions = append(cautions, fmt.Sprintf("it may delete something: the install no longer has %s", old))
@@ -126,9 +127,11 @@ func (t trial) harm() string {
 	return cmp.Or(cautions...)
 }
 
-// retypes reports whether an object is one whose API, kind or namespace has been corrected. A guess must not make a role or a binding of it.
+// retypes reports whether an object is one whose API, kind or namespace has been corrected.
+// A guess must not make a role or a binding of it.
 func (t trial) retypes(key manifest.Key) bool {
 	return slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
-		return fixed.Object.Name == key.Name && (fixed.Is(rule.RemovedAPI) || key.Group != rbacv1.GroupName && fixed.Is(rule.UnknownAPI, rule.MissingNamespace))
+		isGuess := fixed.Is(rule.UnknownAPI, rule.MissingNamespace)
+		return fixed.Object.Name == key.Name && (fixed.Is(rule.RemovedAPI) || isGuess && key.Group != rbacv1.GroupName)
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/check"
+	"github.com/berth-dev/berth/internal/edit"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/redact"
 )
@@ -173,6 +174,10 @@ func (c *checker) examine(ctx context.Context, paths []string, adjust func(*chec
 // current returns the findings of all files, as far as they are known.
 func (c *checker) current(drafts disk.Drafts) map[string][]diagnostic {
 	all, isAdded := map[string][]diagnostic{}, map[placedKey]bool{}
+	open := texts{}
+	for file, draft := range drafts {
+		open[file] = edit.NewText(draft).Lines()
+	}
 	add := func(d diagnostic) {
 		if placed := (placedKey{d.key(), d.Range, d.Message}); !isAdded[placed] {
 			all[d.file], isAdded[placed] = append(all[d.file], d), true
@@ -186,7 +191,7 @@ func (c *checker) current(drafts disk.Drafts) map[string][]diagnostic {
 			}
 			for _, d := range near.diagnostics {
 				isBorneOut, isKnown := c.isBorneOut[file][d.key()]
-				if d, isThere := d.movedTo(drafts); isThere && (isBorneOut || !isKnown) {
+				if d, isThere := d.movedTo(open); isThere && (isBorneOut || !isKnown) {
 					add(d)
 				}
 			}
@@ -194,7 +199,7 @@ func (c *checker) current(drafts disk.Drafts) map[string][]diagnostic {
 	}
 	for _, folder := range slices.Sorted(maps.Keys(c.whole)) {
 		for _, d := range c.whole[folder].diagnostics {
-			if d, isThere := d.movedTo(drafts); isThere && !isSuperseded[d.key()] {
+			if d, isThere := d.movedTo(open); isThere && !isSuperseded[d.key()] {
 				add(d)
 			}
 		}

@@ -23,7 +23,7 @@ type diagnostic struct {
 	// line is the text that it is about.
 	line  string
 	found finding.Finding
-	// edits are by file, and texts has the lines of those files and its own, as they were checked.
+	// edits are by file, and texts has the lines of those files as they were checked.
 	edits map[string][]protocol.TextEdit
 	texts texts
 }
@@ -40,7 +40,9 @@ type placedKey struct {
 func (d diagnostic) key() key { return key{d.file, d.line, d.found.Rule} }
 
 var severities = map[finding.Severity]protocol.DiagnosticSeverity{
-	finding.Error: protocol.DiagnosticSeverityError, finding.Warning: protocol.DiagnosticSeverityWarning, finding.Note: protocol.DiagnosticSeverityInformation,
+	finding.Error:   protocol.DiagnosticSeverityError,
+	finding.Warning: protocol.DiagnosticSeverityWarning,
+	finding.Note:    protocol.DiagnosticSeverityInformation,
 }
 
 // diagnosticsOf puts a finding where it is to be fixed. If that file is not open, it also goes to those of its other places that are,
@@ -79,13 +81,15 @@ func (c *checker) diagnosticsOf(findings []finding.Finding, changed string, draf
 
 func (s *server) newDiagnostic(found finding.Finding, at manifest.Location, files texts) diagnostic {
 	d := diagnostic{file: disk.Identity(at.File), found: found, texts: texts{}, edits: map[string][]protocol.TextEdit{}}
-	d.Range, d.Severity, d.Source, d.Code = files.rangeOf(at), new(severities[found.Severity]), new("berth"), &protocol.IntegerOrString{Value: found.Rule}
-	d.line, d.texts[d.file] = files.lines(d.file)[d.Range.Start.Line], files.lines(d.file)
+	d.Range, d.Severity = files.rangeOf(at), new(severities[found.Severity])
+	d.Source, d.Code = new("berth"), &protocol.IntegerOrString{Value: found.Rule}
+	d.line = files.lines(d.file)[d.Range.Start.Line]
 	lines := []string{report.Printable(found.Text())}
 	for _, related := range append([]manifest.Related{{Message: "the fault is here", Location: found.Location}}, found.Related...) {
 		if path := disk.Identity(related.Location.File); related.Location != at && files.lines(path) != nil {
 			where := protocol.Location{URI: s.uriOf(path), Range: files.rangeOf(related.Location)}
-			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: where, Message: report.Printable(related.Message)})
+			remark := protocol.DiagnosticRelatedInformation{Location: where, Message: report.Printable(related.Message)}
+			d.RelatedInformation = append(d.RelatedInformation, remark)
 		} else if related.Location.File == "" && related.Location != found.Location {
 			lines = append(lines, report.Printable(related.Message))
 		}
@@ -103,13 +107,13 @@ func (s *server) newDiagnostic(found finding.Finding, at manifest.Location, file
 }
 
 // movedTo follows the line of a diagnostic into a text that has changed since the check.
-func (d diagnostic) movedTo(drafts disk.Drafts) (_ diagnostic, isThere bool) {
-	text, isOpen := drafts[d.file]
+func (d diagnostic) movedTo(open texts) (_ diagnostic, isThere bool) {
+	lines, isOpen := open[d.file]
 	if !isOpen {
 		return d, true
 	}
 	from, nearest := int(d.Range.Start.Line), -1
-	for i, line := range edit.NewText(text).Lines() {
+	for i, line := range lines {
 		if line == d.line && (nearest < 0 || max(i-from, from-i) < max(nearest-from, from-nearest)) {
 			nearest = i
 		}
@@ -144,6 +148,9 @@ type codeActionParams struct {
 func (s *server) quickFixes(params codeActionParams) []protocol.CodeAction {
 	actions := []protocol.CodeAction{}
 	for _, d := range s.shown[pathOf(params.TextDocument.URI)] {
+		if line := d.Range.Start.Line; line < params.Range.Start.Line || line > params.Range.End.Line {
+			continue
+		}
 		changes := map[protocol.DocumentUri][]protocol.TextEdit{}
 		for path, edits := range d.edits {
 			text, isOpen := s.drafts[path]
@@ -154,7 +161,7 @@ func (s *server) quickFixes(params codeActionParams) []protocol.CodeAction {
 				changes[s.uriOf(path)] = edits
 			}
 		}
-		if line := d.Range.Start.Line; line < params.Range.Start.Line || line > params.Range.End.Line || len(changes) == 0 || len(changes) < len(d.edits) {
+		if len(changes) == 0 || len(changes) < len(d.edits) {
 			continue
 		}
 		actions = append(actions, protocol.CodeAction{

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/internal/cluster"
@@ -93,8 +91,8 @@ func (m *Manager) DigestOf(ctx context.Context, release record.Release, dependen
 }
 
 func (m *Manager) rightsIn(ctx context.Context, namespace string) (rights []string, err error) {
-	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
-	if review, err = m.Client.AuthorizationV1().SelfSubjectRulesReviews().Create(ctx, review, metav1.CreateOptions{}); err != nil {
+	review, err := m.reviewRules(ctx, namespace)
+	if err != nil {
 		return nil, err
 	}
 	for _, granted := range review.Status.ResourceRules {

@@ -19,6 +19,7 @@ import (
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/release/record"
+	"github.com/berth-dev/berth/internal/rule"
 )
 
 // Rights are rules of RBAC by namespace. The empty one stands for the whole cluster.
@@ -26,10 +27,10 @@ type Rights map[string][]rbacv1.PolicyRule
 
 // Add adds the right to use some verbs on a resource, or on its objects of some names.
 func (r Rights) Add(namespace string, resource schema.GroupResource, verbs []string, names ...string) {
-	r[namespace] = append(r[namespace], rbacv1.PolicyRule{APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}, Verbs: verbs, ResourceNames: names})
+	r[namespace] = append(r[namespace], rbacv1.PolicyRule{
+		APIGroups: []string{resource.Group}, Resources: []string{resource.Resource}, Verbs: verbs, ResourceNames: names,
+	})
 }
-
-var installerVerbs = []string{"get", "list", "watch", "create", "patch", "delete"}
 
 // NeededRights returns all that a release asks of its user. Without an input that renders, those are only the rights for its records.
 func (m *Manager) NeededRights(ctx context.Context, release record.Release, input *Input) Rights {
@@ -54,13 +55,14 @@ func (m *Manager) NeededRights(ctx context.Context, release record.Release, inpu
 		resource, isKnown := server.Resource(object.GroupKind())
 		namespace := cmp.Or(object.GetNamespace(), release.Namespace)
 		if mapping, err := m.client.RESTMapper().RESTMapping(object.GroupKind()); err == nil {
-			resource.GroupResource, resource.Namespaced, isKnown = mapping.Resource.GroupResource(), mapping.Scope.Name() == meta.RESTScopeNameNamespace, true
+			resource.GroupResource, isKnown = mapping.Resource.GroupResource(), true
+			resource.Namespaced = mapping.Scope.Name() == meta.RESTScopeNameNamespace
 		}
 		if !resource.Namespaced {
 			namespace = ""
 		}
 		if isKnown {
-			needed.Add(namespace, resource.GroupResource, installerVerbs)
+			needed.Add(namespace, resource.GroupResource, rule.InstallerVerbs)
 		}
 		if kube.IsWorkload(object.GroupKind()) {
 			needed.addDiagnosis(namespace)
@@ -100,8 +102,7 @@ func (m *Manager) Lacking(ctx context.Context, needed Rights) (Rights, error) {
 	lacking := Rights{}
 	for _, namespace := range slices.Sorted(maps.Keys(needed)) {
 		// No namespace has this name, so only bindings for the whole cluster count there.
-		review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: cmp.Or(namespace, "berth.any")}}
-		review, err := m.Client.AuthorizationV1().SelfSubjectRulesReviews().Create(ctx, review, metav1.CreateOptions{})
+		review, err := m.reviewRules(ctx, cmp.Or(namespace, "berth.any"))
 		if err != nil {
 			return nil, err
 		}
@@ -117,6 +118,11 @@ func (m *Manager) Lacking(ctx context.Context, needed Rights) (Rights, error) {
 		}
 	}
 	return lacking, nil
+}
+
+func (m *Manager) reviewRules(ctx context.Context, namespace string) (*authorizationv1.SelfSubjectRulesReview, error) {
+	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+	return m.Client.AuthorizationV1().SelfSubjectRulesReviews().Create(ctx, review, metav1.CreateOptions{})
 }
 
 // joinVerbs takes rules of one verb each, and returns one for each resource, in order.

@@ -60,6 +60,9 @@ func (d RBACDenial) PolicyRule() string {
 	return PolicyRule(d.Resource, unique...)
 }
 
+// InstallerVerbs are those that an installer needs on each of its resources, sooner or later.
+var InstallerVerbs = []string{"get", "list", "watch", "create", "patch", "delete"}
+
 // InstallerForbidden words a refusal of the authorizer that Berth itself has met. It is false for any other text.
 func InstallerForbidden(text string) (finding.Finding, bool) {
 	said, isForbidden := message.Find(text, message.Forbidden)
@@ -67,8 +70,7 @@ func InstallerForbidden(text string) (finding.Finding, bool) {
 		return finding.Finding{}, false
 	}
 	denial := DenialIn(said)
-	// An installer needs all of these sooner or later.
-	needed := PolicyRule(denial.Resource, "get", "list", "watch", "create", "patch", "delete")
+	needed := PolicyRule(denial.Resource, InstallerVerbs...)
 	found := RequestForbidden.New("%s may not %s", said.User, denial).During(finding.Apply).WithFix("bind a role to it, with the rule %s", needed)
 	found.LacksRights = true
 	return found, true

@@ -12,7 +12,8 @@ func File(path string) (name string, found bool) { return Closest(filepath.Base(
 
 // IsCertainFile reports whether a path can only stand for one name in its folder.
 func IsCertainFile(path, meant string) bool {
-	return slices.Contains(slices.Collect(beside(path)), meant) && IsCertainName(filepath.Base(path), meant, beside(path))
+	names := beside(path)
+	return slices.Contains(slices.Collect(names), meant) && IsCertainName(filepath.Base(path), meant, names)
 }
 
 func beside(path string) iter.Seq[string] {

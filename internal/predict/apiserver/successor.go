@@ -66,14 +66,11 @@ func ingressToV1(ingress *manifest.Object) (corrections []finding.Correction) {
 		rekey(at, "defaultBackend")
 		backend(at)
 	}
-	for i := 0; ingress.Has(manifest.Field("spec", "rules").Index(i)); i++ {
-		paths := manifest.Field("spec", "rules").Index(i).Child("http", "paths")
-		for j := 0; ingress.Has(paths.Index(j).Child("backend")); j++ {
-			if !ingress.Has(paths.Index(j).Child("pathType")) {
-				rekey(paths.Index(j).Child("backend"), "pathType: ImplementationSpecific\nbackend")
-			}
-			backend(paths.Index(j).Child("backend"))
+	for _, at := range ingress.Expand("spec.rules.*.http.paths.*.backend") {
+		if !ingress.Has(at.Parent().Child("pathType")) {
+			rekey(at, "pathType: ImplementationSpecific\nbackend")
 		}
+		backend(at)
 	}
 	return corrections
 }

@@ -36,8 +36,9 @@ func unknownField(root shape, written content, field manifest.Path) Fault {
 		fault.Fix = "remove it; the fields here are " + finding.List(parent.keys())
 	}
 	// A key that is near a field here, and is itself a field elsewhere, may stand for either.
-	isCertain := fault.meant.LastKey() == key && !hasCousin(root, field, fault.meant) || elsewhere == nil && suggest.IsCertain(key, likely, slices.Values(parent.keys()))
-	if fault.meant != nil && isCertain && !isWritten(fault.meant) {
+	isMisplaced := fault.meant.LastKey() == key && !hasCousin(root, field, fault.meant)
+	isSlip := elsewhere == nil && suggest.IsCertain(key, likely, slices.Values(parent.keys()))
+	if fault.meant != nil && (isMisplaced || isSlip) && !isWritten(fault.meant) {
 		fault.Corrections = []finding.Correction{finding.MoveKey(field, fault.meant)}
 	}
 	return *fault

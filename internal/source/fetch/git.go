@@ -128,33 +128,32 @@ func removeStrayLinks(folder string) error {
 
 // Export writes the files of a revision of a local repository into a folder, and changes nothing in the repository.
 func Export(ctx context.Context, repository, revision, folder string) error {
-	index := []string{"GIT_INDEX_FILE=" + folder + ".index"}
-	defer os.Remove(folder + ".index")
-	if _, err := git(ctx, repository, index, "read-tree", "--no-sparse-checkout", "--end-of-options", revision); err != nil {
-		return err
-	}
-	_, err := git(ctx, repository, index, "checkout-index", "--all", "--prefix="+folder+string(filepath.Separator))
+	_, err := gitAt(ctx, repository, revision, "checkout-index", "--all", "--prefix="+folder+string(filepath.Separator))
 	return err
 }
 
 // ChangedSince returns the files in which the work tree of a repository differs from a revision, with all new ones, ignored or not.
 // A folder that is new as a whole stands for its files.
 func ChangedSince(ctx context.Context, repository, revision string) (files []string, err error) {
-	// An index of its own has none of the marks with which the user's hides a change.
-	scratch, err := os.MkdirTemp("", "berth-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	index := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
-	if _, err := git(ctx, repository, index, "read-tree", "--no-sparse-checkout", "--end-of-options", revision); err != nil {
-		return nil, err
-	}
-	listing, err := git(ctx, repository, index, "ls-files", "-z", "--modified", "--others", "--directory", "--no-empty-directory")
+	listing, err := gitAt(ctx, repository, revision, "ls-files", "-z", "--modified", "--others", "--directory", "--no-empty-directory")
 	for file := range strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 }) {
 		files = append(files, filepath.Clean(file))
 	}
 	return files, err
+}
+
+// gitAt runs git with an index that holds a revision. The user's own stays as it is, and its marks hide no change.
+func gitAt(ctx context.Context, repository, revision string, args ...string) (string, error) {
+	scratch, err := os.MkdirTemp("", "berth-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	index := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
+	if _, err := git(ctx, repository, index, "read-tree", "--no-sparse-checkout", "--end-of-options", revision); err != nil {
+		return "", err
+	}
+	return git(ctx, repository, index, args...)
 }
 
 // git asks for no password, and follows no URL that names a file or a program.

@@ -178,7 +178,7 @@ linters:
       - path: _test\.go$
         linters: [funlen]
       # These word, print or test findings.
-      - path: (^internal/(finding|report)/|_test\.go$)
+      - path: (internal/(finding|report)/|_test\.go$)
         linters: [forbidigo]
 
 formatters:

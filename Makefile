@@ -46,7 +46,9 @@ bench-apply: build ## Compare berth apply with helm install --wait; needs helm
 bench-operator: build ## Bring 200 Addons to readiness, and count the writes at rest
 	E2E_LAB_KIND=control-plane hack/e2e -run '^$$' -bench Operator -benchtime 1x
 
-# The actor is a module of its own, outside the workspace.
+# The actor is a module of its own, outside the workspace. The cache is this checkout's own: golangci-lint repeats a
+# cached issue with the path at which it was found, and another checkout's paths match no exclusion.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.golangci-lint
 lint: ## Run golangci-lint on all code
 	$(GOLANGCI_LINT) run ./...
 	cd test/lab/actor && GOWORK=off $(GOLANGCI_LINT) run ./...

@@ -122,6 +122,7 @@ func findCredentials(text string) []span {
 			spans = append(spans, form.find(text)...)
 		}
 	}
+	spans = append(spans, findClientPasswords(text)...)
 	if strings.Contains(lower, "private key") {
 		for _, match := range privateKey.FindAllStringSubmatchIndex(text, -1) {
 			spans = append(spans, span{match[2], match[3]})

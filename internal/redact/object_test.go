@@ -57,6 +57,27 @@ status:
 	}
 }
 
+func TestPasswordsOfClientsAreHiddenInLists(t *testing.T) {
+	pod := objectOf(t, `
+spec:
+  containers:
+  - command: [/usr/bin/mysqldump]
+    args: [-ptyped-in-1, -P3306, shop]
+    livenessProbe: {exec: {command: [redis-cli, -p, "6379", -a, typed in 2, ping]}}
+    readinessProbe: {exec: {command: [mysqladmin, ping, "-p$(PASSWORD)"]}}
+  - command: [mkdir, -p, data]`)
+	want := `{"spec":{"containers":[{"args":["(hidden)","-P3306","shop"],"command":["/usr/bin/mysqldump"],` +
+		`"livenessProbe":{"exec":{"command":["redis-cli","-p","6379","-a","(hidden)","ping"]}},` +
+		`"readinessProbe":{"exec":{"command":["mysqladmin","ping","-p$(PASSWORD)"]}}},{"command":["mkdir","-p","data"]}]}}`
+	r := &Redactor{}
+	if got, err := json.Marshal(r.Object(pod).Object); err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+	// An excerpt shows one item, without its program.
+	r.AddObjects(pod)
+	expectText(t, r, "- «-ptyped-in-1»", "- «typed in 2»")
+}
+
 func TestAChangedSecretIsStillADifference(t *testing.T) {
 	side := func(value string) string {
 		text, _ := (&Redactor{}).Comparable("password=" + value).(string)

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -94,6 +95,8 @@ func (s *Secrets) AddPasswords(content any) {
 			s.addCredentials(value)
 		case strings.Contains(value, "kind: Secret"):
 			s.addWrittenSecrets(value)
+		default:
+			s.addSpans(value, findClientPasswords(value))
 		}
 	})
 }
@@ -108,8 +111,10 @@ func (s *Secrets) addWrittenSecrets(text string) {
 	}
 }
 
-func (s *Secrets) addCredentials(text string) {
-	for _, found := range findCredentials(text) {
+func (s *Secrets) addCredentials(text string) { s.addSpans(text, findCredentials(text)) }
+
+func (s *Secrets) addSpans(text string, passwords []span) {
+	for _, found := range passwords {
 		s.AddValue("password", text[found.start:found.end])
 	}
 }
@@ -136,20 +141,25 @@ func eachScalar(key string, content any, visit func(key, value string)) {
 	}
 }
 
-// meaningOf returns the name for the value of a pair such as {name: A, value: b}, and any other key as it is.
+// meaningOf returns the name for the value of a pair such as {name: A, value: b}, the client that
+// a container's args are for, and any other key as it is.
 func meaningOf(key string, fields map[string]any) string {
-	if key != "value" {
-		return key
+	switch key {
+	case "value":
+		name, _ := fields["name"].(string)
+		return cmp.Or(name, key)
+	case "args":
+		command, _ := fields["command"].([]any)
+		return cmp.Or(programIn(command), key)
 	}
-	name, isPair := fields["name"].(string)
-	if !isPair {
-		return key
-	}
-	return name
+	return key
 }
 
 // meaningOfItem returns the flag before an item of a list, or else the key of the list.
 func meaningOfItem(key string, items []any, i int) string {
+	if isClientPassword(key, items, i) {
+		return "--password"
+	}
 	if i == 0 {
 		return key
 	}

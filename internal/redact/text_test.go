@@ -185,6 +185,29 @@ func TestCredentialsAreHiddenByNameAndForm(t *testing.T) {
 	)
 }
 
+func TestPasswordsOfClientsAreHidden(t *testing.T) {
+	expectText(t, &Redactor{},
+		"mysql -uroot -p«s3cret» -e 'select 1'",
+		`sh -c "until /usr/bin/mysqladmin ping -h db -p«plain»; do sleep 1; done"`,
+		"mariadb-dump -h db \\\n  -p'«two words»' app | gzip",
+		`rows=$(mysql -h mongo -p"«a;b»" -N)`,
+		`command: ["redis-cli", "-a", "«s3cret»", "ping"]`,
+		"exec [mongosh -u app -p «s3cret» --quiet] failed",
+		"sshpass -p '«s3,cret»' ssh -p 2222 backup",
+		"helm registry login registry.test -u bot -p «s3cret» && mkdir -p /work",
+		"sqlcmd -S db -U sa -P «S3cret!» -p",
+
+		`mysql -p"$MYSQL_ROOT_PASSWORD" && mysql -p$(PASSWORD) && mysql -p${pass} && redis-cli -a "$pass"`,
+		`mysql -p"$(cat /run/password)"`,
+		"mysql -p -h db -P3306 --port=3306",
+		"mysql -p$$ROOT_PASSWORD; redis-cli -a $REDIS_PASSWORD{{ end }}",
+		"redis-cli -p 6379 ping",
+		"vault login -path=kubernetes",
+		"mysql --version\nmkdir -pv /data; mongosh --version | ssh -p 22 backup",
+		"kubectl logs mysql-0 -previous",
+	)
+}
+
 func BenchmarkText(b *testing.B) {
 	values := map[string]string{}
 	for i := range 5000 {

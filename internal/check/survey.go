@@ -93,6 +93,10 @@ func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*
 	// What Flux, Argo CD or an Addon renders is no release of Helm's command line.
 	withReleases := options
 	withReleases.Live = s.helmReleases(ctx)
+	if s.Installer != simulate.Berth {
+		// Flux builds most of those itself, with patches and variables of its own.
+		withReleases.MayWait = gitops.IsLeaf
+	}
 	read, err := source.Load(ctx, s.Paths, withReleases)
 	if err != nil {
 		return nil, err
@@ -148,6 +152,9 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 		return err
 	}
 	kept, spare := scope.deployed(made.plan)
+	if err := source.Build(ctx, kept, s.Source); err != nil {
+		return err
+	}
 	if len(spare) > 0 { // a CRD that nothing deploys may be out of date
 		made.addons.server = s.serverFor(s.view, writtenObjects(kept))
 	}

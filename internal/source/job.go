@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/berth-dev/berth/internal/base/disk"
@@ -26,19 +27,24 @@ func loadRendered(ctx context.Context, entries []entry, options Options) ([]*Ins
 			jobs = append(jobs, &job{entry: found, install: &Install{Kind: found.kind, Path: found.path, Settings: settings}})
 		}
 	}
+	err := withProgress(ctx, jobs, options, func(job *job) error { return job.run(ctx, options) })
+	return standalone(jobs), err
+}
+
+// withProgress works on all cores.
+func withProgress[Item any](ctx context.Context, items []Item, options Options, work func(Item) error) error {
 	var progress sync.Mutex
 	done := 0
-	err := parallel.UntilError(ctx, jobs, func(_ int, job *job) error {
-		err := job.run(ctx, options)
+	return parallel.UntilError(ctx, items, func(_ int, item Item) error {
+		err := work(item)
 		if options.Progress != nil {
 			progress.Lock()
 			defer progress.Unlock()
 			done++
-			options.Progress(done, len(jobs))
+			options.Progress(done, len(items))
 		}
 		return err
 	})
-	return standalone(jobs), err
 }
 
 func (j *job) run(ctx context.Context, options Options) error {
@@ -52,9 +58,27 @@ func (j *job) run(ctx context.Context, options Options) error {
 	if options.isCheck() {
 		building.Charts = &kustomize.Capabilities{KubeMinor: options.KubeMinor, APIVersions: options.APIVersions}
 	}
-	built, err := kustomize.Build(ctx, j.path, building)
-	j.install.Result = withoutPlaceholders(built)
+	unbuilt := kustomize.Read(ctx, j.path, building)
+	if options.MayWait != nil && len(j.install.Patches) == 0 && unbuilt.HasOnly(options.MayWait) {
+		j.install.Objects, j.install.unbuilt = unbuilt.Written(), &unbuilt
+		return nil
+	}
+	return j.install.build(ctx, unbuilt)
+}
+
+func (i *Install) build(ctx context.Context, unbuilt kustomize.Unbuilt) error {
+	built, err := unbuilt.Build(ctx)
+	i.Result, i.unbuilt = withoutPlaceholders(built), nil
 	return err
+}
+
+// Build builds the kustomizations among some installs that have waited. See Options.MayWait.
+func Build(ctx context.Context, installs []*Install, options Options) error {
+	waiting := slices.DeleteFunc(slices.Clone(installs), func(install *Install) bool { return install.unbuilt == nil })
+	return withProgress(ctx, waiting, options, func(install *Install) error {
+		defer func() { install.LearnSecrets(ctx) }()
+		return install.build(ctx, *install.unbuilt)
+	})
 }
 
 // isCheck reports whether what is read is only judged, and never applied.

@@ -19,6 +19,7 @@ import (
 	"github.com/berth-dev/berth/internal/source/channel"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/helm"
+	"github.com/berth-dev/berth/internal/source/kustomize"
 	"github.com/berth-dev/berth/internal/source/plain"
 )
 
@@ -68,6 +69,8 @@ type Install struct {
 	Defaults *Install
 	// givenRelease is empty where Release is only the chart's name.
 	givenRelease string
+	// unbuilt is set while a kustomization waits for Build.
+	unbuilt *kustomize.Unbuilt
 	// Relocate, if set, points a finding away from files that the user cannot edit. It refuses one that rests on a guess.
 	Relocate func(finding.Finding) (_ finding.Finding, isSure bool)
 }
@@ -117,6 +120,8 @@ type Options struct {
 	Bounds bounds.Bounds
 	// SkipsTestValues leaves out the variants that the files in a chart's ci/ make.
 	SkipsTestValues bool
+	// MayWait, if set, leaves a kustomization unbuilt if it holds for each of its objects. Until Build, those are as written.
+	MayWait func(*manifest.Object) bool
 	// IsRelease means that the one path is the input of a release, which must account for each file that it skips.
 	IsRelease bool
 	// IsIsolated has the one path read by a child process. Its objects then lead back to no line.

@@ -51,6 +51,9 @@ func fluxInstanceIn(object *manifest.Object) (instance fluxInstance, isOne bool)
 }
 
 func decodeBlock(object *manifest.Object, field manifest.Path, into *fluxInstance) error {
+	if !object.Has(field) {
+		return nil
+	}
 	text, err := yaml.Marshal(object.Block(field))
 	return cmp.Or(err, yaml.Unmarshal(text, into))
 }

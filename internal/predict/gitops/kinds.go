@@ -26,6 +26,16 @@ func IsGitOpsObject(object *manifest.Object) bool {
 	return slices.Contains(gitOpsKinds, object.GroupKind()) && object.GetName() != ""
 }
 
+// IsLeaf reports whether an object neither leads to a kustomization nor changes how another is found or judged.
+func IsLeaf(object *manifest.Object) bool {
+	kind := object.GroupKind()
+	if kind == kube.CRD || kind == generatorKind || kind.Group == anySource.Group && kind.Kind != "HelmRepository" {
+		return false
+	}
+	_, isInstance := fluxInstanceIn(object)
+	return !isInstance && (kind == kube.FluxRelease || !slices.Contains(gitOpsKinds, kind))
+}
+
 // isOfController is true of kinds that have a namespace, which is known without their CRD.
 func isOfController(object *manifest.Object) bool {
 	group := object.GroupKind().Group

@@ -72,22 +72,17 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 	if len(roots) == 0 {
 		return p, nil
 	}
-	var objects []*manifest.Object
-	for _, install := range installs {
-		objects = append(objects, p.placed(install)...)
-	}
-	roots = p.locateSources(roots, objects)
-	// The ConfigMaps beside a root hold the settings of that cluster alone.
-	isLocal := map[manifest.Key]bool{}
-	for _, r := range roots {
-		for _, object := range r.beside {
-			isLocal[object.Key()] = object.GroupKind() == kube.ConfigMap
+	// Only what "flux bootstrap" has written is known to need nothing from the other installs.
+	if !roots[0].isBootstrap || slices.ContainsFunc(roots, (*root).isInstance) {
+		if err := source.Build(ctx, installs, options.Source); err != nil {
+			return p, err
 		}
+		roots = rootsOf(sitesOf(installs), options.Checkout)
 	}
-	p.env = cluster.NewSet(slices.DeleteFunc(objects, func(object *manifest.Object) bool { return isLocal[object.Key()] }))
+	roots = p.locateSources(roots, p.placedAll(installs))
 	p.chooseViews(roots)
 
-	made, err := p.expand(ctx, roots)
+	made, err := p.expand(ctx, roots, installs)
 	for _, e := range made {
 		p.Clusters, p.roots = append(p.Clusters, e.clusters()...), append(p.roots, e.root)
 		p.Deploys, p.forPlugins = p.Deploys || e.deploys, append(p.forPlugins, e.plugged...)
@@ -96,6 +91,32 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 	}
 	p.Rest = p.Unreached(installs)
 	return p, err
+}
+
+func (p *Plan) placedAll(installs []*source.Install) (objects []*manifest.Object) {
+	for _, install := range installs {
+		objects = append(objects, p.placed(install)...)
+	}
+	return objects
+}
+
+// openRoots builds all installs, which a root that is not whole may rely on, and returns those roots.
+func (p *Plan) openRoots(ctx context.Context, whole []*root, installs []*source.Install) ([]*root, error) {
+	if err := source.Build(ctx, installs, p.options.Source); err != nil {
+		return nil, err
+	}
+	open := slices.DeleteFunc(rootsOf(sitesOf(installs), p.options.Checkout), func(r *root) bool { return r.isBootstrap })
+	roots := slices.Concat(whole, open)
+	// The ConfigMaps beside a root hold the settings of that cluster alone.
+	isLocal := map[manifest.Key]bool{}
+	for _, r := range roots {
+		for _, object := range r.beside {
+			isLocal[object.Key()] = object.GroupKind() == kube.ConfigMap
+		}
+	}
+	p.env = cluster.NewSet(slices.DeleteFunc(p.placedAll(installs), func(object *manifest.Object) bool { return isLocal[object.Key()] }))
+	p.chooseViews(roots)
+	return open, nil
 }
 
 // locateSources completes the checkout, and returns the roots that can be followed in it.

@@ -10,15 +10,38 @@ import (
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/source"
 )
 
 // expand follows the roots, and returns those that start a cluster. The others are reached by one of these, or are switched off.
-func (p *Plan) expand(ctx context.Context, roots []*root) ([]*expansion, error) {
-	var made []*expansion
+func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Install) ([]*expansion, error) {
+	whole := slices.DeleteFunc(slices.Clone(roots), func(r *root) bool { return !r.isBootstrap })
+	made, err := p.follow(ctx, nil, whole)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(roots[len(whole):], func(r *root) bool { return !r.isSpareBeside(made) }) {
+		open, err := p.openRoots(ctx, whole, installs)
+		if err != nil {
+			return nil, err
+		}
+		if made, err = p.follow(ctx, made, open); err != nil {
+			return nil, err
+		}
+	}
+	var kept []*expansion
+	for _, e := range slices.SortedStableFunc(slices.Values(made), func(a, b *expansion) int { return cmp.Compare(len(b.reached), len(a.reached)) }) {
+		if !slices.ContainsFunc(kept, func(larger *expansion) bool { return larger.leavesOut(e.root, e.leads) }) {
+			kept = append(kept, e)
+		}
+	}
+	return slices.DeleteFunc(made, func(e *expansion) bool { return !slices.Contains(kept, e) }), nil
+}
+
+// follow adds the expansions of some roots to earlier ones, and drops those that they reach.
+func (p *Plan) follow(ctx context.Context, made []*expansion, roots []*root) ([]*expansion, error) {
 	for _, r := range roots {
-		// What a bootstrap leaves out is known without following it, which saves most renders.
-		isSpare := func(e *expansion) bool { return e.reaches(r) || e.root.isBootstrap && e.leavesOut(r, false) }
-		if slices.ContainsFunc(made, isSpare) {
+		if r.isSpareBeside(made) {
 			continue
 		}
 		e := p.newExpansion(r)
@@ -28,13 +51,12 @@ func (p *Plan) expand(ctx context.Context, roots []*root) ([]*expansion, error) 
 		e.survey()
 		made = append(slices.DeleteFunc(made, func(earlier *expansion) bool { return e.reaches(earlier.root) }), e)
 	}
-	var kept []*expansion
-	for _, e := range slices.SortedStableFunc(slices.Values(made), func(a, b *expansion) int { return cmp.Compare(len(b.reached), len(a.reached)) }) {
-		if !slices.ContainsFunc(kept, func(larger *expansion) bool { return larger.leavesOut(e.root, e.leads) }) {
-			kept = append(kept, e)
-		}
-	}
-	return slices.DeleteFunc(made, func(e *expansion) bool { return !slices.Contains(kept, e) }), nil
+	return made, nil
+}
+
+// isSpareBeside saves most renders: what a bootstrap leaves out is known without following it.
+func (r *root) isSpareBeside(made []*expansion) bool {
+	return slices.ContainsFunc(made, func(e *expansion) bool { return e.reaches(r) || e.root.isBootstrap && e.leavesOut(r, false) })
 }
 
 // A territory is the part of the checkout that a root is in charge of. Its folders are identities.

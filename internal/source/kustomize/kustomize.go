@@ -82,10 +82,38 @@ func (o Options) complete(path, text string) string {
 
 // Build builds the kustomization in a folder, or of the given file. A fault in it is a finding.
 func Build(ctx context.Context, path string, options Options) (plain.Result, error) {
+	return Read(ctx, path, options).Build(ctx)
+}
+
+// An Unbuilt is a kustomization whose files have been read, which takes a tenth of the time of a build.
+type Unbuilt struct {
+	path string
+	tree *tree
+}
+
+// Read takes a folder or a file, as Build does.
+func Read(ctx context.Context, path string, options Options) Unbuilt {
 	if IsFile(path) {
 		path = filepath.Dir(path)
 	}
-	t := readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })
+	return Unbuilt{path, readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })}
+}
+
+// HasOnly reports whether the build can make no object but those that are written in its files, and a test holds for each.
+func (u Unbuilt) HasOnly(test func(*manifest.Object) bool) bool {
+	makesMore := func(l *layer) bool {
+		return len(l.HelmCharts)+len(l.ConfigMapGenerator)+len(l.Generators)+len(l.Transformers) > 0
+	}
+	fails := func(object *manifest.Object) bool { return !test(object) }
+	return !u.tree.isPartial && !slices.ContainsFunc(u.tree.layers, makesMore) && !slices.ContainsFunc(u.Written(), fails)
+}
+
+// Written returns the objects as its files have them, before any patch or transformer.
+func (u Unbuilt) Written() []*manifest.Object { return u.tree.read.Objects }
+
+// Build may be called once.
+func (u Unbuilt) Build(ctx context.Context) (plain.Result, error) {
+	path, t := u.path, u.tree
 	if !t.isUnbuildable && t.size <= limit.Input.Max() {
 		if err := t.inflateCharts(ctx); err != nil {
 			return plain.Result{}, err

@@ -99,13 +99,11 @@ func Read(ctx context.Context, path string, options Options) Unbuilt {
 	return Unbuilt{path, readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })}
 }
 
-// HasOnly reports whether the build can make no object but those that are written in its files, and a test holds for each.
+// HasOnly reports whether the build makes only Secrets and the objects that its files have, and a test holds for the latter.
 func (u Unbuilt) HasOnly(test func(*manifest.Object) bool) bool {
-	makesMore := func(l *layer) bool {
-		return len(l.HelmCharts)+len(l.ConfigMapGenerator)+len(l.Generators)+len(l.Transformers) > 0
-	}
+	generates := func(l *layer) bool { return len(l.ConfigMapGenerator) > 0 || l.mayMakeAnyKind() }
 	fails := func(object *manifest.Object) bool { return !test(object) }
-	return !u.tree.isPartial && !slices.ContainsFunc(u.tree.layers, makesMore) && !slices.ContainsFunc(u.Written(), fails)
+	return u.tree.size <= limit.Input.Max() && !slices.ContainsFunc(u.tree.layers, generates) && !slices.ContainsFunc(u.Written(), fails)
 }
 
 // Written returns the objects as its files have them, before any patch or transformer.
@@ -127,6 +125,7 @@ func (u Unbuilt) Build(ctx context.Context) (plain.Result, error) {
 	if t.isUnbuildable || ctx.Err() != nil {
 		return result, ctx.Err()
 	}
+	t.dropPatchesOfAbsentKinds()
 	var objects []*manifest.Object
 	var err error
 	if overrun := sandbox.Watch(ctx, func() { objects, err = t.buildWhatIsThere() }); overrun != nil {

@@ -29,7 +29,7 @@ type patch struct {
 	// One of partial and operations is set.
 	partial    manifest.Object
 	operations []any
-	// isDropped means that its object is in a part that is left out.
+	// isDropped means that the build goes without it, since its object is not there.
 	isDropped bool
 }
 
@@ -117,6 +117,13 @@ func (p patch) locate(field manifest.Path, part manifest.Part) manifest.Place {
 		return place.Concealed()
 	}
 	return place
+}
+
+func (p patch) replacesKind() bool {
+	return slices.ContainsFunc(p.operations, func(item any) bool {
+		operation, _ := item.(map[string]any)
+		return operation["path"] == "/kind"
+	})
 }
 
 // selects errs towards yes. A patch sees an object under any of the names that it has on its way.

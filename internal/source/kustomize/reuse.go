@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/berth-dev/berth/internal/base/memo"
+	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
 
@@ -39,6 +41,33 @@ type build struct {
 type digest = [sha256.Size]byte
 
 var builds = memo.Recent[digest, build]{Capacity: 128 << 20}
+
+// dropPatchesOfAbsentKinds lets a build be shared though a controller gives each kustomization the same patch, whatever it holds.
+func (t *tree) dropPatchesOfAbsentKinds() {
+	edit := t.layers[0]
+	if !edit.isEdit || slices.ContainsFunc(t.layers, (*layer).mayMakeAnyKind) {
+		return
+	}
+	for i, p := range edit.patches {
+		if p.target == nil || matches(p.target.Kind, kube.ConfigMap.Kind) || matches(p.target.Kind, kube.Secret.Kind) {
+			continue
+		}
+		isOfKind := func(object *manifest.Object) bool { return matches(p.target.Kind, object.GetKind()) }
+		edit.patches[i].isDropped = !slices.ContainsFunc(t.read.Objects, isOfKind) && areWellFormed(edit.Patches)
+	}
+}
+
+var wellFormed = memo.Recent[string, bool]{Capacity: 1 << 20}
+
+// areWellFormed reports whether kustomize takes some patches where there is nothing to apply them to.
+func areWellFormed(patches []types.Patch) bool {
+	targeted := slices.DeleteFunc(slices.Clone(patches), func(listed types.Patch) bool { return listed.Target == nil })
+	text, _ := json.Marshal(targeted) // they have been read from JSON
+	return wellFormed.Get(string(text), len(text), func() bool {
+		_, err := Amend(nil, types.Kustomization{Patches: targeted})
+		return err == nil
+	})
+}
 
 // buildOnce returns the objects of the tree, without their origins.
 func (t *tree) buildOnce() ([]map[string]any, error) {

@@ -33,6 +33,26 @@ type revision struct {
 	move     move
 	scratch  string
 	isSpared func(chart string) bool
+	// isChanged, if set, takes the paths of the head.
+	isChanged func(path string) bool
+}
+
+// surveyBoth renders the base, if there is one, and then the head. The base must be closed even after an error.
+func (s setting) surveyBoth(ctx context.Context, checkout func() gitops.Checkout, changed change) (base *revision, head *survey, err error) {
+	if base = (&revision{}); s.Base != "" {
+		if base, err = s.surveyBase(ctx, checkout(), changed); err != nil {
+			return base, nil, fmt.Errorf("--base: %w", err)
+		}
+	}
+	head, err = s.after(base).survey(ctx, checkout)
+	haveSameName := func(a, b *gitops.Cluster) bool { return a.Name == b.Name }
+	if err != nil || base.survey == nil || slices.EqualFunc(base.plan.Untouched, head.plan.Untouched, haveSameName) {
+		return base, head, err
+	}
+	// One revision has shown a doubt that the other has not.
+	base.close()
+	head.close()
+	return s.surveyBoth(ctx, checkout, change{})
 }
 
 // surveyBase renders the base. That too is judged as an upgrade, so that what has not changed gives the same findings.
@@ -49,6 +69,10 @@ func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout, chang
 	earlier.isSpared = base.isSpared
 	if len(earlier.Paths) == 0 {
 		return base, nil
+	}
+	// To explore a chart, each cluster must tell whether it deploys that.
+	if s.Explore == nil && changed.isOfManifests(base.move) {
+		base.isChanged, earlier.isChanged = changed.below(base.move.head), changed.below(base.move.base)
 	}
 	if base.move.head == checkout.Root {
 		// A copy has no .git that would tell where the repository ends.
@@ -83,7 +107,8 @@ func (s setting) after(base *revision) setting {
 		}
 	}
 	s.Source.IsInstalled = func(path string) bool { return isChart[disk.Identity(path)] }
-	s.hasRelease, s.isSpared = func(release gitops.Release) bool { return releases[release] }, base.isSpared
+	s.hasRelease = func(release gitops.Release) bool { return releases[release] }
+	s.isSpared, s.isChanged = base.isSpared, base.isChanged
 	return s
 }
 

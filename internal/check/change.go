@@ -5,15 +5,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/fluxcd/pkg/sourceignore"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/predict/gitops"
 	"github.com/berth-dev/berth/internal/source/fetch"
+	"github.com/berth-dev/berth/internal/source/helm"
+	"github.com/berth-dev/berth/internal/source/kustomize"
 )
 
 // A change is the files in which a checkout differs from its base. The zero value may be any change.
@@ -38,18 +42,68 @@ func (s setting) changeSinceBase(ctx context.Context, checkout gitops.Checkout) 
 
 func (c change) isEmpty() bool { return c.isKnown && len(c.files) == 0 }
 
-// sparedCharts returns a test for the charts, of the head or the base, whose variants the change cannot touch.
-func (c change) sparedCharts(m move) func(chart string) bool {
-	// A CRD judges the objects of all installs.
-	mayDefineKind := func(file string) bool {
+// textsOf returns both versions of a file, one after the other.
+func (m move) textsOf(file string) string {
+	head, _ := disk.Read(filepath.Join(m.head, file)) // one revision may lack it
+	base, _ := disk.Read(filepath.Join(m.base, file))
+	return string(head) + "\n" + string(base)
+}
+
+// mayReachAll reports whether the change may matter to any install, as a CRD judges the objects of all.
+func (c change) mayReachAll(m move) bool {
+	return !c.isKnown || slices.ContainsFunc(c.files, func(file string) bool {
 		if info, err := os.Stat(filepath.Join(m.head, file)); err == nil && info.IsDir() {
 			return true
 		}
-		head, _ := disk.Read(filepath.Join(m.head, file)) // one revision may lack it
-		base, _ := disk.Read(filepath.Join(m.base, file))
-		return strings.HasSuffix(file, ".tgz") || strings.Contains(string(head)+string(base), kube.CRD.Kind)
+		return strings.HasSuffix(file, ".tgz") || strings.Contains(m.textsOf(file), kube.CRD.Kind)
+	})
+}
+
+var topLevelKind = regexp.MustCompile(`(?m)^kind:`)
+
+// isOfManifests reports whether only a kustomization can read the files: none is a link, a part of a chart, or values for one.
+func (c change) isOfManifests(m move) bool {
+	isForOthers := func(file string) bool {
+		mayBeValues := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(file)) && !kustomize.IsFile(file)
+		return filepath.Base(file) == sourceignore.IgnoreFile || mayBeValues && !topLevelKind.MatchString(m.textsOf(file)) ||
+			isLinkOrInChart(m.head, file) || isLinkOrInChart(m.base, file)
 	}
-	if !c.isKnown || slices.ContainsFunc(c.files, mayDefineKind) {
+	return !c.mayReachAll(m) && !slices.ContainsFunc(c.files, isForOthers)
+}
+
+func isLinkOrInChart(top, file string) bool {
+	if info, err := os.Lstat(filepath.Join(top, file)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return true
+	}
+	return slices.ContainsFunc(foldersOver(file), func(folder string) bool { return helm.IsChart(filepath.Join(top, folder)) })
+}
+
+// foldersOver ends with ".".
+func foldersOver(file string) (folders []string) {
+	for file != filepath.Dir(file) {
+		file = filepath.Dir(file)
+		folders = append(folders, file)
+	}
+	return folders
+}
+
+// below returns a test for the changed files and the folders over them, in the revision at some top.
+// It holds also for a chart that may read beyond its folder.
+func (c change) below(top string) func(path string) bool {
+	isChanged := map[string]bool{}
+	for _, file := range c.files {
+		for _, path := range append(foldersOver(file), file) {
+			isChanged[filepath.Join(disk.Identity(top), path)] = true
+		}
+	}
+	return func(path string) bool {
+		return isChanged[disk.Identity(path)] || helm.IsChart(path) && !isSelfContained(path)
+	}
+}
+
+// sparedCharts returns a test for the charts, of the head or the base, whose variants the change cannot touch.
+func (c change) sparedCharts(m move) func(chart string) bool {
+	if c.mayReachAll(m) {
 		return nil
 	}
 	return func(chart string) bool {

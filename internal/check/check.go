@@ -103,27 +103,19 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 	checkout := sync.OnceValue(func() gitops.Checkout {
 		return gitops.CheckoutOf(ctx, append(slices.Clip(options.Paths), ".")[0], options.Sources)
 	})
-	base := &revision{}
-	if options.Base != "" {
-		var changed change
-		if use == nil {
-			changed = s.changeSinceBase(ctx, checkout())
-		}
-		if changed.isEmpty() {
+	var changed change
+	if options.Base != "" && use == nil {
+		if changed = s.changeSinceBase(ctx, checkout()); changed.isEmpty() {
 			return finding.Result{Counts: finding.Counts{IsUnchanged: true}}, nil
 		}
-		base, err = s.surveyBase(ctx, checkout(), changed)
-		defer base.close()
-		if err != nil {
-			return finding.Result{}, fmt.Errorf("--base: %w", err)
-		}
 	}
-	head, err := s.after(base).survey(ctx, checkout)
+	base, head, err := s.surveyBoth(ctx, checkout, changed)
+	defer base.close()
 	if err != nil {
 		return finding.Result{}, err
 	}
 	defer head.close()
-	if len(head.groups)+len(head.findings) == 0 && (use == nil || base.survey == nil) {
+	if head.isEmpty() && (use == nil || base.survey == nil) {
 		return finding.Result{}, fmt.Errorf("%w in %s", ErrNothing, finding.List(options.Paths))
 	}
 	if use != nil {
@@ -162,13 +154,14 @@ func (s setting) judgeAll(ctx context.Context, head *survey, base *revision, ear
 // judge leaves out as many of each finding as are known.
 func (s setting) judge(ctx context.Context, head *survey, known map[string]int) finding.Result {
 	result := finding.Result{Counts: finding.Counts{SkippedFiles: head.skippedFiles, Clusters: len(head.plan.Clusters)}}
+	result.Counts.UntouchedClusters = len(head.plan.Untouched)
 	for _, g := range append(slices.Clip(head.groups), &group{findings: head.findings}) {
 		findings, unchecked := g.judge(ctx, s.Base != "")
 		if g.cluster != nil && s.Live != nil && !g.cluster.IsLive {
 			findings = append(findings, rule.NotChecked.New("%s is checked without the running cluster, which does not sync it", g.name))
 		}
 		for _, found := range findings {
-			if g.cluster != nil && result.Counts.Clusters > 1 {
+			if g.cluster != nil && result.Counts.Clusters+result.Counts.UntouchedClusters > 1 {
 				found.Clusters = []string{g.name}
 			}
 			if identity := identityOf(g, found); known[identity] > 0 {

@@ -63,6 +63,8 @@ type group struct {
 	withoutSchema []*manifest.Object
 }
 
+func (s *survey) isEmpty() bool { return len(s.groups)+len(s.findings)+len(s.plan.Untouched) == 0 }
+
 func (s *survey) close() {
 	s.addons.close()
 	s.plan.Close()
@@ -78,6 +80,8 @@ type setting struct {
 	hasRelease func(gitops.Release) bool
 	// isSpared, if set, tells the charts whose variants the change since the base cannot touch.
 	isSpared func(chart string) bool
+	// isChanged, if set, lets a cluster that reads no changed file go unrendered.
+	isChanged func(path string) bool
 }
 
 func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*survey, error) {
@@ -144,7 +148,7 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 		return err
 	}
 	options := gitops.Options{Source: s.Source, Server: made.addons.server, Checkout: checkout, View: s.view, IsNamed: scope.isNamed, Below: scope.below}
-	options.HasRelease = s.hasRelease
+	options.HasRelease, options.IsChanged = s.hasRelease, s.isChanged
 	if s.Live != nil {
 		options.View, options.Live = cluster.With(cluster.Any(), s.against), s.view
 	}
@@ -194,7 +198,7 @@ func (s setting) expandAddons(ctx context.Context, made *survey) error {
 func (s setting) group(made *survey, checkout func() gitops.Checkout) {
 	all, open, isOpenPartial := placedObjects(made.rest), placedObjects(made.rest), false
 	var everywhere []*manifest.Object
-	for _, c := range made.plan.Clusters {
+	for _, c := range slices.Concat(made.plan.Clusters, made.plan.Untouched) {
 		everywhere = append(everywhere, objectsOfUnits(c)...)
 	}
 	for _, c := range made.plan.Clusters {

@@ -50,19 +50,13 @@ func TestBaseGivesWhatTwoWholeChecksDifferIn(t *testing.T) {
 	names := slices.Sorted(maps.Keys(files))
 	changeable := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return len(files[name]) == 1 })
 	random, news := rand.New(rand.NewPCG(1, 1)), 0
-	write := func(name string, version int) {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o750), os.WriteFile(name, []byte(files[name][version]), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	write := func(name string, version int) { writeVersion(t, name, files[name][version]) }
 	for range 3 * len(changeable) {
 		t.Chdir(t.TempDir())
 		for _, name := range names {
 			write(name, random.IntN(len(files[name]))*random.IntN(2))
 		}
-		if output, err := exec.CommandContext(t.Context(), "sh", "-c", "git init -q && git add . && git -c user.name=a -c user.email=a@a.example commit -qm a").CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
+		commitAll(t)
 		before, name := errorsOf(t), changeable[random.IntN(len(changeable))]
 		write(name, random.IntN(len(files[name])))
 		want := slices.DeleteFunc(errorsOf(t), func(fault string) bool { return slices.Contains(before, fault) })
@@ -73,6 +67,26 @@ func TestBaseGivesWhatTwoWholeChecksDifferIn(t *testing.T) {
 	}
 	if news == 0 {
 		t.Error("no change has brought an error")
+	}
+}
+
+// writeVersion removes the file for an empty text.
+func writeVersion(t *testing.T, name, text string) {
+	t.Helper()
+	err := os.RemoveAll(name)
+	if text != "" {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o750), os.WriteFile(name, []byte(text), 0o600))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func commitAll(t *testing.T) {
+	t.Helper()
+	const script = "git init -q && git add . && git -c user.name=a -c user.email=a@a.example commit -qm a"
+	if output, err := exec.CommandContext(t.Context(), "sh", "-c", script).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
 	}
 }
 

@@ -56,6 +56,8 @@ type Counts struct {
 	Installs int `json:"installs,omitempty"`
 	// Clusters are those that Flux or Argo CD sync from the paths.
 	Clusters int `json:"clusters,omitempty"`
+	// UntouchedClusters read no file that has changed since the base. Nothing else counts them or their objects.
+	UntouchedClusters int `json:"untouchedClusters,omitempty"`
 	// Objects counts every object that was read, the unchecked ones too.
 	Objects int `json:"objects"`
 	// Unchecked are the objects whose CRD is unknown. They are neither valid nor invalid.

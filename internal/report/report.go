@@ -110,6 +110,9 @@ func coverage(result finding.Result) string {
 	if counts.Tries > 0 {
 		parts = append(parts, counts.Progress())
 	}
+	if counts.UntouchedClusters > 0 {
+		parts = append(parts, finding.Plural(counts.UntouchedClusters, "cluster")+" untouched by the change")
+	}
 	if counts.Unchecked > 0 {
 		parts = append(parts, finding.Plural(counts.Unchecked, "object")+" not checked (CRD unknown)")
 	}

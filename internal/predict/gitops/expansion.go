@@ -22,6 +22,8 @@ type expansion struct {
 	*Plan
 	root *root
 	territory
+	// isTouched means, for an outline, that its clusters may differ in the other revision.
+	isOutline, isTouched bool
 
 	units, pending []*Unit
 	// known are the objects so far, and apis what their CRDs define.
@@ -117,6 +119,7 @@ func (e *expansion) add(r *render) {
 	for _, file := range r.files {
 		e.reached[disk.Identity(e.original(file))] = true
 	}
+	e.isTouched = e.isTouched || r.mayDiffer
 	e.enqueue(u.Objects, u)
 }
 

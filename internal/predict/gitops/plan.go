@@ -37,11 +37,16 @@ type Options struct {
 	View, Live cluster.View
 	// HasRelease, if set, tells the releases of an earlier revision, which Flux upgrades.
 	HasRelease func(Release) bool
+	// IsChanged, if set, tells the files that differ in another revision, and the folders that hold one.
+	// It must be set only if no chart can read those files.
+	IsChanged func(path string) bool
 }
 
 // A Plan sorts the installs at some paths into clusters. It must be closed.
 type Plan struct {
 	Clusters []*Cluster
+	// Untouched are the other clusters, which read no changed file. They lack most of their objects, but no CRD that is written in a file.
+	Untouched []*Cluster
 	// Rest are the installs that no cluster reaches.
 	Rest []*source.Install
 	// Deploys means that a cluster is synced from the checkout, so that the rest is not in use.
@@ -84,7 +89,11 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 
 	made, err := p.expand(ctx, roots, installs)
 	for _, e := range made {
-		p.Clusters, p.roots = append(p.Clusters, e.clusters()...), append(p.roots, e.root)
+		if p.roots = append(p.roots, e.root); e.isOutline {
+			p.Untouched = append(p.Untouched, e.clusters()...)
+		} else {
+			p.Clusters = append(p.Clusters, e.clusters()...)
+		}
 		p.Deploys, p.forPlugins = p.Deploys || e.deploys, append(p.forPlugins, e.plugged...)
 		p.forGenerators = append(p.forGenerators, e.generated...)
 		maps.Copy(p.read, e.reached)

@@ -24,6 +24,8 @@ type render struct {
 	patience patience
 	// isBlocked means that it has ended for want of something that may yet come.
 	isBlocked bool
+	// lacksObject means that it has looked for one in vain, and mayDiffer that the other revision may render it otherwise.
+	lacksObject, mayDiffer bool
 	// files are those that it has read.
 	files []string
 	// repackaging is what Flux changes in the chart.
@@ -34,14 +36,16 @@ type render struct {
 var errStopped = errors.New("the render has stopped")
 
 func (r *render) run(ctx context.Context) (err error) {
-	switch r.GitOpsObject.GroupKind() {
-	case kube.Kustomization:
+	switch kind := r.GitOpsObject.GroupKind(); {
+	case r.isOutline:
+		err = r.outline(ctx)
+	case kind == kube.Kustomization:
 		err = r.kustomization(ctx)
-	case kube.FluxRelease:
+	case kind == kube.FluxRelease:
 		err = r.helmRelease(ctx)
-	case kube.Application:
+	case kind == kube.Application:
 		err = r.application(ctx)
-	case resourceSetKind:
+	case kind == resourceSetKind:
 		err = r.resourceSet(ctx)
 	default:
 		err = r.applicationSet(ctx)
@@ -78,7 +82,7 @@ func (r *render) find(holder *manifest.Object, block manifest.Path, key manifest
 	if object := r.lookUp(at); object != nil {
 		return object
 	}
-	if r.patience <= waits {
+	if r.lacksObject = true; r.patience <= waits {
 		r.isBlocked = true
 		return nil
 	}

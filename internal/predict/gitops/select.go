@@ -16,7 +16,11 @@ import (
 // expand follows the roots, and returns those that start a cluster. The others are reached by one of these, or are switched off.
 func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Install) ([]*expansion, error) {
 	whole := slices.DeleteFunc(slices.Clone(roots), func(r *root) bool { return !r.isBootstrap })
-	made, err := p.follow(ctx, nil, whole)
+	untouched, err := p.outlineUntouched(ctx, whole, installs)
+	if err != nil {
+		return nil, err
+	}
+	made, err := p.follow(ctx, nil, whole, untouched)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +29,7 @@ func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Ins
 		if err != nil {
 			return nil, err
 		}
-		if made, err = p.follow(ctx, made, open); err != nil {
+		if made, err = p.follow(ctx, made, open, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -38,15 +42,18 @@ func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Ins
 	return slices.DeleteFunc(made, func(e *expansion) bool { return !slices.Contains(kept, e) }), nil
 }
 
-// follow adds the expansions of some roots to earlier ones, and drops those that they reach.
-func (p *Plan) follow(ctx context.Context, made []*expansion, roots []*root) ([]*expansion, error) {
+// follow adds the expansions of some roots to earlier ones, and drops those that they reach. An outline stands in for one.
+func (p *Plan) follow(ctx context.Context, made []*expansion, roots []*root, outlines map[*root]*expansion) ([]*expansion, error) {
 	for _, r := range roots {
 		if r.isSpareBeside(made) {
 			continue
 		}
-		e := p.newExpansion(r)
-		if err := e.run(ctx); err != nil {
-			return nil, err
+		e := outlines[r]
+		if e == nil {
+			e = p.newExpansion(r)
+			if err := e.run(ctx); err != nil {
+				return nil, err
+			}
 		}
 		e.survey()
 		made = append(slices.DeleteFunc(made, func(earlier *expansion) bool { return e.reaches(earlier.root) }), e)

@@ -21,6 +21,7 @@ import (
 	"github.com/berth-dev/berth/internal/source/bounds"
 	"github.com/berth-dev/berth/internal/source/fetch"
 	"github.com/berth-dev/berth/internal/source/kustomize"
+	"github.com/berth-dev/berth/internal/source/plain"
 )
 
 // A tree is the files of a source.
@@ -129,7 +130,7 @@ func isFile(file string) bool {
 // locate returns the file or folder that a field names, below a folder of the tree.
 func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, names ...string) (string, error) {
 	file := t.join(names...)
-	if t.holds(file) && !t.isEmptied(file) {
+	if r.noteUse(file); t.holds(file) && !t.isEmptied(file) {
 		return file, nil
 	}
 	found := rule.SourceUnavailable.At(holder, field, "%s names %s, which its source does not have", holder, holder.Text(field)).WithFix("correct the path, or add what it names")
@@ -172,18 +173,21 @@ func nearPath(file string) (string, bool) {
 }
 
 // build runs kustomize on a folder, and notes the files that it uses.
-func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnrestricted bool) error {
+func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnrestricted bool) (err error) {
 	options := kustomize.Options{Bounds: bounds.Source(t.root), Cache: r.options.Source.Cache, Edit: e.Object, IsExcluded: t.isExcluded, IsUnrestricted: isUnrestricted}
 	options.IsFlux = r.GitOpsObject.GroupKind() == kube.Kustomization
 	options.Charts = &kustomize.Capabilities{KubeMinor: r.options.Source.KubeMinor, APIVersions: slices.Concat(r.options.Source.APIVersions, r.apis)}
-	built, err := kustomize.Build(ctx, folder, options)
-	built.LearnSecrets(ctx)
-	r.Add(built)
+	if unbuilt := kustomize.Read(ctx, folder, options); !r.isLeftUnbuilt(unbuilt) {
+		var built plain.Result
+		built, err = unbuilt.Build(ctx)
+		built.LearnSecrets(ctx)
+		r.Add(built)
+	}
 	isSeen := map[string]bool{}
 	for _, name := range slices.Concat([]string{"."}, e.Texts("resources.*"), e.Texts("components.*")) {
 		kustomize.Reach(filepath.Join(folder, name), func(file string) bool {
 			id := disk.Identity(file) // links may go round
-			if isSeen[id] || !t.holds(file) {
+			if r.noteUse(file); isSeen[id] || !t.holds(file) {
 				return false
 			}
 			isSeen[id], r.files = true, append(r.files, ownFile(file))

@@ -106,6 +106,9 @@ func (u Unbuilt) HasOnly(test func(*manifest.Object) bool) bool {
 	return u.tree.size <= limit.Input.Max() && !slices.ContainsFunc(u.tree.layers, generates) && !slices.ContainsFunc(u.Written(), fails)
 }
 
+// HasPlugins reports whether it has generators or transformers, whose files are not in its outline.
+func (u Unbuilt) HasPlugins() bool { return slices.ContainsFunc(u.tree.layers, (*layer).hasPlugins) }
+
 // Written returns the objects as its files have them, before any patch or transformer.
 func (u Unbuilt) Written() []*manifest.Object { return u.tree.read.Objects }
 

@@ -51,7 +51,7 @@ func (t *tree) writtenSources() map[manifest.Ref][]resource.Origin {
 		}
 	}
 	for _, l := range t.layers {
-		if len(l.Generators)+len(l.Transformers) > 0 {
+		if l.hasPlugins() {
 			return nil
 		}
 		generated := resource.Origin{ConfiguredIn: t.fromTop(filepath.Join(l.absolute, filepath.Base(fileIn(l.folder))))}

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fluxcd/pkg/sourceignore/gitignore"
-
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/cluster"
@@ -62,7 +60,7 @@ type Plan struct {
 	forGenerators []string
 	// env are the objects of all paths, which a root that is not whole may rely on.
 	env     cluster.Set
-	ignored memo.Map[string, []gitignore.Pattern]
+	ignored memo.Map[ignoreKey, exclusion]
 
 	mutex sync.Mutex
 	// scratch holds the artifacts, and copies has the original of each file in there.
@@ -226,6 +224,9 @@ func (p *Plan) Uses(folder string) bool {
 
 // ownFile stands for a chart or a kustomization among the files that are reached, since only files are copied.
 func ownFile(path string) string {
+	if isFile(path) {
+		return path
+	}
 	for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
 		if file := filepath.Join(path, name); disk.Exists(file) {
 			return file

@@ -1,13 +1,10 @@
 package gitops
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/predict/apiserver"
@@ -121,65 +118,4 @@ func (r *render) isRefused(object *manifest.Object) bool {
 	return slices.ContainsFunc(faults, func(fault apiserver.Fault) bool {
 		return fault.RefusedIn != 0 && fault.Doubt == "" && fault.Rule != rule.UnknownField
 	})
-}
-
-// An objectTemplate is the YAML of an object, which is what Flux substitutes in. So a value that looks like a number becomes one.
-type objectTemplate struct {
-	variables
-	object *manifest.Object
-	parsed *envsubst.Template
-	// unset are the variables that have no value and, in some place, no default. hasDefaults means that others take their default.
-	unset       []string
-	hasDefaults bool
-}
-
-func (v variables) templateOf(object *manifest.Object) (objectTemplate, error) {
-	t := objectTemplate{variables: v, object: object}
-	written, err := yaml.Marshal(object.Object)
-	if err != nil {
-		return t, err
-	}
-	if t.parsed, err = envsubst.Parse(string(written)); err != nil {
-		return t, err
-	}
-	lacked := map[string]bool{}
-	_, err = t.parsed.Execute(func(name string) (string, bool) {
-		value, isSet := v.values[name]
-		if !isSet {
-			lacked[name] = true
-		}
-		return value, true
-	})
-	if err != nil {
-		return t, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(lacked)) {
-		// It fails only for a variable that has no default.
-		if _, err := t.parsed.Execute(func(other string) (string, bool) { return v.values[other], other != name }); err != nil {
-			t.unset = append(t.unset, name)
-		}
-	}
-	t.hasDefaults = len(lacked) > len(t.unset)
-	return t, nil
-}
-
-// fill gives one value to all unset variables. isGuess means that a stand-in went in.
-func (t objectTemplate) fill(unsetValue string) (filled *manifest.Object, isGuess bool, err error) {
-	text, err := t.parsed.Execute(func(name string) (string, bool) {
-		value := t.values[name]
-		if slices.Contains(t.unset, name) {
-			value = unsetValue
-		}
-		isGuess = isGuess || hasStandIn(value)
-		return strings.ReplaceAll(value, "\n", ""), true
-	})
-	if err != nil {
-		return nil, isGuess, err
-	}
-	data, err := yaml.YAMLToJSON([]byte(text))
-	if err != nil {
-		return nil, isGuess, err
-	}
-	filled = &manifest.Object{Origin: t.object.Origin}
-	return filled, isGuess, utiljson.Unmarshal(data, &filled.Object)
 }

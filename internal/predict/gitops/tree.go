@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/fluxcd/pkg/sourceignore"
-	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
 	"github.com/berth-dev/berth/internal/base/disk"
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/base/suggest"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -28,10 +28,13 @@ import (
 type tree struct {
 	root string
 	// excludes is nil if the controller gets all of them.
-	excludes func(path string, isFolder bool) bool
+	excludes exclusion
 	// doubt, if set, says why the controller may see other files.
 	doubt string
 }
+
+// An exclusion tells the files and folders that a source leaves out.
+type exclusion func(path string, isFolder bool) bool
 
 // fixedRevision is the form of a commit, a version or a range of them. A change to the checkout does not reach those.
 var fixedRevision = regexp.MustCompile(`^[0-9a-f]{7,40}$|^refs/tags/|\bv?\d+\.\d+\.\d+|^[v~^<>= ]*\d+\.[\dx*]|^\*$`)
@@ -61,31 +64,42 @@ func (r *render) gitTree(ctx context.Context, remote fetch.Git, name string, hol
 
 // withIgnore leaves out what Flux's source-controller does.
 func (p *Plan) withIgnore(t tree, ownPatterns string) tree {
-	patterns := p.ignored.Get(t.root, func() []gitignore.Pattern {
-		patterns, _ := sourceignore.LoadIgnorePatterns(t.root, nil) // a folder that cannot be read is not in the repository
-		return patterns
-	})
+	t.excludes = p.ignored.Get(ignoreKey{t.root, t.doubt, ownPatterns}, func() exclusion { return t.ignoring(ownPatterns) })
+	return t
+}
+
+type ignoreKey struct{ root, doubt, ownPatterns string }
+
+// ignoring matches each path once, though all clusters ask.
+func (t tree) ignoring(ownPatterns string) exclusion {
+	patterns, _ := sourceignore.LoadIgnorePatterns(t.root, nil) // a folder that cannot be read is not in the repository
 	patterns = slices.Concat(patterns, sourceignore.ReadPatterns(strings.NewReader(ownPatterns), nil))
 	// Any pattern of the user's replaces the default ones, but for those of git's own files.
 	matcher := sourceignore.NewMatcher(append(sourceignore.VCSPatterns(nil), patterns...))
 	if len(patterns) == 0 {
 		matcher = sourceignore.NewDefaultMatcher(nil, nil)
 	}
-	t.excludes = func(file string, isFolder bool) bool {
-		relative, err := filepath.Rel(t.root, file)
-		if err != nil || !filepath.IsLocal(relative) || relative == "." {
-			return false
-		}
-		return matcher.Match(strings.Split(filepath.ToSlash(relative), "/"), isFolder) || t.losesLink(file)
+	type entry struct {
+		file     string
+		isFolder bool
 	}
-	return t
+	var answers memo.Map[entry, bool]
+	return func(file string, isFolder bool) bool {
+		return answers.Get(entry{file, isFolder}, func() bool {
+			relative, err := filepath.Rel(t.root, file)
+			if err != nil || !filepath.IsLocal(relative) || relative == "." {
+				return false
+			}
+			return matcher.Match(strings.Split(filepath.ToSlash(relative), "/"), isFolder) || t.losesLink(file)
+		})
+	}
 }
 
 // losesLink reports whether a path leads through a symbolic link, of which Flux's artifact has none.
 // Where the artifact is made in a way that Berth does not know, they may have been resolved.
 func (t tree) losesLink(file string) bool {
 	for at := file; t.doubt == "" && at != filepath.Clean(t.root) && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if info, err := os.Lstat(at); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if info, err := disk.Lstat(at); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return true
 		}
 	}
@@ -101,7 +115,8 @@ func (t tree) join(names ...string) string {
 
 // holds is false for a link that leads out.
 func (t tree) holds(file string) bool {
-	return disk.Exists(file) && bounds.Source(t.root).Holds(file)
+	_, err := disk.Stat(file)
+	return err == nil && bounds.Source(t.root).Holds(file)
 }
 
 // walk calls a function with each file that the controller gets, and with each folder, which it may skip.
@@ -123,7 +138,7 @@ func (t tree) walk(folder string, visit func(file string, isFolder bool) error) 
 }
 
 func isFile(file string) bool {
-	info, err := os.Stat(file)
+	info, err := disk.Stat(file)
 	return err == nil && info.Mode().IsRegular()
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -33,7 +32,7 @@ func (t *tree) fileSystem() screenedDisk {
 // CleanedAbs spares kustomize from resolving the links of each path anew.
 func (d screenedDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	identity := disk.Identity(path)
-	switch info, err := os.Stat(identity); {
+	switch info, err := disk.Stat(identity); {
 	case err != nil:
 		return d.FileSystem.CleanedAbs(path)
 	case info.IsDir():

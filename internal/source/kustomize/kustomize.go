@@ -69,9 +69,13 @@ func (o Options) open(path string) (*manifest.File, error) {
 	if !o.Bounds.Holds(path) {
 		return nil, fmt.Errorf("read %s: %w", path, bounds.ErrOutside)
 	}
-	data, err := disk.Read(path)
-	return manifest.NewFile(path, data), err
+	return openFiles.Get(path, func(string) (*manifest.File, error) {
+		data, err := disk.Read(path)
+		return manifest.NewFile(path, data), err
+	})
 }
+
+var openFiles disk.Memo[*manifest.File]
 
 func (o Options) complete(path, text string) string {
 	if o.Overlay == nil {

@@ -1,7 +1,7 @@
 package kustomize
 
 import (
-	"os"
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/manifest"
 	"github.com/berth-dev/berth/internal/source/helm"
 )
@@ -23,8 +24,11 @@ func IsFile(path string) bool {
 func IsFolder(folder string) bool { return fileIn(folder) != "" }
 
 func fileIn(folder string) string {
+	if info, err := disk.Stat(cmp.Or(folder, ".")); err != nil || !info.IsDir() {
+		return ""
+	}
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if info, err := os.Stat(filepath.Join(folder, name)); err == nil && info.Mode().IsRegular() {
+		if info, err := disk.Stat(filepath.Join(folder, name)); err == nil && info.Mode().IsRegular() {
 			return filepath.Join(folder, name)
 		}
 	}
@@ -41,6 +45,13 @@ type Outline struct {
 
 // ReadOutline reads as much as it can of the kustomization in a folder.
 func ReadOutline(folder string) Outline {
+	outline, _ := outlines.Get(folder, func(string) (Outline, error) { return readOutline(folder), nil })
+	return outline
+}
+
+var outlines disk.Memo[Outline]
+
+func readOutline(folder string) Outline {
 	l, _ := Options{}.readLayer(folder)
 	outline := Outline{File: fileIn(folder), IsComponent: l.Kind == types.ComponentKind}
 	for _, entry := range l.listed {

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -114,7 +113,7 @@ func (t *tree) addEntry(l *layer, e entry) {
 	if e.role.mayBeFolder() && !e.isRemote() && IsFolder(path) {
 		t.Bounds = t.Bounds.WithSibling(l.folder, e.path)
 	}
-	info, err := os.Stat(path)
+	info, err := disk.Stat(path)
 	switch {
 	case err == nil && t.IsExcluded != nil && t.IsExcluded(cmp.Or(fileIn(path), path)):
 		t.leaveOut(l, e, rule.InvalidKustomization.New("%s is listed under %s, and the source leaves it out", e.path, e.field[0].Key).

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/berth-dev/berth/internal/base/memo"
 	"github.com/berth-dev/berth/internal/finding"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
@@ -31,6 +32,13 @@ type call struct {
 // notCalled matches the names of settings whose address is compared, listened on or handed out, or only looks like one.
 var notCalled = regexp.MustCompile(`(?i)no.?proxy|dns.?name|alt.?name|server.?name|domain|issuer|audience|(\b|_)sans?(\b|_)|subj|` +
 	`origin|cors|allowed|external|advertis|public|redirect|callback|listen|bind|image|chown|example|\becho\b`)
+
+// Most workloads have the same names for their settings, and the expression is slow.
+var uncalledNames = memo.Recent[string, bool]{Capacity: 1 << 20}
+
+func (s setting) isNeverCalled() bool {
+	return uncalledNames.Get(s.name, len(s.name), func() bool { return notCalled.MatchString(s.name) })
+}
 
 // allCalls returns those of the workloads of the install.
 func (p *pass) allCalls() []call {
@@ -124,7 +132,7 @@ func (s setting) addresses(all []setting) []kube.Address {
 			addresses = append(addresses, address)
 		}
 	}
-	if len(addresses) == 0 || notCalled.MatchString(s.name) || manifest.SpeaksOfSecret(s.name) && addresses[0].Scheme == "" {
+	if len(addresses) == 0 || s.isNeverCalled() || manifest.SpeaksOfSecret(s.name) && addresses[0].Scheme == "" {
 		return nil
 	}
 	if len(addresses) == 1 && addresses[0].Port == 0 {

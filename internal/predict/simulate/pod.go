@@ -70,7 +70,8 @@ func (s *Cluster) Readmit(ctx context.Context, w *Workload, seen Admission) (fin
 
 func (s *Cluster) admit(ctx context.Context, a *pendingPod, admission Admission) []finding.Finding {
 	policies, _ := s.List(kube.MutatingPolicy, "")
-	a.mayChange = len(policies) > 0 || len(webhook.All(s)) > 0 && len(webhook.Mutators(s, s.podRequest(a.admitted))) > 0
+	hasMutators := slices.ContainsFunc(webhook.All(s), webhook.Hook.IsMutating) // the request takes long to make
+	a.mayChange = len(policies) > 0 || hasMutators && len(webhook.Mutators(s, s.podRequest(a.admitted))) > 0
 	probed, refusal := s.explainAdmission(ctx, a, admission)
 	s.applyRuntimeClass(a)
 

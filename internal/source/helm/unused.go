@@ -117,6 +117,11 @@ func (r *release) isEnabled(subchart string) bool {
 }
 
 func holdsAnchor(source layer, top manifest.Path) bool {
+	// To locate a key takes a second parse.
+	mayHaveOne := func(document *manifest.Document) bool { return strings.Contains(document.Text, " &") }
+	if source.origin == nil && !slices.ContainsFunc(source.documents, mayHaveOne) {
+		return false
+	}
 	value, _ := top.In(source.values)
 	found := false
 	eachValue(value, top, func(path manifest.Path, _ any) {

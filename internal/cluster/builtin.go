@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
 	schedulingdefaults "k8s.io/kubernetes/pkg/apis/scheduling/v1"
 	"k8s.io/kubernetes/plugin/pkg/auth/authorizer/rbac/bootstrappolicy"
 
@@ -61,7 +62,9 @@ var builtInRBAC = sync.OnceValue(func() Set {
 // NewObject returns an object of a built-in kind, at version v1, that came from no file.
 func NewObject(kind schema.GroupKind, typed runtime.Object) *manifest.Object {
 	object := &manifest.Object{}
-	object.Object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(typed) // every built-in type converts
+	// Every built-in type converts. Upstream's converter would take a tenth of a chart's check to learn the type of a pod.
+	data, _ := json.Marshal(typed)
+	_ = json.Unmarshal(data, &object.Object)
 	object.SetGroupVersionKind(kind.WithVersion("v1"))
 	return object
 }

@@ -43,11 +43,12 @@ func IsVariantOf(chart, file string) bool {
 	return isNamedSo && !notForHelm.MatchString(name)
 }
 
-// variants returns none for a chart that has been given values, or that upgrades a release with its own.
+// takesVariants is false of a chart that has been given values, or that upgrades a release with its own.
+func (i *Install) takesVariants() bool {
+	return i.Kind == Chart && i.Values.IsZero() && !i.Live.IsUpgrade()
+}
+
 func (i *Install) variants(options Options) []Variant {
-	if i.Kind != Chart || !i.Values.IsZero() || i.Live.IsUpgrade() {
-		return nil
-	}
 	var all []Variant
 	list := func(folder string, pattern *regexp.Regexp, isTest bool) {
 		entries, _ := os.ReadDir(folder) // an archive has none, and most charts have no ci/
@@ -81,7 +82,7 @@ func WithVariants(ctx context.Context, installs []*Install, options Options, isW
 	var all, added []*Install
 	for _, install := range installs {
 		all = append(all, install)
-		if len(install.Variants) > 0 || !isWanted(install) {
+		if len(install.Variants) > 0 || !install.takesVariants() || !isWanted(install) {
 			continue
 		}
 		for _, variant := range install.variants(options) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,8 +34,8 @@ type revision struct {
 	move     move
 	scratch  string
 	isSpared func(chart string) bool
-	// isChanged, if set, takes the paths of the head.
-	isChanged func(path string) bool
+	// change, if set, has the paths of the head.
+	change *gitops.Change
 }
 
 // surveyBoth renders the base, if there is one, and then the head. The base must be closed even after an error.
@@ -45,14 +46,20 @@ func (s setting) surveyBoth(ctx context.Context, checkout func() gitops.Checkout
 		}
 	}
 	head, err = s.after(base).survey(ctx, checkout)
-	haveSameName := func(a, b *gitops.Cluster) bool { return a.Name == b.Name }
-	if err != nil || base.survey == nil || slices.EqualFunc(base.plan.Untouched, head.plan.Untouched, haveSameName) {
+	if err != nil || base.survey == nil || agreeOnUntouched(base.survey, head) {
 		return base, head, err
 	}
-	// One revision has shown a doubt that the other has not.
 	base.close()
 	head.close()
 	return s.surveyBoth(ctx, checkout, change{})
+}
+
+// agreeOnUntouched reports whether two revisions leave out the same clusters, which the same CRDs would judge.
+func agreeOnUntouched(base, head *survey) bool {
+	haveSameName := func(a, b *gitops.Cluster) bool { return a.Name == b.Name }
+	areEqual := func(a, b *manifest.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }
+	return slices.EqualFunc(base.plan.Untouched, head.plan.Untouched, haveSameName) &&
+		(len(head.plan.Untouched) == 0 || slices.EqualFunc(base.definitions(), head.definitions(), areEqual))
 }
 
 // surveyBase renders the base. That too is judged as an upgrade, so that what has not changed gives the same findings.
@@ -70,9 +77,10 @@ func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout, chang
 	if len(earlier.Paths) == 0 {
 		return base, nil
 	}
-	// To explore a chart, each cluster must tell whether it deploys that.
-	if s.Explore == nil && changed.isOfManifests(base.move) {
-		base.isChanged, earlier.isChanged = changed.below(base.move.head), changed.below(base.move.base)
+	// Only a check of the whole repository finds all that uses a file. To explore a chart, each cluster must tell whether it deploys that.
+	isTop := func(path string) bool { return relative(checkout.Root, path) == "." }
+	if slices.ContainsFunc(s.Paths, isTop) && s.Explore == nil && changed.isOfManifests(base.move) {
+		base.change, earlier.change = changed.below(base.move.head), changed.below(base.move.base)
 	}
 	if base.move.head == checkout.Root {
 		// A copy has no .git that would tell where the repository ends.
@@ -108,7 +116,7 @@ func (s setting) after(base *revision) setting {
 	}
 	s.Source.IsInstalled = func(path string) bool { return isChart[disk.Identity(path)] }
 	s.hasRelease = func(release gitops.Release) bool { return releases[release] }
-	s.isSpared, s.isChanged = base.isSpared, base.isChanged
+	s.isSpared, s.change = base.isSpared, base.change
 	return s
 }
 

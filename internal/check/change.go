@@ -59,13 +59,14 @@ func (c change) mayReachAll(m move) bool {
 	})
 }
 
-var topLevelKind = regexp.MustCompile(`(?m)^kind:`)
+// apiVersionKey tells a manifest from values, which may well have a kind.
+var apiVersionKey = regexp.MustCompile(`(?m)^apiVersion:`)
 
 // isOfManifests reports whether only a kustomization can read the files: none is a link, a part of a chart, or values for one.
 func (c change) isOfManifests(m move) bool {
 	isForOthers := func(file string) bool {
 		mayBeValues := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(file)) && !kustomize.IsFile(file)
-		return filepath.Base(file) == sourceignore.IgnoreFile || mayBeValues && !topLevelKind.MatchString(m.textsOf(file)) ||
+		return filepath.Base(file) == sourceignore.IgnoreFile || mayBeValues && !apiVersionKey.MatchString(m.textsOf(file)) ||
 			isLinkOrInChart(m.head, file) || isLinkOrInChart(m.base, file)
 	}
 	return !c.mayReachAll(m) && !slices.ContainsFunc(c.files, isForOthers)
@@ -87,18 +88,21 @@ func foldersOver(file string) (folders []string) {
 	return folders
 }
 
-// below returns a test for the changed files and the folders over them, in the revision at some top.
-// It holds also for a chart that may read beyond its folder.
-func (c change) below(top string) func(path string) bool {
+// below returns the change in the revision at some top. A chart that may read beyond its folder counts as touched.
+func (c change) below(top string) *gitops.Change {
+	var files []string
 	isChanged := map[string]bool{}
 	for _, file := range c.files {
+		if filepath.Ext(file) != ".md" {
+			files = append(files, filepath.Join(disk.Identity(top), file))
+		}
 		for _, path := range append(foldersOver(file), file) {
 			isChanged[filepath.Join(disk.Identity(top), path)] = true
 		}
 	}
-	return func(path string) bool {
+	return &gitops.Change{Files: files, Touches: func(path string) bool {
 		return isChanged[disk.Identity(path)] || helm.IsChart(path) && !isSelfContained(path)
-	}
+	}}
 }
 
 // sparedCharts returns a test for the charts, of the head or the base, whose variants the change cannot touch.

@@ -65,6 +65,14 @@ type group struct {
 
 func (s *survey) isEmpty() bool { return len(s.groups)+len(s.findings)+len(s.plan.Untouched) == 0 }
 
+// definitions returns the CRDs of all clusters, each of which may judge the objects of the others.
+func (s *survey) definitions() (crds []*manifest.Object) {
+	for _, c := range slices.Concat(s.plan.Clusters, s.plan.Untouched) {
+		crds = append(crds, slices.DeleteFunc(objectsOfUnits(c), func(object *manifest.Object) bool { return object.GroupKind() != kube.CRD })...)
+	}
+	return crds
+}
+
 func (s *survey) close() {
 	s.addons.close()
 	s.plan.Close()
@@ -80,8 +88,8 @@ type setting struct {
 	hasRelease func(gitops.Release) bool
 	// isSpared, if set, tells the charts whose variants the change since the base cannot touch.
 	isSpared func(chart string) bool
-	// isChanged, if set, lets a cluster that reads no changed file go unrendered.
-	isChanged func(path string) bool
+	// change, if set, lets a cluster that reads no changed file go unrendered.
+	change *gitops.Change
 }
 
 func (s setting) survey(ctx context.Context, checkout func() gitops.Checkout) (*survey, error) {
@@ -148,7 +156,7 @@ func (s setting) follow(ctx context.Context, made *survey, installs []*source.In
 		return err
 	}
 	options := gitops.Options{Source: s.Source, Server: made.addons.server, Checkout: checkout, View: s.view, IsNamed: scope.isNamed, Below: scope.below}
-	options.HasRelease, options.IsChanged = s.hasRelease, s.isChanged
+	options.HasRelease, options.Change = s.hasRelease, s.change
 	if s.Live != nil {
 		options.View, options.Live = cluster.With(cluster.Any(), s.against), s.view
 	}
@@ -197,10 +205,7 @@ func (s setting) expandAddons(ctx context.Context, made *survey) error {
 // group gives each install its environment. A whole cluster sees only itself; the rest may all be on one.
 func (s setting) group(made *survey, checkout func() gitops.Checkout) {
 	all, open, isOpenPartial := placedObjects(made.rest), placedObjects(made.rest), false
-	var everywhere []*manifest.Object
-	for _, c := range slices.Concat(made.plan.Clusters, made.plan.Untouched) {
-		everywhere = append(everywhere, objectsOfUnits(c)...)
-	}
+	everywhere := made.definitions()
 	for _, c := range made.plan.Clusters {
 		g := s.groupOf(c, made.addons.server.With(everywhere))
 		if made.groups, all = append(made.groups, g), append(all, g.env.Peers...); !c.IsWhole {

@@ -50,12 +50,13 @@ func fleetVersions() map[string][]string {
 		"nested/apps.yaml":               {fluxKustomization("staged", "./apps/${STAGE}", "")},
 		"releases/tenant.yaml":           {release("tenant", "./charts/tenant")},
 		"releases/cache.yaml":            {release("cache", "./charts/cache\n      valuesFiles: [./values/cache.yaml]")},
-		"values/cache.yaml":              {"port: 80\n", "port: 80000\n"},
+		"values/cache.yaml":              {"kind: a\nport: 80\n", "kind: a\nport: 80000\n"},
 		"charts/tenant/Chart.yaml":       {"{apiVersion: v2, name: tenant, version: 1.0.0}"},
 		"charts/tenant/templates/a.yaml": {fluxKustomization("tenant", "./tenant", "")},
 		"charts/cache/Chart.yaml":        {"{apiVersion: v2, name: cache, version: 1.0.0}"},
 		"charts/cache/templates/a.yaml":  {service("cache", "{{ .Values.port }}"), service("cache", "-{{ .Values.port }}")},
-		"tenant/kustomization.yaml":      {"resources: [../shared]\n"},
+		"tenant/kustomization.yaml":      {"resources: [../shared, own.yaml]\n"},
+		"tenant/own.yaml":                services("own"),
 		"shared/kustomization.yaml":      {"resources: [mail.yaml]\n"},
 		"shared/mail.yaml":               services("mail"),
 		"clusters/a/apps.yaml":           {fluxKustomization("apps", "./apps/a", "") + fluxKustomization("shared", "./shared", "")},
@@ -63,6 +64,11 @@ func fleetVersions() map[string][]string {
 		"clusters/c/apps.yaml":           {fluxKustomization("plain", "./plain", ""), fluxKustomization("plain", "./plane", "")},
 		"clusters/c/releases.yaml":       {fluxKustomization("releases", "./releases", "")},
 	}
+	for folder, most := range map[string]int{"crds/old": 9, "crds/new": 1} {
+		files[folder+"/widget.yaml"] = []string{fmt.Sprintf(widgetDefinition, most)}
+	}
+	files["clusters/a/crds.yaml"] = []string{fluxKustomization("crds", "./crds/old", ""), fluxKustomization("crds", "./crds/new", "")}
+	files["plain/widget.yaml"] = []string{"apiVersion: a.example/v1\nkind: Widget\nmetadata: {name: a, namespace: default}\nsize: 5\n"}
 	for _, name := range []string{"a", "b", "c"} {
 		files["clusters/"+name+"/flux-system/gotk-sync.yaml"] = []string{fluxKustomization("flux-system", "./clusters/"+name, "")}
 	}
@@ -81,24 +87,21 @@ func TestUntouchedClustersHideNoFinding(t *testing.T) {
 	random, news, untouched := rand.New(rand.NewPCG(1, 1)), 0, 0
 	for _, changed := range names {
 		for _, version := range files[changed][1:] {
-			earlier := t.TempDir()
-			t.Chdir(t.TempDir())
-			for _, name := range names {
-				text := files[name][0]
-				if name != changed && random.IntN(10) == 0 {
-					text = files[name][random.IntN(len(files[name]))]
+			earlier := commitFleet(t, files, func(name string) int {
+				if name == changed || random.IntN(20) > 0 {
+					return 0
 				}
-				writeVersion(t, name, text)
-				writeVersion(t, filepath.Join(earlier, name), text)
-			}
-			commitAll(t)
+				return random.IntN(len(files[name]))
+			})
 			writeVersion(t, changed, version)
-			want, _ := faultsSince(t, earlier)
-			got, counts := faultsSince(t, "HEAD")
-			if diff := cmp.Diff(want, got); diff != "" {
-				t.Errorf("after a change of %s to %q (-want +got):\n%s", changed, version, diff)
+			for _, path := range []string{".", "clusters"} {
+				want, _ := faultsSince(t, earlier, path)
+				got, counts := faultsSince(t, "HEAD", path)
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("in %s, after a change of %s to %q (-want +got):\n%s", path, changed, version, diff)
+				}
+				news, untouched = news+len(want), untouched+counts.UntouchedClusters
 			}
-			news, untouched = news+len(want), untouched+counts.UntouchedClusters
 		}
 	}
 	if news == 0 || untouched == 0 {
@@ -106,15 +109,29 @@ func TestUntouchedClustersHideNoFinding(t *testing.T) {
 	}
 }
 
+// commitFleet enters a new repository with one version of each file, and returns a folder with the same.
+func commitFleet(t *testing.T, files map[string][]string, versionOf func(name string) int) (copied string) {
+	t.Helper()
+	copied = t.TempDir()
+	t.Chdir(t.TempDir())
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		text := files[name][versionOf(name)]
+		writeVersion(t, name, text)
+		writeVersion(t, filepath.Join(copied, name), text)
+	}
+	commitAll(t)
+	return copied
+}
+
 // faultsSince leaves out the notes.
-func faultsSince(t *testing.T, base string) (faults []string, counts finding.Counts) {
+func faultsSince(t *testing.T, base, path string) (faults []string, counts finding.Counts) {
 	t.Helper()
 	var out, errs bytes.Buffer
 	var report struct {
 		Findings []finding.Finding
 		Summary  finding.Counts
 	}
-	if runBerth(t, &out, &errs, []string{"check", "-o", "json", "--base", base}) == exitTrouble || json.Unmarshal(out.Bytes(), &report) != nil {
+	if runBerth(t, &out, &errs, []string{"check", path, "-o", "json", "--base", base}) == exitTrouble || json.Unmarshal(out.Bytes(), &report) != nil {
 		t.Fatal(errs.String())
 	}
 	for _, found := range report.Findings {

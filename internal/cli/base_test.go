@@ -19,16 +19,18 @@ import (
 	"github.com/berth-dev/berth/internal/finding"
 )
 
+// widgetDefinition takes the largest size.
+const widgetDefinition = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.a.example}, spec: {group: a.example,
+  scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true,
+  schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, maximum: %d}}}}}]}}`
+
 // versions are the texts that each file of a repository of charts may have. Some are at fault, alone or with others.
 func versions() map[string][]string {
 	const service = "apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec:\n  type: {{ include \"type\" . }}\n  %s: [{port: 80}]\n"
-	const definition = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.a.example}, spec: {group: a.example,
-  scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true,
-  schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, maximum: %d}}}}}]}}`
 	files := map[string][]string{
 		"library/Chart.yaml":       {"{apiVersion: v2, name: library, version: 1.0.0, type: library}"},
 		"library/templates/_a.tpl": {`{{ define "type" }}{{ .Values.type }}{{ end }}`, `{{ define "type" }}{{ .Values.type | replace "Node" "Host" }}{{ end }}`},
-		"crds/widget.yaml":         {fmt.Sprintf(definition, 9), fmt.Sprintf(definition, 1)},
+		"crds/widget.yaml":         {fmt.Sprintf(widgetDefinition, 9), fmt.Sprintf(widgetDefinition, 1)},
 		"a/templates/_a.tpl":       {`{{ define "type" }}{{ .Values.type }}{{ end }}`},
 		"b/templates/_a.tpl":       {`{{ define "type" }}{{ .Values.type }}{{ end }}`},
 		"c/Chart.yaml":             {"{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: library, version: 1.0.0, repository: file://../library}]}"},

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,98 +29,135 @@ var clients = []client{
 	{flag: "-pw", takesNext: true, programs: []string{"nodetool"}},
 }
 
-// clientOf takes the name or the path of a program.
-func clientOf(program string) (client, bool) {
-	name := path.Base(program)
+var (
+	// programPath matches a program's name, by itself or in a folder of programs.
+	programPath = regexp.MustCompile(`^(?:\./|.*bin/)?([\w-]+)$`)
+	// namesNoProgram matches a word after which the name of a client is that of a host, a database or a workload.
+	namesNoProgram = regexp.MustCompile(`^(?:-[hdn]|--(?:host|database)|deploy(?:ment)?|statefulset|sts|pod|svc|service)$`)
+)
+
+// clientOf returns the client that a word starts, if any, given the word before it.
+func clientOf(before, word string) (client, bool) {
+	word = word[strings.LastIndexAny(word, "(`")+1:]
+	name := word[strings.LastIndexByte(word, '/')+1:]
 	i := slices.IndexFunc(clients, func(c client) bool { return slices.Contains(c.programs, name) })
-	if i < 0 {
+	if i < 0 || !programPath.MatchString(word) || namesNoProgram.MatchString(before) {
 		return client{}, false
 	}
 	return clients[i], true
 }
 
-// valueIn returns the part of a word that the flag takes, given the word before it. It is empty for any other word.
-func (c client) valueIn(before, word string) string {
-	value, isJoined := strings.CutPrefix(word, c.flag)
-	if isJoined && c.takesJoined || c.takesNext && before == c.flag && !strings.HasPrefix(word, "-") {
-		return strings.Trim(value, `"'\`)
+// A command is read word by word. Its zero value is ready.
+type command struct {
+	running client
+	before  string
+}
+
+// next returns the password in a word, if it has one.
+func (c *command) next(word string) (password string) {
+	before := c.before
+	c.before = strings.Trim(word, `"'`)
+	if value := c.running.valueIn(before, word); value != "" {
+		c.running = client{} // another program may follow, as with sshpass
+		return literalIn(value, before)
+	}
+	// A later name wins, since the first may be that of a pod. But "login" may well be a database or a table.
+	if started, isClient := clientOf(before, c.before); isClient && (c.running.flag == "" || c.before != "login") {
+		c.running = started
 	}
 	return ""
 }
 
-func isLiteral(value string) bool { return !isPlaceholder(value) && !shellVariable.MatchString(value) }
+// valueIn returns the part of a word that the flag takes, given the word before it. It is empty for any other word.
+func (c client) valueIn(before, word string) string {
+	if c.takesNext && before == c.flag && !strings.HasPrefix(word, "-") {
+		return word
+	}
+	if unquoted := strings.Trim(word, `"'`); strings.HasPrefix(unquoted, "-") && !strings.HasPrefix(word, "-") {
+		word = unquoted
+	}
+	if value, isJoined := strings.CutPrefix(word, c.flag); isJoined && c.takesJoined {
+		return value
+	}
+	return ""
+}
 
-var (
-	// shellVariable matches a variable, also one that is escaped or that a template goes on from, and a command's output.
-	shellVariable = regexp.MustCompile(`^(?:\$+(?:[({]|\w+(?:$|\{\{))|\x60)`)
-	// commandWord matches a word of a script, or of a list as JSON, YAML and Go print it, or else what ends a command.
-	// Quotes hold a word together only if it has no flag in it, since they also stand around a whole script.
-	commandWord = regexp.MustCompile(`\\\r?\n|[\n;|&]|(?:-[a-zA-Z]{1,2})?(?:"(?:[^"\s]| [^-"\s])+"|'(?:[^'\s]| [^-'\s])+')` +
-		`|[^\s"',;|&\[\]]+(?:,[^\s"',;|&\[\]]+)*`)
-)
+// shellVariable matches a variable, also one that is escaped or that a template goes on from, and a command's output.
+var shellVariable = regexp.MustCompile(`^(?:\$+(?:[({]|\w+(?:$|\{\{))|\x60)`)
+
+// literalIn returns a value without its quotes, or nothing for a reference. Other programs take a port or a patch with -p.
+func literalIn(value, before string) string {
+	literal := strings.Trim(value, `"'\`)
+	if literal == value && !strings.Contains(value, "(") {
+		literal = strings.TrimRight(value, ")`") // as in $(mysql -pSECRET)
+	}
+	isVariable := shellVariable.MatchString(literal) && !strings.HasPrefix(value, "'")
+	isForOthers := before == "-p" && (smallNumber.MatchString(literal) || strings.HasPrefix(literal, "{"))
+	if isPlaceholder(literal) || isVariable || isForOthers {
+		return ""
+	}
+	return literal
+}
+
+// commandWord matches a word of a script, or of a list as JSON, YAML and Go print it, or else what ends a command.
+// Quotes hold a word together only if it has no flag in it, since they also stand around a whole script.
+var commandWord = regexp.MustCompile(`\\\r?\n|\d?>&\d|[\n;|&]|(?:-[a-zA-Z]{1,2})?(?:"(?:[^"\s]| [^-"\s])+"|'(?:[^'\s]| [^-'\s])+')` +
+	`|(?:\\.|[^\s"',;|&\[\]\\])+(?:,[^\s"',;|&\[\]]+)*`)
 
 // findClientPasswords returns the passwords in the commands of a text.
 func findClientPasswords(text string) []span {
-	if !strings.Contains(text, "-") || !slices.ContainsFunc(clients, func(c client) bool { return c.mayRunIn(text) }) {
+	mayRun := func(c client) bool { return strings.Contains(text, c.flag) && containsAny(text, c.programs) }
+	if !strings.Contains(text, "-") || !slices.ContainsFunc(clients, mayRun) {
 		return nil
 	}
 	var spans []span
-	var running client
-	before := ""
+	var c command
 	for _, at := range commandWord.FindAllStringIndex(text, -1) {
-		written := text[at[0]:at[1]]
-		word := strings.Trim(written, `"'`)
-		next, isClient := clientOf(strings.TrimLeft(word, "$(`"))
-		switch value := running.valueIn(before, word); {
-		case strings.HasPrefix(written, "\\") && strings.HasSuffix(written, "\n"):
-			continue
-		case len(written) == 1 && strings.Contains("\n;|&", written):
-			running = client{}
-		case value != "":
-			if start := at[0] + strings.LastIndex(written, value); isLiteral(value) {
-				spans = append(spans, span{start, start + len(value)})
+		switch word := text[at[0]:at[1]]; word {
+		case "\\\n", "\\\r\n":
+		case "\n", ";", "|", "&":
+			c = command{}
+		default:
+			if password := c.next(word); password != "" {
+				start := at[0] + strings.LastIndex(word, password)
+				spans = append(spans, span{start, start + len(password)})
 			}
-			running = client{} // another program may follow, as with sshpass
-		case isClient && (running.flag == "" || !strings.HasPrefix(before, "-")): // a host may have a client's name
-			running = next
 		}
-		before = word
 	}
 	return spans
-}
-
-func (c client) mayRunIn(text string) bool {
-	return strings.Contains(text, c.flag) && containsAny(text, c.programs)
 }
 
 // mostArguments is how far a password may stand from its program in a list.
 const mostArguments = 64
 
-// isClientPassword reports whether an item of a command is a password, or a flag that is joined to one.
-// The program may be named outside the list.
-func isClientPassword(program string, items []any, i int) bool {
-	var before string
-	if i > 0 {
-		before, _ = items[i-1].(string)
+// isClientPassword reports whether an item of a list is a password, or a flag that is joined to one.
+// The key of the list counts as its first word.
+func isClientPassword(key string, items []any, i int) bool {
+	isFlag := func(item any) bool {
+		word, _ := item.(string)
+		return strings.HasPrefix(word, "-")
 	}
-	word, _ := items[i].(string)
-	if !strings.HasPrefix(word, "-") && !strings.HasPrefix(before, "-") {
+	if !slices.ContainsFunc(items[max(0, i-1):i+1], isFlag) {
 		return false
 	}
-	running, isClient := clientOf(program)
-	if !isClient {
-		running, _ = clientOf(programIn(items[max(0, i-mostArguments):i]))
+	var c command
+	password := c.next(key)
+	for _, item := range items[max(0, i-mostArguments) : i+1] {
+		word, _ := item.(string)
+		password = c.next(word)
 	}
-	return isLiteral(running.valueIn(before, word))
+	return password != ""
 }
 
-// programIn returns the first item that names a client, if any does.
-func programIn(items []any) string {
+// clientIn returns the name of the client that a container's command starts, if any.
+func clientIn(items []any) string {
+	var c command
 	for _, item := range items {
 		word, _ := item.(string)
-		if _, isClient := clientOf(word); isClient {
-			return word
-		}
+		c.next(word)
 	}
-	return ""
+	if c.running.flag == "" {
+		return ""
+	}
+	return c.running.programs[0]
 }

@@ -65,10 +65,10 @@ spec:
     args: [-ptyped-in-1, -P3306, shop]
     livenessProbe: {exec: {command: [redis-cli, -p, "6379", -a, typed in 2, ping]}}
     readinessProbe: {exec: {command: [mysqladmin, ping, "-p$(PASSWORD)"]}}
-  - command: [mkdir, -p, data]`)
+  - command: [find, /var/lib/mysql, -print]`)
 	want := `{"spec":{"containers":[{"args":["(hidden)","-P3306","shop"],"command":["/usr/bin/mysqldump"],` +
 		`"livenessProbe":{"exec":{"command":["redis-cli","-p","6379","-a","(hidden)","ping"]}},` +
-		`"readinessProbe":{"exec":{"command":["mysqladmin","ping","-p$(PASSWORD)"]}}},{"command":["mkdir","-p","data"]}]}}`
+		`"readinessProbe":{"exec":{"command":["mysqladmin","ping","-p$(PASSWORD)"]}}},{"command":["find","/var/lib/mysql","-print"]}]}}`
 	r := &Redactor{}
 	if got, err := json.Marshal(r.Object(pod).Object); err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)

@@ -150,7 +150,7 @@ func meaningOf(key string, fields map[string]any) string {
 		return cmp.Or(name, key)
 	case "args":
 		command, _ := fields["command"].([]any)
-		return cmp.Or(programIn(command), key)
+		return cmp.Or(clientIn(command), key)
 	}
 	return key
 }

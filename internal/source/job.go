@@ -60,6 +60,7 @@ func (j *job) run(ctx context.Context, options Options) error {
 	}
 	unbuilt := kustomize.Read(ctx, j.path, building)
 	if options.MayWait != nil && len(j.install.Patches) == 0 && unbuilt.HasOnly(options.MayWait) {
+		unbuilt.LearnSecrets(ctx)
 		j.install.Objects, j.install.unbuilt = unbuilt.Written(), &unbuilt
 		return nil
 	}
@@ -76,8 +77,9 @@ func (i *Install) build(ctx context.Context, unbuilt kustomize.Unbuilt) error {
 func Build(ctx context.Context, installs []*Install, options Options) error {
 	waiting := slices.DeleteFunc(slices.Clone(installs), func(install *Install) bool { return install.unbuilt == nil })
 	return withProgress(ctx, waiting, options, func(install *Install) error {
-		defer func() { install.LearnSecrets(ctx) }()
-		return install.build(ctx, *install.unbuilt)
+		err := install.build(ctx, *install.unbuilt)
+		install.LearnSecrets(ctx)
+		return err
 	})
 }
 

@@ -67,6 +67,7 @@ func submit(endpoint endpoint, request Request) Verdict {
 			}
 		}
 	}
+	verdict.Faults = withoutDefaultedTargetPorts(verdict.Faults, request.Object)
 	switch {
 	case len(encrypted) > 0:
 		verdict.Warnings = nil
@@ -84,6 +85,14 @@ func submit(endpoint endpoint, request Request) Verdict {
 		verdict.Faults = gather(verdict.Faults)
 	}
 	return verdict
+}
+
+// withoutDefaultedTargetPorts leaves a fault to the port of a Service, from which the API server has copied the targetPort.
+func withoutDefaultedTargetPorts(faults []Fault, object *manifest.Object) []Fault {
+	return slices.DeleteFunc(slices.Clone(faults), func(fault Fault) bool {
+		isAtPort := func(other Fault) bool { return slices.Equal(other.Field, fault.Field.Parent().Child("port")) }
+		return fault.Field.LastKey() == "targetPort" && !object.Has(fault.Field) && slices.ContainsFunc(faults, isAtPort)
+	})
 }
 
 var nameField = manifest.Field("metadata", "name")

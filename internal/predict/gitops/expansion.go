@@ -22,8 +22,8 @@ type expansion struct {
 	*Plan
 	root *root
 	territory
-	// isTouched means, for an outline, that its clusters may differ in the other revision.
-	isOutline, isTouched bool
+	// isTouched means, for a probe, that its clusters may differ in the other revision.
+	isProbe, isTouched bool
 
 	units, pending []*Unit
 	// known are the objects so far, and apis what their CRDs define.

@@ -2,11 +2,13 @@ package gitops
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
 )
@@ -32,8 +34,24 @@ func IsLeaf(object *manifest.Object) bool {
 	if kind == kube.CRD || kind == generatorKind || kind.Group == anySource.Group && kind.Kind != "HelmRepository" {
 		return false
 	}
-	_, isInstance := fluxInstanceIn(object)
-	return !isInstance && (kind == kube.FluxRelease || !slices.Contains(gitOpsKinds, kind))
+	if _, isInstance := fluxInstanceIn(object); isInstance {
+		return false
+	}
+	return kind == kube.FluxRelease && !mayNameLocalChart(object) || !slices.Contains(gitOpsKinds, kind)
+}
+
+// mayNameLocalChart reports whether a folder above a HelmRelease has its chart, which is a sign of where its source is.
+func mayNameLocalChart(release *manifest.Object) bool {
+	chart := release.Text(spec("chart", "spec", "chart"))
+	if chart == "" || release.Text(spec("chart", "spec", "sourceRef", "kind")) == "HelmRepository" {
+		return false
+	}
+	for folder := disk.Identity(release.File()); folder != filepath.Dir(folder); {
+		if folder = filepath.Dir(folder); disk.Exists(filepath.Join(folder, fixedPart(chart))) {
+			return true
+		}
+	}
+	return false
 }
 
 // isOfController is true of kinds that have a namespace, which is known without their CRD.

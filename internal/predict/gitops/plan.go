@@ -35,9 +35,8 @@ type Options struct {
 	View, Live cluster.View
 	// HasRelease, if set, tells the releases of an earlier revision, which Flux upgrades.
 	HasRelease func(Release) bool
-	// IsChanged, if set, tells the files that differ in another revision, and the folders that hold one.
-	// It must be set only if no chart can read those files.
-	IsChanged func(path string) bool
+	// Change, if set, lets a cluster that reads none of its files go unrendered.
+	Change *Change
 }
 
 // A Plan sorts the installs at some paths into clusters. It must be closed.
@@ -87,7 +86,8 @@ func Make(ctx context.Context, installs []*source.Install, options Options) (*Pl
 
 	made, err := p.expand(ctx, roots, installs)
 	for _, e := range made {
-		if p.roots = append(p.roots, e.root); e.isOutline {
+		p.roots = append(p.roots, e.root)
+		if e.isProbe {
 			p.Untouched = append(p.Untouched, e.clusters()...)
 		} else {
 			p.Clusters = append(p.Clusters, e.clusters()...)

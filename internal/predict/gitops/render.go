@@ -24,8 +24,10 @@ type render struct {
 	patience patience
 	// isBlocked means that it has ended for want of something that may yet come.
 	isBlocked bool
-	// lacksObject means that it has looked for one in vain, and mayDiffer that the other revision may render it otherwise.
-	lacksObject, mayDiffer bool
+	// lacksObject means that it has looked for one in vain.
+	lacksObject bool
+	// For a probe, isUnbuilt means that it has done without its objects, and mayDiffer that the other revision may render it otherwise.
+	isUnbuilt, mayDiffer bool
 	// files are those that it has read.
 	files []string
 	// repackaging is what Flux changes in the chart.
@@ -37,8 +39,8 @@ var errStopped = errors.New("the render has stopped")
 
 func (r *render) run(ctx context.Context) (err error) {
 	switch kind := r.GitOpsObject.GroupKind(); {
-	case r.isOutline:
-		err = r.outline(ctx)
+	case r.isProbe:
+		err = r.probe(ctx)
 	case kind == kube.Kustomization:
 		err = r.kustomization(ctx)
 	case kind == kube.FluxRelease:
@@ -82,7 +84,8 @@ func (r *render) find(holder *manifest.Object, block manifest.Path, key manifest
 	if object := r.lookUp(at); object != nil {
 		return object
 	}
-	if r.lacksObject = true; r.patience <= waits {
+	r.lacksObject = true
+	if r.patience <= waits {
 		r.isBlocked = true
 		return nil
 	}

@@ -16,7 +16,7 @@ import (
 // expand follows the roots, and returns those that start a cluster. The others are reached by one of these, or are switched off.
 func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Install) ([]*expansion, error) {
 	whole := slices.DeleteFunc(slices.Clone(roots), func(r *root) bool { return !r.isBootstrap })
-	untouched, err := p.outlineUntouched(ctx, whole, installs)
+	untouched, err := p.probeUntouched(ctx, whole, installs)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Ins
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(roots[len(whole):], func(r *root) bool { return !r.isSpareBeside(made) }) {
+	if slices.ContainsFunc(roots, func(r *root) bool { return !r.isBootstrap && !r.isSpareBeside(made) }) {
 		open, err := p.openRoots(ctx, whole, installs)
 		if err != nil {
 			return nil, err
@@ -42,13 +42,13 @@ func (p *Plan) expand(ctx context.Context, roots []*root, installs []*source.Ins
 	return slices.DeleteFunc(made, func(e *expansion) bool { return !slices.Contains(kept, e) }), nil
 }
 
-// follow adds the expansions of some roots to earlier ones, and drops those that they reach. An outline stands in for one.
-func (p *Plan) follow(ctx context.Context, made []*expansion, roots []*root, outlines map[*root]*expansion) ([]*expansion, error) {
+// follow adds the expansions of some roots to earlier ones, and drops those that they reach. A probe stands in for one.
+func (p *Plan) follow(ctx context.Context, made []*expansion, roots []*root, probes map[*root]*expansion) ([]*expansion, error) {
 	for _, r := range roots {
 		if r.isSpareBeside(made) {
 			continue
 		}
-		e := outlines[r]
+		e := probes[r]
 		if e == nil {
 			e = p.newExpansion(r)
 			if err := e.run(ctx); err != nil {

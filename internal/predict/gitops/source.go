@@ -8,6 +8,7 @@ import (
 
 	"github.com/berth-dev/berth/internal/kube"
 	"github.com/berth-dev/berth/internal/manifest"
+	"github.com/berth-dev/berth/internal/rule"
 	"github.com/berth-dev/berth/internal/source/fetch"
 )
 
@@ -20,6 +21,9 @@ const defaultBranch = "master"
 func (r *render) fluxTree(ctx context.Context, holder *manifest.Object, block manifest.Path) (tree, error) {
 	key := referent(holder, block, anySource)
 	name := key.Namespace + "/" + key.Name
+	if key.Name == "" {
+		return tree{}, r.stopWithoutSource(holder, block)
+	}
 	if key.Kind == "ExternalArtifact" {
 		return r.artifactTree(ctx, holder, block, key)
 	}
@@ -40,6 +44,14 @@ func (r *render) fluxTree(ctx context.Context, holder *manifest.Object, block ma
 		return t, nil // the layer is handed on as it is
 	}
 	return r.withIgnore(t, source.Text(spec("ignore"))), nil
+}
+
+// stopWithoutSource is sure only below a bootstrap: a parent often patches the same source into all its Kustomizations.
+func (r *render) stopWithoutSource(holder *manifest.Object, block manifest.Path) error {
+	if !r.root.isBootstrap {
+		return r.skip(r.subject, "it has no %s, unless a patch that Berth does not see adds that", block.Child("name"))
+	}
+	return r.stop(rule.SourceUnavailable.AtKey(holder, block, "%s names no source", holder).WithFix("set the kind and the name in %s", block))
 }
 
 func (r *render) filesOf(ctx context.Context, source *manifest.Object) (tree, error) {

@@ -145,7 +145,8 @@ func isFile(file string) bool {
 // locate returns the file or folder that a field names, below a folder of the tree.
 func (r *render) locate(t tree, holder *manifest.Object, field manifest.Path, names ...string) (string, error) {
 	file := t.join(names...)
-	if r.noteUse(file); t.holds(file) && !t.isEmptied(file) {
+	r.noteUse(file)
+	if t.holds(file) && !t.isEmptied(file) {
 		return file, nil
 	}
 	found := rule.SourceUnavailable.At(holder, field, "%s names %s, which its source does not have", holder, holder.Text(field)).WithFix("correct the path, or add what it names")
@@ -192,7 +193,11 @@ func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnr
 	options := kustomize.Options{Bounds: bounds.Source(t.root), Cache: r.options.Source.Cache, Edit: e.Object, IsExcluded: t.isExcluded, IsUnrestricted: isUnrestricted}
 	options.IsFlux = r.GitOpsObject.GroupKind() == kube.Kustomization
 	options.Charts = &kustomize.Capabilities{KubeMinor: r.options.Source.KubeMinor, APIVersions: slices.Concat(r.options.Source.APIVersions, r.apis)}
-	if unbuilt := kustomize.Read(ctx, folder, options); !r.isLeftUnbuilt(unbuilt) {
+	unbuilt := kustomize.Read(ctx, folder, options)
+	if r.isProbe {
+		r.probeKustomization(unbuilt)
+	}
+	if !r.isUnbuilt {
 		var built plain.Result
 		built, err = unbuilt.Build(ctx)
 		built.LearnSecrets(ctx)
@@ -202,7 +207,8 @@ func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnr
 	for _, name := range slices.Concat([]string{"."}, e.Texts("resources.*"), e.Texts("components.*")) {
 		kustomize.Reach(filepath.Join(folder, name), func(file string) bool {
 			id := disk.Identity(file) // links may go round
-			if r.noteUse(file); isSeen[id] || !t.holds(file) {
+			r.noteUse(file)
+			if isSeen[id] || !t.holds(file) {
 				return false
 			}
 			isSeen[id], r.files = true, append(r.files, ownFile(file))

@@ -103,11 +103,16 @@ func Read(ctx context.Context, path string, options Options) Unbuilt {
 	return Unbuilt{path, readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })}
 }
 
-// HasOnly reports whether the build makes only Secrets and the objects that its files have, and a test holds for the latter.
+// HasOnly reports whether the build makes only Secrets and the objects that its files have, and a test holds for each of those and of its patches.
 func (u Unbuilt) HasOnly(test func(*manifest.Object) bool) bool {
-	generates := func(l *layer) bool { return len(l.ConfigMapGenerator) > 0 || l.mayMakeAnyKind() }
 	fails := func(object *manifest.Object) bool { return !test(object) }
-	return u.tree.size <= limit.Input.Max() && !slices.ContainsFunc(u.tree.layers, generates) && !slices.ContainsFunc(u.Written(), fails)
+	patchFails := func(p patch) bool {
+		return fails(&manifest.Object{Unstructured: p.partial.Unstructured, Origin: p.document})
+	}
+	hasMore := func(l *layer) bool {
+		return len(l.ConfigMapGenerator) > 0 || l.mayMakeAnyKind() || slices.ContainsFunc(l.patches, patchFails)
+	}
+	return u.tree.size <= limit.Input.Max() && !slices.ContainsFunc(u.tree.layers, hasMore) && !slices.ContainsFunc(u.Written(), fails)
 }
 
 // HasPlugins reports whether it has generators or transformers, whose files are not in its outline.
@@ -115,6 +120,9 @@ func (u Unbuilt) HasPlugins() bool { return slices.ContainsFunc(u.tree.layers, (
 
 // Written returns the objects as its files have them, before any patch or transformer.
 func (u Unbuilt) Written() []*manifest.Object { return u.tree.read.Objects }
+
+// LearnSecrets tells the context's redactor of those in its files, as Build would.
+func (u Unbuilt) LearnSecrets(ctx context.Context) { u.tree.learnSecrets(ctx) }
 
 // Build may be called once.
 func (u Unbuilt) Build(ctx context.Context) (plain.Result, error) {

@@ -151,7 +151,7 @@ func (l *layer) locate(field manifest.Path, part manifest.Part) manifest.Place {
 // mayMakeAnyKind reports whether it may yield objects of a kind that no file has, other than ConfigMaps and Secrets.
 func (l *layer) mayMakeAnyKind() bool {
 	allowsChange := func(listed types.Patch) bool { return listed.Options != nil && listed.Options.AllowKindChange }
-	return l.hasPlugins() || len(l.HelmCharts) > 0 ||
+	return l.hasPlugins() || len(l.HelmCharts)+len(l.Replacements) > 0 ||
 		slices.ContainsFunc(l.Patches, allowsChange) || slices.ContainsFunc(l.patches, patch.replacesKind)
 }
 

@@ -45,7 +45,11 @@ var builds = memo.Recent[digest, build]{Capacity: 128 << 20}
 // dropPatchesOfAbsentKinds lets a build be shared though a controller gives each kustomization the same patch, whatever it holds.
 func (t *tree) dropPatchesOfAbsentKinds() {
 	edit := t.layers[0]
-	if !edit.isEdit || slices.ContainsFunc(t.layers, (*layer).mayMakeAnyKind) {
+	// Without a resource, the patch may be all that keeps the kustomization from being empty.
+	if !edit.isEdit || len(edit.patches) == 0 || len(t.read.Objects) == 0 {
+		return
+	}
+	if slices.ContainsFunc(t.layers, (*layer).mayMakeAnyKind) || !areWellFormed(edit.Patches) {
 		return
 	}
 	for i, p := range edit.patches {
@@ -53,7 +57,7 @@ func (t *tree) dropPatchesOfAbsentKinds() {
 			continue
 		}
 		isOfKind := func(object *manifest.Object) bool { return matches(p.target.Kind, object.GetKind()) }
-		edit.patches[i].isDropped = !slices.ContainsFunc(t.read.Objects, isOfKind) && areWellFormed(edit.Patches)
+		edit.patches[i].isDropped = !slices.ContainsFunc(t.read.Objects, isOfKind)
 	}
 }
 

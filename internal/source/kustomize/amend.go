@@ -21,8 +21,7 @@ const indexAnnotation = "berth.dev/index"
 
 // Amend runs objects through a kustomization that names no files. They keep their order, phases and origins.
 func Amend(objects []*manifest.Object, kustomization types.Kustomization) (amended []*manifest.Object, err error) {
-	schemaLock.RLock()
-	defer schemaLock.RUnlock()
+	defer shareSchema()()
 	defer recoverInto(&err)
 	memory := filesys.MakeFsInMemory()
 	write := func(name string, data []byte, err error) error { return cmp.Or(err, memory.WriteFile(name, data)) }

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/berth-dev/berth/internal/base/disk"
 	"github.com/berth-dev/berth/internal/base/limit"
@@ -160,9 +159,6 @@ func (u Unbuilt) Build(ctx context.Context) (plain.Result, error) {
 
 func isError(found finding.Finding) bool { return found.Severity == finding.Error }
 
-// schemaLock guards kustomize's OpenAPI schema, a global that a kustomization may replace.
-var schemaLock sync.RWMutex
-
 func (t *tree) build() ([]*manifest.Object, error) {
 	contents, err := t.buildOnce()
 	if err != nil {
@@ -181,13 +177,9 @@ func (t *tree) build() ([]*manifest.Object, error) {
 // run runs kustomize, and calls a function with each object that it has made.
 func (t *tree) run(files screenedDisk, use func(*resource.Resource) error) (err error) {
 	if slices.ContainsFunc(t.layers, func(l *layer) bool { return len(l.OpenAPI) > 0 }) {
-		schemaLock.Lock()
-		defer schemaLock.Unlock()
-		openapi.ResetOpenAPI()
-		defer openapi.ResetOpenAPI()
+		defer ownSchema()()
 	} else {
-		schemaLock.RLock()
-		defer schemaLock.RUnlock()
+		defer shareSchema()()
 	}
 	defer recoverInto(&err)
 	options := krusty.MakeDefaultOptions()

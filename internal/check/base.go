@@ -39,13 +39,15 @@ type revision struct {
 }
 
 // surveyBoth renders the base, if there is one, and then the head. The base must be closed even after an error.
-func (s setting) surveyBoth(ctx context.Context, checkout func() gitops.Checkout, changed change) (base *revision, head *survey, err error) {
-	if base = (&revision{}); s.Base != "" {
+func (s setting) surveyBoth(ctx context.Context, checkout func() gitops.Checkout, changed change) (*revision, *survey, error) {
+	base := &revision{}
+	if s.Base != "" {
+		var err error
 		if base, err = s.surveyBase(ctx, checkout(), changed); err != nil {
 			return base, nil, fmt.Errorf("--base: %w", err)
 		}
 	}
-	head, err = s.after(base).survey(ctx, checkout)
+	head, err := s.after(base).survey(ctx, checkout)
 	if err != nil || base.survey == nil || agreeOnUntouched(base.survey, head) {
 		return base, head, err
 	}
@@ -71,16 +73,18 @@ func (s setting) surveyBase(ctx context.Context, checkout gitops.Checkout, chang
 	if base.move, err = s.checkOutBase(ctx, checkout, filepath.Join(base.scratch, "base")); err != nil {
 		return base, err
 	}
-	base.isSpared = changed.sparedCharts(base.move)
 	earlier := s.movedBy(base.move)
-	earlier.isSpared = base.isSpared
 	if len(earlier.Paths) == 0 {
 		return base, nil
 	}
-	// Only a check of the whole repository finds all that uses a file. To explore a chart, each cluster must tell whether it deploys that.
-	isTop := func(path string) bool { return relative(checkout.Root, path) == "." }
-	if slices.ContainsFunc(s.Paths, isTop) && s.Explore == nil && changed.isOfManifests(base.move) {
-		base.change, earlier.change = changed.below(base.move.head), changed.below(base.move.base)
+	if !changed.mayReachAll(base.move) {
+		base.isSpared = changed.sparedCharts(base.move)
+		earlier.isSpared = base.isSpared
+		// Only a check of the whole repository finds all that uses a file. To explore a chart, each cluster must tell whether it deploys that.
+		isTop := func(path string) bool { return relative(checkout.Root, path) == "." }
+		if slices.ContainsFunc(s.Paths, isTop) && s.Explore == nil && changed.isOfManifests(base.move) {
+			base.change, earlier.change = changed.below(base.move.head), changed.below(base.move.base)
+		}
 	}
 	if base.move.head == checkout.Root {
 		// A copy has no .git that would tell where the repository ends.

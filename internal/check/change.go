@@ -69,7 +69,7 @@ func (c change) isOfManifests(m move) bool {
 		return filepath.Base(file) == sourceignore.IgnoreFile || mayBeValues && !apiVersionKey.MatchString(m.textsOf(file)) ||
 			isLinkOrInChart(m.head, file) || isLinkOrInChart(m.base, file)
 	}
-	return !c.mayReachAll(m) && !slices.ContainsFunc(c.files, isForOthers)
+	return !slices.ContainsFunc(c.files, isForOthers)
 }
 
 func isLinkOrInChart(top, file string) bool {
@@ -107,9 +107,6 @@ func (c change) below(top string) *gitops.Change {
 
 // sparedCharts returns a test for the charts, of the head or the base, whose variants the change cannot touch.
 func (c change) sparedCharts(m move) func(chart string) bool {
-	if c.mayReachAll(m) {
-		return nil
-	}
 	return func(chart string) bool {
 		chart = m.toHead(chart)
 		within := relative(m.head, chart)

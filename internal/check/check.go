@@ -133,19 +133,22 @@ func run(ctx context.Context, options Options, use func(head *survey, base *revi
 }
 
 // judgeAll returns all that is new in the head. Its charts may be upgrades of some earlier installs.
-func (s setting) judgeAll(ctx context.Context, head *survey, base *revision, earlier []*simulate.Install) (result finding.Result, err error) {
+func (s setting) judgeAll(ctx context.Context, head *survey, base *revision, earlier []*simulate.Install) (finding.Result, error) {
 	for _, g := range head.groups {
 		g.follow(earlier, isSameChart)
 	}
 	known := base.compare(ctx, head)
 	head.judgeUpgrades(ctx)
-	if result = s.judge(ctx, head, known); s.Explore != nil {
+	result := s.judge(ctx, head, known)
+	if s.Explore != nil {
+		var err error
 		if result, err = s.explore(ctx, head, base, result); err != nil {
 			return result, err
 		}
 	}
 	result.Findings = withOmissions(result.Findings, head, base)
-	if s.withEdits(result.Findings, head); s.observe != nil {
+	s.withEdits(result.Findings, head)
+	if s.observe != nil {
 		s.observe(head)
 	}
 	return result, nil

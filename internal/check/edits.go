@@ -90,7 +90,8 @@ func (s setting) ownFiles(head *survey) ownFiles {
 }
 
 // notByHand matches the head of a generated file, and the checksum of one that SOPS has encrypted.
-var notByHand = regexp.MustCompile(`(?im)\A(?:\s*(?:#.*|---))*?\s*#.*(?:do not (?:edit|modify)|(?:code |auto-?|@)generated)|^\s+"?mac"?: "?ENC\[`)
+var notByHand = regexp.MustCompile(`(?im)\A(?:\s*(?:#.*|---))*?\s*#.*(?:do not (?:edit|modify)|(?:code |auto-?|@)generated)` +
+	`|^\s+"?mac"?: "?ENC\[`)
 
 func (o ownFiles) open(name string) *edit.Text {
 	file := disk.Identity(name)
@@ -117,7 +118,8 @@ func (o ownFiles) has(file string) bool {
 	for folder := filepath.Dir(file); o.roots.Holds(folder) && !slices.Contains(o.roots.Roots, folder); folder = filepath.Dir(folder) {
 		parent := filepath.Dir(folder)
 		isDependency := filepath.Base(folder) == "charts" && (helm.IsChart(parent) || disk.Exists(filepath.Join(parent, "kustomization.yaml")))
-		if isSubmodule := disk.Exists(filepath.Join(folder, ".git")); isDependency || isSubmodule || slices.Contains(downloadFolders, filepath.Base(folder)) {
+		isSubmodule := disk.Exists(filepath.Join(folder, ".git"))
+		if isDependency || isSubmodule || slices.Contains(downloadFolders, filepath.Base(folder)) {
 			return false
 		} else if parent == folder {
 			break

@@ -23,7 +23,8 @@ const (
 var powerfulKeys = map[string]string{
 	"privileged": widensRights, "allowPrivilegeEscalation": widensRights, "add": widensRights, "procMount": widensRights,
 	"hostNetwork": widensRights, "hostPID": widensRights, "hostIPC": widensRights, "hostPath": widensRights,
-	"hostPort": widensRights, "hostProcess": widensRights, "shareProcessNamespace": widensRights, "sysctls": widensRights, "externalIPs": widensRights,
+	"hostPort": widensRights, "hostProcess": widensRights, "shareProcessNamespace": widensRights,
+	"sysctls": widensRights, "externalIPs": widensRights,
 	"serviceAccountName": widensRights, "serviceAccount": widensRights, "automountServiceAccountToken": widensRights,
 	"prune": deletes, "force": deletes, "ttlSecondsAfterFinished": deletes, "persistentVolumeClaimRetentionPolicy": deletes,
 	"persistentVolumeReclaimPolicy": deletes, "reclaimPolicy": deletes, "deletionPolicy": deletes,

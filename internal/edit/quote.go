@@ -36,7 +36,8 @@ func whereTyped(at manifest.Location, related []manifest.Related) []manifest.Loc
 	}
 	lines := []manifest.Location{all[i]}
 	for _, value := range all {
-		if match := numberOrSwitch.FindStringSubmatchIndex(value.Text); match != nil && !printsAsTyped.MatchString(value.Text[match[2]:match[3]]) {
+		match := numberOrSwitch.FindStringSubmatchIndex(value.Text)
+		if match != nil && !printsAsTyped.MatchString(value.Text[match[2]:match[3]]) {
 			value.Column = utf8.RuneCountInString(value.Text[:match[2]]) + 1
 			lines = append(lines, value)
 		}

@@ -75,7 +75,9 @@ func (t trial) wasHidden(found finding.Finding) bool {
 
 func (t trial) edits(at manifest.Location) bool {
 	return slices.ContainsFunc(t.fixed, func(fixed finding.Finding) bool {
-		return slices.ContainsFunc(fixed.Edits, func(e finding.Edit) bool { return e.File == at.File && e.Line <= at.Line && at.Line <= e.EndLine })
+		return slices.ContainsFunc(fixed.Edits, func(e finding.Edit) bool {
+			return e.File == at.File && e.Line <= at.Line && at.Line <= e.EndLine
+		})
 	})
 }
 

@@ -154,7 +154,8 @@ func (s *server) initialize(params initializeParams) protocol.InitializeResult {
 func (s *server) watchFiles(ctx context.Context) {
 	watchers := []protocol.FileSystemWatcher{{GlobPattern: "**/*.{yaml,yml,json,tpl}"}}
 	_ = s.conn.Call(ctx, protocol.ServerClientRegisterCapability, protocol.RegistrationParams{Registrations: []protocol.Registration{{
-		ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: protocol.DidChangeWatchedFilesRegistrationOptions{Watchers: watchers},
+		ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,
+		RegisterOptions: protocol.DidChangeWatchedFilesRegistrationOptions{Watchers: watchers},
 	}}}, nil) // without it, the next edit finds those changes
 }
 

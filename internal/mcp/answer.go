@@ -96,7 +96,8 @@ func (a Answer) redacted(redactor *redact.Redactor) Answer {
 }
 
 func inParts(object Object, text string) (parts []Object) {
-	object.Object, object.Places, object.Restarts = briefRef(object.Object), head(object.Places, longestList), head(object.Restarts, longestList)
+	object.Object = briefRef(object.Object)
+	object.Places, object.Restarts = head(object.Places, longestList), head(object.Restarts, longestList)
 	for isSplit := len(text) > longestText; len(parts) == 0 || text != ""; text = text[len(object.Text):] {
 		if object.Text = prefix(text, longestText); isSplit {
 			object.Part++
@@ -178,7 +179,10 @@ func (q Quotation) shortened(length int) Quotation {
 // briefRef cuts only names that no cluster takes.
 func briefRef(ref manifest.Ref) manifest.Ref {
 	const longest = 320
-	return manifest.Ref{APIVersion: clip(ref.APIVersion, longest), Kind: clip(ref.Kind, longest), Namespace: clip(ref.Namespace, longest), Name: clip(ref.Name, longest)}
+	return manifest.Ref{
+		APIVersion: clip(ref.APIVersion, longest), Kind: clip(ref.Kind, longest),
+		Namespace: clip(ref.Namespace, longest), Name: clip(ref.Name, longest),
+	}
 }
 
 func head[Item any](items []Item, most int) []Item { return items[:min(len(items), most)] }

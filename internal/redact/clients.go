@@ -31,7 +31,7 @@ var clients = []client{
 
 var (
 	// programPath matches a program's name, by itself or in a folder of programs.
-	programPath = regexp.MustCompile(`^(?:\./|.*bin/)?([\w-]+)$`)
+	programPath = regexp.MustCompile(`^(?:\./|.*bin/)?[\w-]+$`)
 	// namesNoProgram matches a word after which the name of a client is that of a host, a database or a workload.
 	namesNoProgram = regexp.MustCompile(`^(?:-[hdn]|--(?:host|database)|deploy(?:ment)?|statefulset|sts|pod|svc|service)$`)
 )

@@ -72,13 +72,7 @@ func skippedIn(install *Install) []Skipped {
 	case Chart:
 		skipped = skippedInChart(install.Path)
 	case Kustomization:
-		seen := map[string]bool{}
-		kustomize.Reach(install.Path, func(path string) bool {
-			id := disk.Identity(path)
-			if seen[id] {
-				return false
-			}
-			seen[id] = true
+		kustomize.Reach([]string{install.Path}, func(path string) bool {
 			skipped = append(skipped, examine(path, MayLoseValues)...)
 			return true
 		})

@@ -16,7 +16,8 @@ func HoldStill() (release func()) {
 	return func() { held.Store(nil) }
 }
 
-// A Memo keeps what has been learnt of each path for as long as HoldStill lasts. It keeps no error, since a download may yet bring the file.
+// A Memo keeps what has been learnt of each path for as long as HoldStill lasts.
+// It keeps no error, since a download may yet bring the file.
 type Memo[V any] struct {
 	_ byte // so that each has an address of its own
 }

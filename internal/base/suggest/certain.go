@@ -22,7 +22,8 @@ func IsCertain(word, meant string, candidates iter.Seq[string]) bool {
 	return isNear(meant)
 }
 
-// IsCertainName is IsCertain for a name that someone has chosen. Short words and plurals tell names apart, as in db-ro and db-rw, or http and https.
+// IsCertainName is IsCertain for a name that someone has chosen.
+// Short words and plurals tell names apart, as in db-ro and db-rw, or http and https.
 func IsCertainName(name, meant string, candidates iter.Seq[string]) bool {
 	const shortest = 4
 	written, word := DifferingWords(name, meant)

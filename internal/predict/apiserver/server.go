@@ -134,7 +134,8 @@ func (v Verdict) IsRefused() bool {
 // Submit judges a request. It changes neither the server nor the objects.
 func (s *Server) Submit(request Request) Verdict {
 	// To apply a manifest again is refused exactly if it was the first time, which takes a third of the work to tell.
-	if old := request.Existing; old != nil && old.GetUID() == "" && old.GetResourceVersion() == "" && reflect.DeepEqual(old.Object, request.Object.Object) {
+	old := request.Existing
+	if old != nil && old.GetUID() == "" && old.GetResourceVersion() == "" && reflect.DeepEqual(old.Object, request.Object.Object) {
 		request.Existing = nil
 	}
 	if request.Object.GroupKind() == CRDKind && request.Existing == nil {

@@ -203,17 +203,17 @@ func (r *render) build(ctx context.Context, t tree, folder string, e edit, isUnr
 		built.LearnSecrets(ctx)
 		r.Add(built)
 	}
-	isSeen := map[string]bool{}
+	var listed []string
 	for _, name := range slices.Concat([]string{"."}, e.Texts("resources.*"), e.Texts("components.*")) {
-		kustomize.Reach(filepath.Join(folder, name), func(file string) bool {
-			id := disk.Identity(file) // links may go round
-			r.noteUse(file)
-			if isSeen[id] || !t.holds(file) {
-				return false
-			}
-			isSeen[id], r.files = true, append(r.files, ownFile(file))
-			return true
-		})
+		listed = append(listed, filepath.Join(folder, name))
 	}
+	kustomize.Reach(listed, func(file string) bool {
+		r.noteUse(file)
+		if !t.holds(file) {
+			return false
+		}
+		r.files = append(r.files, ownFile(file))
+		return true
+	})
 	return err
 }

@@ -57,12 +57,9 @@ func (c *Change) goesBeyond(reached map[string]bool, installs []*source.Install)
 
 // isUsedBy takes a file, a chart or a kustomization.
 func (c *Change) isUsedBy(path string) (isUsed bool) {
-	isSeen := map[string]bool{}
-	kustomize.Reach(path, func(used string) bool {
-		id := disk.Identity(used) // links may go round
-		isNew := !isSeen[id]
-		isSeen[id], isUsed = true, isUsed || c.Touches(used)
-		return isNew && !isUsed
+	kustomize.Reach([]string{path}, func(used string) bool {
+		isUsed = isUsed || c.Touches(used)
+		return !isUsed
 	})
 	return isUsed
 }

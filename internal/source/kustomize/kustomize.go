@@ -102,7 +102,8 @@ func Read(ctx context.Context, path string, options Options) Unbuilt {
 	return Unbuilt{path, readTree(path, options, func(remote fetch.Remote) (string, error) { return options.Cache.Get(ctx, remote) })}
 }
 
-// HasOnly reports whether the build makes only Secrets and the objects that its files have, and a test holds for each of those and of its patches.
+// HasOnly reports whether the build makes only Secrets and the objects that its files have,
+// and a test holds for each of those and of its patches.
 func (u Unbuilt) HasOnly(test func(*manifest.Object) bool) bool {
 	fails := func(object *manifest.Object) bool { return !test(object) }
 	patchFails := func(p patch) bool {

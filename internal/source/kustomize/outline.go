@@ -130,11 +130,22 @@ func entriesOf(written *manifest.Object) []entry {
 // isInline tells the text of a patch or plugin from the name of its file.
 func isInline(text string) bool { return strings.Contains(text, "\n") || strings.HasPrefix(text, "{") }
 
-// Reach calls a function with a kustomization and with each path that it uses, directly or not, unless the function has seen it before.
-func Reach(path string, isNew func(path string) bool) {
-	if isNew(path) && IsFolder(path) {
-		for _, used := range ReadOutline(path).Uses {
-			Reach(used, isNew)
+// Reach visits some paths, and all that the kustomizations among them use, directly or not. Each is visited once,
+// even where links go round. It goes on from a kustomization only if the visit says so.
+func Reach(paths []string, visit func(path string) (goesOn bool)) {
+	isSeen := map[string]bool{}
+	var reach func(paths []string)
+	reach = func(paths []string) {
+		for _, path := range paths {
+			id := disk.Identity(path)
+			if isSeen[id] {
+				continue
+			}
+			isSeen[id] = true
+			if visit(path) && IsFolder(path) {
+				reach(ReadOutline(path).Uses)
+			}
 		}
 	}
+	reach(paths)
 }
